@@ -1,0 +1,1 @@
+"""Papers in, labelled figures out."""

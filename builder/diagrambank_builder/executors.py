@@ -1,0 +1,87 @@
+"""Run a stage over many inputs, so that one input that crashes or hangs costs only itself."""
+
+import faulthandler
+import multiprocessing
+import os
+import signal
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from dataclasses import dataclass
+from itertools import islice
+from typing import Protocol, TypeVar
+
+from pebble import ProcessExpired, ProcessPool
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+@dataclass(frozen=True)
+class Failure:
+    """An input whose worker gave no result."""
+
+    reason: str
+    detail: str
+
+
+class Executor(Protocol):
+    def run(
+        self, stage: Callable[[Item], Result], items: Iterable[Item], timeout: float
+    ) -> Iterator[tuple[Item, Result | Failure]]:
+        """Yield each item with its result, as they finish. What `stage` raises is raised here."""
+
+
+def cores() -> int:
+    """The cores that this process may use, which in a container or under `taskset` is not all."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+@dataclass(frozen=True)
+class LocalExecutor:
+    """Worker processes on this machine. A worker that overruns is killed and replaced."""
+
+    workers: int
+
+    def run(
+        self, stage: Callable[[Item], Result], items: Iterable[Item], timeout: float
+    ) -> Iterator[tuple[Item, Result | Failure]]:
+        waiting = iter(items)
+        running: dict[Future[Result], Item] = {}
+        pool = ProcessPool(self.workers, initializer=_leave_ctrl_c_to_parent, context=_SPAWN)
+        try:
+            while True:
+                for item in islice(waiting, 8 * self.workers - len(running)):
+                    running[pool.schedule(_run_orphan_safe, (stage, item, timeout), timeout=timeout)] = item
+                if not running:
+                    return
+                for future in wait(running, return_when=FIRST_COMPLETED).done:
+                    yield running.pop(future), _outcome(future, timeout)
+        finally:
+            pool.stop()
+            pool.join()
+
+
+# Forking is unsafe once torch or Arrow has started threads.
+_SPAWN = multiprocessing.get_context("spawn")
+
+
+def _leave_ctrl_c_to_parent() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+
+
+def _run_orphan_safe(stage: Callable[[Item], Result], item: Item, timeout: float) -> Result:
+    # If the parent is killed, nobody else would end a worker that is stuck in C code.
+    faulthandler.dump_traceback_later(timeout + 10, exit=True)
+    try:
+        return stage(item)
+    finally:
+        faulthandler.cancel_dump_traceback_later()
+
+
+def _outcome(future: Future[Result], timeout: float) -> Result | Failure:
+    try:
+        return future.result()
+    except TimeoutError:
+        return Failure("timeout", f"still running after {timeout:g} s")
+    except ProcessExpired as error:
+        return Failure("crashed", f"its worker died with exit code {error.exitcode}")

@@ -1,0 +1,29 @@
+"""Progress bars and lines for a terminal."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+
+import click
+from tqdm import tqdm
+
+from diagrambank_builder.progress import Progress
+
+
+@contextmanager
+def progress_bars() -> Iterator[Progress]:
+    """One bar for each stage, shown only on a terminal."""
+    bars: dict[str, tqdm] = {}
+    with ExitStack() as stack:
+
+        def report(stage: str, done: int, total: int) -> None:
+            if stage not in bars:
+                bars[stage] = stack.enter_context(tqdm(desc=stage, total=total, disable=None, leave=False))
+            bars[stage].total = total
+            bars[stage].update(done - bars[stage].n)
+
+        yield report
+
+
+def say(line: str, *, err: bool = False) -> None:
+    """Print a line that may quote a paper or a file name, whose control characters must stay text."""
+    click.echo("".join(c if c.isprintable() else ascii(c)[1:-1] for c in line), err=err)
