@@ -74,7 +74,7 @@ def unet(figure: Figure) -> None:
         c.arrow(lower.right, (upper.x, lower.y), upper.bottom, colour="#2f7fc1")
     c.chain(c.picture(28, 42, 48), down[0])
     c.chain(up[0], c.picture(458, 42, 48))
-    c.box(28, 42, 36, 11, "haze", GREY)
+    c.axes.fill_between((3, 53), 17, 67, color="white", alpha=0.6, lw=0)
     c.text(28, 75, "Hazy input")
     c.text(458, 75, "Clear output")
     c.text(243, 24, "Gated skip connections", 8, weight="bold")

@@ -1,6 +1,7 @@
 """Boxes, arrows and labels on a sheet measured in points from its top left, saved as a vector PDF."""
 
 import io
+import logging
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import wraps
@@ -19,14 +20,13 @@ BLUE, GREEN, YELLOW, ORANGE = "#cfe2f7", "#d3ecd0", "#fdf0bf", "#fddcbc"
 PINK, PURPLE, TEAL, GREY = "#f9d3d8", "#e0d6f3", "#c8ebe8", "#e9ebee"
 INK, RED = "#30363f", "#c8452f"
 
+# The core Helvetica calls its regular weight "medium", which matplotlib would warn of on every sheet.
+logging.getLogger("matplotlib.font_manager").setLevel(logging.ERROR)
+
 STYLE: dict[str, Any] = {
     "pdf.use14corefonts": True,  # labels stay real text, and no font is embedded
     "font.sans-serif": ["Helvetica"],
-    "font.weight": "medium",  # the core Helvetica's name for regular
     "font.size": 8,
-    "axes.labelweight": "medium",
-    "axes.titleweight": "medium",
-    "axes.titlesize": 8,
     "axes.unicode_minus": False,
     "axes.spines.top": False,
     "axes.spines.right": False,

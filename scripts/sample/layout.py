@@ -2,10 +2,9 @@
 
 import io
 from html import escape
-from typing import Any
 
 import pymupdf
-from pymupdf import Rect, Story
+from pymupdf import Document, Rect, Story
 
 from .papers import Float, Paper
 
@@ -17,17 +16,22 @@ FLOAT_GAP = 14
 CAPTION_GAP = 7
 
 NOTICE = "This paper is made up for DiagramBank’s sample. Its authors, venue and results are not real."
+CLOSING = {
+    "About This Paper": "No experiment was run for this paper, and every number in it is invented. A script "
+    "wrote its pages and drew its figures, so that DiagramBank has something to build from as soon as it is "
+    "installed. It should not be cited as research."
+}
 LICENSE_LINES = {
     "CC0-1.0": "This work is dedicated to the public domain under CC0 1.0.",
     "CC-BY-4.0": "This work is licensed under Creative Commons Attribution 4.0 (CC BY 4.0).",
 }
 CSS = """
-body { font-family: Times; font-size: 10pt; line-height: 1.2; margin: 0 }
+body { font-family: Times; font-size: 11pt; line-height: 1.18; margin: 0 }
 p { text-align: justify; margin: 0 0 6pt }
 h1 { font-size: 17pt; text-align: center; margin: 0 0 12pt }
 h2 { font-size: 12pt; margin: 10pt 0 6pt }
 .centred { text-align: center }
-.abstract { margin: 0 20pt 8pt }
+.abstract { margin: 0 16pt 8pt; font-size: 10pt }
 .caption { font-size: 9pt; margin: 0 }
 table { font-size: 9pt; width: 100%; border-collapse: collapse; border-bottom: 0.8pt solid; margin-top: 6pt }
 th { border-top: 0.8pt solid; border-bottom: 0.4pt solid }
@@ -58,7 +62,7 @@ def typeset(paper: Paper) -> bytes:
         return pdf.tobytes(garbage=4, deflate=True, no_new_id=True)
 
 
-def _arrange(paper: Paper) -> tuple[dict[int, list[tuple[Story, Rect]]], list[tuple[int, Rect, Any]]]:
+def _arrange(paper: Paper) -> tuple[dict[int, list[tuple[Story, Rect]]], list[tuple[int, Rect, Document]]]:
     """Each page's text with its frames, the body last, and each drawing with its page and frame."""
     free = {number: _columns(paper.columns) for number in PAGES}
     blocks: dict[int, list[tuple[Story, Rect]]] = {number: [] for number in PAGES}
@@ -115,7 +119,7 @@ def _title(paper: Paper) -> str:
     return (
         f"<h1>{escape(paper.title)}</h1>"
         f'<p class="centred"><b>{escape(", ".join(paper.authors))}</b></p>'
-        f'<p class="centred"><i>{NOTICE}</i></p>'
+        f'<p class="centred" style="font-size: 10pt"><i>{NOTICE}</i></p>'
     )
 
 
@@ -131,8 +135,9 @@ def _caption(item: Float) -> str:
 
 
 def _body(paper: Paper) -> str:
-    html = f'<h2 class="centred" style="margin-top: 0">Abstract</h2><p class="abstract">{escape(paper.abstract)}</p>'
-    for number, (heading, text) in enumerate(paper.sections.items(), 1):
+    html = '<h2 class="centred" style="margin-top: 0">Abstract</h2>'
+    html += f'<p class="abstract">{escape(paper.abstract)}</p>'
+    for number, (heading, text) in enumerate((paper.sections | CLOSING).items(), 1):
         html += f"<h2>{number}&nbsp;&nbsp;{escape(heading)}</h2>"
         html += "".join(f"<p>{escape(paragraph)}</p>" for paragraph in text.split("\n\n"))
     return html

@@ -6,7 +6,7 @@ from matplotlib.figure import Figure
 from .canvas import sheet
 
 
-@sheet(396, 120)
+@sheet(396, 160)
 def training_curves(figure: Figure) -> None:
     figure.set_layout_engine("constrained")
     random = np.random.default_rng(1)
@@ -52,7 +52,7 @@ def accuracy_heatmap(figure: Figure) -> None:
     axes.set(xlabel="Passages per search", ylabel="Rounds")
 
 
-@sheet(300, 120)
+@sheet(300, 128)
 def convergence(figure: Figure) -> None:
     figure.set_layout_engine("constrained")
     axes = figure.subplots()
@@ -65,7 +65,7 @@ def convergence(figure: Figure) -> None:
     axes.grid()
 
 
-@sheet(300, 120)
+@sheet(300, 150)
 def call_histogram(figure: Figure) -> None:
     figure.set_layout_engine("constrained")
     random = np.random.default_rng(5)

@@ -57,8 +57,8 @@ def federation(figure: Figure) -> None:
         c.chain(data, inputs[1])
         c.arrow((x - 9, 111), (port - 9, 61), colour=RED, dashed=True)
         c.arrow((port + 9, 61), (x + 9, 111))
-    c.text(44, 84, "local updates", color=RED)
-    c.text(356, 84, "new weights")
+    c.text(36, 82, "local updates", color=RED)
+    c.text(358, 82, "new weights")
 
 
 @sheet(396, 150)
@@ -73,7 +73,7 @@ def protocol(figure: Figure) -> None:
         c.line((x, 20), (x, 149), color="#9aa1ab", ls=(0, (2, 2)))
         c.box(x, 11, 76, 20, name, colour)
     c.box(server, 88, 8, 114, "", PURPLE)
-    for x, y, height, colour in ((fast, 51, 26, BLUE), (fast, 103, 26, BLUE), (slow, 77, 78, ORANGE)):
+    for x, y, height, colour in ((fast, 51, 26, BLUE), (fast, 103, 26, BLUE), (slow, 80, 84, ORANGE)):
         c.box(x, y, 8, height, "", colour)
         c.text(x + (36 if x == slow else -36), y, "local training", 7, style="oblique")
     messages = (
@@ -82,7 +82,7 @@ def protocol(figure: Figure) -> None:
         (fast, server, 64, "update, age 0"),
         (server, fast, 90, "weights, version 2"),
         (fast, server, 116, "update, age 0"),
-        (slow, server, 116, "update, age 2"),
+        (slow, server, 122, "update, age 2"),
     )
     for start, end, y, label in messages:
         inset, is_reply = 4 if end > start else -4, end == server
