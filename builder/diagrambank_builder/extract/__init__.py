@@ -1,0 +1,1 @@
+"""Figures, their captions and citing paragraphs, and front matter, read from a PDF. See `paper`."""

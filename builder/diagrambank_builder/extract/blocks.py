@@ -1,0 +1,174 @@
+"""Gather a page's lines into rows, and rows into blocks: paragraphs, captions and loose words."""
+
+import re
+from dataclasses import dataclass
+
+from .geometry import Box, union
+from .labels import Label, is_contents_entry, read_label
+from .page import Line
+from .template import LONG_LINE, Template
+
+_SENTENCE_END = re.compile(r"[.!?:][)\]”’\"']?\d{0,2}$")
+_BOLD = re.compile(r"bold|medi|black|demi|bx|[-.]b$|TB$", re.IGNORECASE)
+_SECTION = re.compile(r"(?:\d{1,2}|[A-Z]|[IVX]+)(?:\.\d{1,2})*\.? +[A-Z]")
+BULLET = re.compile(r"[•◦▪●∗–-] |\(?\d{1,2}[.)] ")
+
+
+@dataclass(slots=True, eq=False)
+class Block(Box):
+    rows: list[Line]
+    label: Label | None  # set on captions
+
+    @property
+    def size(self) -> float:
+        return max(self.rows[:3], key=lambda row: len(row.text)).size
+
+
+def ends_sentence(row: Line) -> bool:
+    return _SENTENCE_END.search(row.text[-4:]) is not None
+
+
+def is_bold(row: Line) -> bool:
+    return _BOLD.search(row.font) is not None
+
+
+def join_rows(lines: list[Line]) -> list[Line]:
+    """Mend lines that MuPDF cut at a wide space or in a formula. A row has its longest part's type."""
+    rows: list[Line] = []
+    longest = 0
+    for line in lines:
+        if rows and _continues_row(rows[-1], line):
+            row = rows[-1]
+            main = line if len(line.text) > longest and line.size > 0.8 * row.size else row
+            space = " " if line.x0 - row.x1 > 0.15 * main.size else ""
+            rows[-1] = Line(
+                row.x0,
+                min(row.y0, line.y0),
+                max(row.x1, line.x1),
+                max(row.y1, line.y1),
+                row.text + space + line.text,
+                main.base,
+                main.size,
+                main.font,
+                0,
+            )
+            longest = max(longest, len(line.text))
+        else:
+            rows.append(line)
+            longest = len(line.text)
+    return rows
+
+
+def _continues_row(row: Line, line: Line) -> bool:
+    em = max(row.size, line.size)
+    drop = line.base - row.base
+    if not -em < drop < 0.85 * em or row.turn or line.turn or line.x0 < row.x0:
+        return False
+    gap = line.x0 - row.x1
+    if gap > 0.7 * em and (label := read_label(line.text)) and label.mark:
+        return False
+    return -4 * em < gap < 1.7 * em or (0 < gap < 6 * em and abs(drop) < 0.1 and _opens_caption(row))
+
+
+def _opens_caption(row: Line) -> bool:
+    """A narrow caption's first line can be stretched into single words."""
+    return len(row.text) < LONG_LINE and read_label(row.text) is not None
+
+
+def gather_blocks(rows: list[Line], template: Template) -> list[Block]:
+    groups: list[tuple[list[Line], Label | None]] = []
+    for row in rows:
+        label = None if row.turn or row.text[0] not in "FTALSE" else read_label(row.text)
+        if groups and _continues_block(*groups[-1], row, label, template):
+            groups[-1][0].append(row)
+        else:
+            groups.append(([row], label))
+    return [_block(group, label) for group, label in groups]
+
+
+def _block(rows: list[Line], label: Label | None) -> Block:
+    box = union(rows) if len(rows) > 1 else rows[0]
+    if label and any(is_contents_entry(row.text) for row in rows):
+        label = None
+    return Block(box.x0, box.y0, box.x1, box.y1, rows, label)
+
+
+def _continues_block(
+    rows: list[Line], label: Label | None, row: Line, row_label: Label | None, template: Template
+) -> bool:
+    last = rows[-1]
+    em = max(last.size, row.size)
+    step = (row.base - last.base) / em
+    if not 0.8 < step < template.leading + 0.7 or row.x0 >= last.x1 or row.x1 <= rows[0].x0 - 2 * em:
+        return False
+    if row.turn or last.turn:
+        return False
+    if label:
+        return not (row_label and row_label.mark == label.mark) and _continues_caption(rows, row, template)
+    if abs(row.size - last.size) > 0.05 * em and not (
+        len(rows) == 1 and last.size < 0.8 * em and not row_label
+    ):
+        return False
+    full = last.x1 > row.x1 - 2 * em and len(last.text) > 15
+    if row_label:
+        return (
+            full
+            and step < template.leading + 0.1
+            and -3 * em < row.x0 - last.x0 < 1
+            and not ends_sentence(last)
+        )
+    if not ends_sentence(last):
+        return step < template.leading + 0.15 or (
+            full and abs(row.x0 - last.x0) < 1 and len(last.text) > LONG_LINE
+        )
+    indented = row.x0 > last.x0 + 0.5 * em and not BULLET.match(last.text)
+    return step < template.leading + 0.12 and not indented and last.x1 > max(row.x1, rows[0].x1) - 4 * em
+
+
+def _continues_caption(rows: list[Line], row: Line, template: Template) -> bool:
+    first, last = rows[0], rows[-1]
+    em = max(first.size, last.size)
+    step = (row.base - last.base) / em
+    if row.size > 1.06 * em and len(rows) > 1:
+        return False
+    if len(rows) == 1 and len(first.text) < 14:  # the label has a line to itself
+        return step < template.leading + 0.5
+    if row.x0 < min(first.x0, last.x0) - 2 * em or row.x1 > max(first.x1, last.x1) + 6 * em:
+        return False
+    if not ends_sentence(last) and last.x1 > first.x1 - em and step < 1.6:
+        return len(rows) > 1 or step < 1.4 or row.text[0].islower()
+    usual = (rows[1].base - first.base) / em if len(rows) > 1 else max(template.leading, 1.25)
+    return step < usual + 0.12
+
+
+def is_prose(block: Block, template: Template) -> bool:
+    """Whether a block is set like the running text."""
+    rows = block.rows
+    if block.label or rows[0].turn or not template.is_body_size(block.size):
+        return False
+    if not any(row.font == template.font for row in rows) and not (
+        rows[0].font in template.fonts and template.starts_column(block)
+    ):
+        return False
+    if template.starts_column(block):
+        return True
+    long = sum(len(row.text) >= 0.7 * LONG_LINE for row in rows)
+    if long and template.ends_column(block):
+        return long > 1 or template.starts_column(block, 4 * template.size)
+    return (
+        bool(long)
+        and template.starts_column(block, 4 * template.size)
+        and (long > 2 or bool(BULLET.match(rows[0].text)))
+    )
+
+
+def is_heading(block: Block, template: Template) -> bool:
+    row = block.rows[0]
+    return (
+        not block.label
+        and not row.turn
+        and row.size > 0.95 * template.size
+        and row.font in template.fonts
+        and template.starts_column(block)
+        and (is_bold(row) or row.size > 1.1 * template.size or bool(_SECTION.match(row.text)))
+    )

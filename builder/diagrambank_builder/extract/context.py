@@ -1,0 +1,105 @@
+"""The paragraphs that cite each figure."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from .blocks import BULLET, Block, ends_sentence, is_bold, is_heading, is_prose
+from .labels import cited_figures, is_contents_entry
+from .layout import Layout
+from .page import Line
+from .template import Template
+from .words import Speller
+
+
+@dataclass(frozen=True)
+class Citation:
+    page: int
+    text: str
+    numbers: list[str]
+
+
+def citing_paragraphs(layouts: Sequence[Layout], template: Template, speller: Speller) -> Iterator[Citation]:
+    for page, rows in _paragraphs(layouts, template):
+        lines = [row.text for row in rows]
+        raw = "".join(lines)
+        if ("Fig" in raw or "fig" in raw or "FIG" in raw) and not any(map(is_contents_entry, lines)):
+            text = speller.join(lines)
+            if (numbers := cited_figures(text)) and text.count(" ") > 2:
+                yield Citation(page, text, numbers)
+
+
+def _paragraphs(layouts: Sequence[Layout], template: Template) -> list[tuple[int, list[Line]]]:
+    """Paragraphs with the page that they start on, mended where a column, page, float or formula cut them."""
+    paragraphs: list[tuple[int, list[Line]]] = []
+    unfinished: list[Line] = []
+    for layout in layouts:
+        floats = [*layout.figures.values(), *layout.tables]
+        for block in layout.blocks:
+            if block.label or any(box.holds(block) for box in floats):
+                continue
+            rows = list(block.rows)
+            if _is_title(block, template):
+                unfinished = []
+            elif is_prose(block, template):
+                if unfinished and _resumes(unfinished[-1], block, template):
+                    unfinished += rows
+                    continue
+                unfinished = rows
+            paragraphs.append((layout.page.number, rows))
+    return paragraphs
+
+
+def _is_title(block: Block, template: Template) -> bool:
+    """A heading with lines to itself, not one that runs into its paragraph."""
+    last = block.rows[-1]
+    return (
+        len(block.rows) < 3
+        and not template.ends_column(last)
+        and is_heading(block, template)
+        and not ends_sentence(last)
+    )
+
+
+def _resumes(last: Line, block: Block, template: Template) -> bool:
+    first = block.rows[0]
+    if first.text[0].islower():
+        return True
+    if is_bold(first) or BULLET.match(first.text):
+        return False
+    if not ends_sentence(last):
+        return template.ends_column(last) or not template.rights
+    # A sentence ended just where the column did: only a missing indent can say that more follows.
+    at_top = first.base < last.base
+    return at_top and template.ends_column(last) and template.starts_column(first)
+
+
+def assign_context(figures: Sequence[tuple[int, str]], citations: Sequence[Citation]) -> list[list[str]]:
+    """The paragraphs for each (page, number). Where numbering restarts, each part cites its own figures."""
+    places: dict[str, list[int]] = {}
+    for index, (_, number) in enumerate(figures):
+        places.setdefault(number, []).append(index)
+    contexts: list[list[str]] = [[] for _ in figures]
+    restarts = _restarts(figures)
+    for citation in citations:
+        for number in citation.numbers:
+            indices = places.get(number, [])
+            part = sum(page <= citation.page for page in restarts)
+            own = [i for i in indices if sum(page <= figures[i][0] for page in restarts) == part]
+            for index in own or indices[:1]:
+                if citation.text not in contexts[index]:
+                    contexts[index].append(citation.text)
+    return contexts
+
+
+def _restarts(figures: Sequence[tuple[int, str]]) -> list[int]:
+    """The pages on which a new run of numbers is taken to begin: just ahead of its first figure."""
+    pages: list[int] = []
+    seen: set[str] = set()
+    previous = (0, "")
+    for page, number in figures:
+        if number in seen and (number != previous[1] or number == "1"):
+            pages.append(max(page - 1, min(previous[0] + 1, page)))
+            seen = set()
+        seen.add(number)
+        previous = page, number
+    return pages

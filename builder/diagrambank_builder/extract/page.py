@@ -1,0 +1,132 @@
+"""Parse a page once, and list what is on it: lines of text, and marks for everything else."""
+
+import json
+from collections import Counter
+from dataclasses import dataclass
+
+import pymupdf
+from pymupdf import mupdf
+
+from .geometry import Box
+from .labels import read_label
+from .model import BBox
+
+# MuPDF's JSON is several times quicker than PyMuPDF's dictionaries, but holds whole numbers only.
+_SCALE = 100
+_TEXT = mupdf.FZ_STEXT_CLIP | mupdf.FZ_STEXT_MEDIABOX_CLIP
+_GRAPHICS = _TEXT | mupdf.FZ_STEXT_COLLECT_VECTORS | mupdf.FZ_STEXT_PRESERVE_IMAGES
+
+# What MuPDF and PyMuPDF raise for a damaged file.
+PDF_ERRORS = (mupdf.FzErrorBase, RuntimeError, ValueError, IndexError)
+
+
+@dataclass(slots=True, eq=False)
+class Line(Box):
+    text: str
+    base: float  # y of the baseline
+    size: float
+    font: str  # of the first letter
+    turn: int  # degrees clockwise that the page must turn for this line to be upright
+
+
+@dataclass(slots=True, eq=False)
+class Mark(Box):
+    """A visible path or picture."""
+
+    plain: bool  # an upright rectangle or straight line, as tables and frames are made of
+
+    @property
+    def is_rule(self) -> bool:
+        return self.y1 - self.y0 < 2.5 and self.x1 - self.x0 > 20
+
+
+@dataclass
+class Page:
+    """A page turned so that it reads upright, which is not how a sideways figure is shown."""
+
+    number: int  # from 1
+    box: Box
+    turn: int
+    lines: list[Line]  # in the order drawn
+    drawing: pymupdf.DisplayList
+
+    def as_shown(self, box: Box) -> BBox:
+        box = _turned(box, self.box, -self.turn % 360)
+        return round(box.x0, 2), round(box.y0, 2), round(box.x1, 2), round(box.y1, 2)
+
+    def upright(self, bbox: BBox) -> Box:
+        return _turned(Box(*bbox), _turned(self.box, self.box, self.turn), self.turn)
+
+
+def read_page(page: pymupdf.Page) -> Page:
+    drawing = page.get_displaylist(annots=False)
+    lines = _read_lines(drawing)
+    if turn := _reading_turn(lines):
+        page.set_rotation((page.rotation + turn) % 360)
+        drawing = page.get_displaylist(annots=False)
+        page.set_rotation((page.rotation - turn) % 360)
+        lines = _read_lines(drawing)
+    return Page(page.number + 1, Box(*drawing.rect), turn, lines, drawing)
+
+
+def read_marks(page: Page) -> list[Mark]:
+    marks = []
+    for x0, y0, x1, y1, about, _, kind in pymupdf.TextPage(
+        page.drawing.get_textpage(_GRAPHICS)
+    ).extractBLOCKS():
+        if kind != mupdf.FZ_STEXT_BLOCK_TEXT and "#ffffff" not in about and "alpha: 0," not in about:
+            marks.append(Mark(x0, y0, x1, y1, "is-rect: true" in about))
+    return marks
+
+
+def _read_lines(drawing: pymupdf.DisplayList) -> list[Line]:
+    buffer = mupdf.fz_new_buffer(1 << 15)
+    output = mupdf.FzOutput(buffer)
+    mupdf.fz_print_stext_page_as_json(output, drawing.get_textpage(_TEXT), _SCALE)
+    output.fz_close_output()
+    lines = []
+    for block in json.loads(buffer.fz_buffer_extract().decode(errors="replace"), strict=False)["blocks"]:
+        for line in block.get("lines", ()):
+            if text := line["text"].strip():
+                box, font = line["bbox"], line["font"]
+                x, y, w, h = box["x"], box["y"], box["w"], box["h"]
+                turn = 0 if line["x"] == x else _turn(line["x"] - x, line["y"] - y, w, h)
+                lines.append(
+                    Line(
+                        x / _SCALE,
+                        y / _SCALE,
+                        (x + w) / _SCALE,
+                        (y + h) / _SCALE,
+                        text,
+                        line["y"] / _SCALE,
+                        font["size"] / _SCALE,
+                        font["name"],
+                        turn,
+                    )
+                )
+    return lines
+
+
+def _turn(x: int, y: int, width: int, height: int) -> int:
+    """Which way a line runs, from the edge of its box that its first letter starts on."""
+    return min((abs(x), 0), (abs(height - y), 90), (abs(width - x), 180), (abs(y), 270))[1]
+
+
+def _reading_turn(lines: list[Line]) -> int:
+    """The way that the page's figure captions run or, if it has none, most of its text."""
+    if not any(line.turn and len(line.text) > 5 for line in lines):
+        return 0
+    captions = [line for line in lines if (label := read_label(line.text)) and label.figure]
+    letters: Counter[int] = Counter()
+    for line in captions or lines:
+        letters[line.turn] += len(line.text)
+    return letters.most_common(1)[0][0]
+
+
+def _turned(box: Box, page: Box, degrees: int) -> Box:
+    """Where `box` lands when `page` turns clockwise."""
+    height, width = page.height, page.width
+    for _ in range(degrees // 90):
+        box = Box(height - box.y1, box.x0, height - box.y0, box.x1)
+        height, width = width, height
+    return box

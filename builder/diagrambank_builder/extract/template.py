@@ -1,0 +1,146 @@
+"""What a paper's pages have in common: the body's type and margins, and the furniture around them."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+from .geometry import Box
+from .labels import read_label
+from .page import Line, Mark, Page
+
+LONG_LINE = 35  # letters; few labels in a figure have as many
+_MARGIN = 0.14  # of a page's height: how far in a header or footer can sit
+_DIGITS = re.compile(r"\d+")
+
+
+@dataclass(frozen=True)
+class Template:
+    size: float  # of the body's type, and the unit of most distances
+    font: str
+    leading: float  # from one baseline to the next, in sizes
+    lefts: list[float]  # where columns start
+    rights: list[float]
+    top: float  # of the text area
+    fonts: frozenset[str]  # those that the text is set in, unlike most words in pictures
+
+    def starts_column(self, box: Box, indent: float = 0) -> bool:
+        return any(-1.5 <= box.x0 - left <= indent + 1.5 for left in self.lefts)
+
+    def ends_column(self, box: Box) -> bool:
+        return any(abs(box.x1 - right) <= 2.5 for right in self.rights)
+
+    def is_body_size(self, size: float) -> bool:
+        # Font expansion stretches each line by up to 2%.
+        return abs(size - self.size) <= 0.035 * self.size
+
+
+def learn_template(pages: Sequence[Page]) -> Template:
+    lines = [line for page in pages for line in page.lines]
+    long = [line for line in lines if len(line.text) >= LONG_LINE and not line.turn] or lines
+    # The first pages have their say first: an appendix of prompts or references can outweigh the body.
+    sample = long[:400]
+    font = Counter(line.font for line in sample).most_common(1)[0][0]
+    size = Counter(round(line.size, 1) for line in sample if line.font == font).most_common(1)[0][0] or 1.0
+    body = [line for line in long if line.font == font and abs(line.size - size) <= 0.035 * size] or long
+    steps = Counter(round((b.base - a.base) / size, 2) for a, b in pairwise(body))
+    leading = next((step for step, count in steps.most_common() if 1 <= step <= 2.6 and count > 2), 1.2)
+    tops = sorted(line.y0 for line in body)
+    return Template(
+        size=size,
+        font=font,
+        leading=leading,
+        lefts=_common([line.x0 for line in body]),
+        rights=_common([line.x1 for line in body]),
+        top=tops[0],
+        fonts=_text_fonts(lines, set(body)),
+    )
+
+
+def _common(edges: list[float]) -> list[float]:
+    counts = Counter(map(round, edges))
+    least = max(min(0.08 * len(edges), 40), min(2, len(edges)))
+    return [edge for edge, count in counts.items() if count >= least]
+
+
+def _text_fonts(lines: list[Line], body: set[Line]) -> frozenset[str]:
+    """The fonts of the body and of what is drawn right before it: headings, bold leads and maths."""
+    return frozenset(a.font for a, b in pairwise(lines) if b in body or a in body)
+
+
+def strip_running_heads(pages: Sequence[Page]) -> dict[int, list[Line]]:
+    """Take out the headers, footers and page numbers, and return them by page."""
+    places: dict[tuple[int, str], list[tuple[Page, Line]]] = defaultdict(list)
+    for page in pages:
+        for line in _outermost(page):
+            places[round(line.base / 2), _DIGITS.sub("", line.text)].append((page, line))
+    heads: dict[int, list[Line]] = defaultdict(list)
+    for repeats in places.values():
+        if len({page.number for page, _ in repeats}) >= max(2, min(len(pages) / 4, 5)):
+            for page, line in repeats:
+                heads[page.number].append(line)
+                page.lines.remove(line)
+    return heads
+
+
+def _outermost(page: Page) -> list[Line]:
+    """The page's first and last lines, if they are near its edge."""
+    margin = _MARGIN * page.box.height
+    high = [line for line in page.lines if line.base < margin]
+    low = [line for line in page.lines if line.base > page.box.y1 - margin]
+    first = min((line.base for line in high if not line.text.isdigit()), default=margin)
+    last = max((line.base for line in low if not line.text.isdigit()), default=0)
+    outer = [line for line in high if line.base < first + 3] + [line for line in low if line.base > last - 3]
+    return [line for line in outer if not read_label(line.text)]
+
+
+def strip_margins(pages: Sequence[Page], template: Template) -> None:
+    """Take out line numbers, and stamps that run up the margin."""
+    for page in pages:
+        numbers = _line_numbers(page, template)
+        left, right = min(template.lefts, default=0), max(template.rights, default=page.box.x1)
+        page.lines = [
+            line
+            for line in page.lines
+            if line not in numbers
+            and not (line.turn and line.height > 150 and (line.x1 < left - 8 or line.x0 > right + 20))
+        ]
+
+
+def _line_numbers(page: Page, template: Template) -> set[Line]:
+    """Numbers just outside a column that count up the page, as no axis does there."""
+    stacks: dict[float, list[Line]] = defaultdict(list)
+    for line in page.lines:
+        if line.text.isdecimal() and len(line.text) < 6:
+            edges = [left for left in template.lefts if 2 < left - line.x1 < 60]
+            edges += [right for right in template.rights if 2 < line.x0 - right < 60]
+            if edges and not _in_column(line, template):
+                stacks[edges[0]].append(line)
+    numbers: set[Line] = set()
+    for stack in stacks.values():
+        stack.sort(key=lambda line: line.base)
+        counting = [(a, b) for a, b in pairwise(stack) if int(b.text) - int(a.text) in (1, 5)]
+        numbers.update(stack if len(stack) == 1 else (line for pair in counting for line in pair))
+    return numbers
+
+
+def _in_column(line: Line, template: Template) -> bool:
+    left = max((x for x in template.lefts if x <= line.x1), default=None)
+    return left is not None and not any(left + 100 < right < line.x0 for right in template.rights)
+
+
+def header_rules(page: Page, marks: list[Mark], heads: list[Line], template: Template) -> list[Box]:
+    """The rule under the page's header, with the header itself where it does not repeat."""
+    for rule in marks:
+        if rule.y1 < _MARGIN * page.box.height and rule.is_rule and rule.width > 0.5 * page.box.width:
+            above = [
+                line for line in (*page.lines, *heads) if line.base < rule.y1 and not line.text.isdigit()
+            ]
+            underlines = above and all(rule.y0 - line.base < 1.2 * template.size for line in above)
+            alone = not any(
+                mark.y0 < rule.y1 + 1 and mark.y1 > rule.y0 - 1 for mark in marks if not mark.is_rule
+            )
+            if alone and rule.y1 < template.top and underlines:
+                return [rule, *above]
+    return []

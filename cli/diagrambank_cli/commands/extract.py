@@ -1,0 +1,61 @@
+"""`diagrambank extract`."""
+
+import json
+from dataclasses import asdict
+from pathlib import Path
+
+import click
+
+
+@click.command()
+@click.argument("paths", metavar="PDF_OR_DIR...", nargs=-1, required=True, type=click.Path(path_type=Path))
+@click.option(
+    "--out", required=True, metavar="DIR", type=click.Path(path_type=Path), help="Folder for the results."
+)
+@click.option(
+    "--dpi", default=150, show_default=True, type=click.IntRange(36, 600), help="Resolution of the images."
+)
+@click.option("--no-images", is_flag=True, help="Find boxes and text, but draw nothing.")
+@click.option("--workers", type=click.IntRange(min=1), help="Worker processes.  [default: one for each core]")
+@click.option("--debug", is_flag=True, help="Draw what was found on each page with a caption, in DIR/debug.")
+@click.option("--json", "as_json", is_flag=True, help="Print the summary as JSON.")
+def extract(
+    paths: tuple[Path, ...],
+    out: Path,
+    dpi: int,
+    no_images: bool,
+    workers: int | None,
+    debug: bool,
+    as_json: bool,
+) -> None:
+    """Extract every figure, with its caption and citing paragraphs.
+
+    Writes DIR/figures.jsonl, DIR/papers.jsonl and DIR/images, in place of an earlier run's.
+
+    \b
+    Example:
+      diagrambank extract ./pdfs --out ./figures
+    """
+    from diagrambank_builder.executors import LocalExecutor, cores
+    from diagrambank_builder.extract.folder import extract_folder
+    from diagrambank_builder.extract.model import Settings
+    from diagrambank_cli.display import progress_bars, say
+
+    with progress_bars() as progress:
+        executor = LocalExecutor(workers or cores())
+        report = extract_folder(
+            paths, out, Settings(dpi=dpi), executor, images=not no_images, debug=debug, progress=progress
+        )
+    if as_json:
+        click.echo(json.dumps(asdict(report)))
+    else:
+        for lost in report.problems:
+            figure = f", figure {lost['figure_number']}" if lost["figure_number"] else ""
+            say(f"{lost['file']}, page {lost['page']}{figure}: {lost['reason']}: {lost['detail']}")
+        for skip in report.skipped:
+            say(f"Skipped {skip['file']}: {skip['reason']}: {skip['detail']}")
+    if not report.papers:
+        raise click.ClickException("No PDF could be read, so nothing was written: see the reasons above.")
+    if not as_json:
+        total = report.papers + len(report.skipped)
+        say(f"Figures: {report.figures}. PDFs read: {report.papers} of {total}. See {out / 'figures.jsonl'}")
