@@ -11,6 +11,7 @@ from .template import LONG_LINE, Template
 _SENTENCE_END = re.compile(r"[.!?:][)\]”’\"']?\d{0,2}$")
 _BOLD = re.compile(r"bold|medi|black|demi|bx|[-.]b$|TB$", re.IGNORECASE)
 _SECTION = re.compile(r"(?:\d{1,2}|[A-Z]|[IVX]+)(?:\.\d{1,2})*\.? +[A-Z]")
+_TAG = re.compile(r"(?:^| )\((?:[A-Z]\.?)?\d{1,3}(?:\.\d+)?[a-z]?\)$")
 BULLET = re.compile(r"[•◦▪●∗–-] |\(?\d{1,2}[.)] ")
 
 
@@ -151,7 +152,14 @@ def is_prose(block: Block, template: Template) -> bool:
     ):
         return False
     if template.starts_column(block):
-        return True
+        # A few words alone may as well be a label that happens to touch the margin.
+        return (
+            len(rows) > 1
+            or len(rows[0].text) >= LONG_LINE
+            or ends_sentence(rows[0])
+            or (rows[0].text[0].islower()
+            and " " in rows[0].text)
+        )
     long = sum(len(row.text) >= 0.7 * LONG_LINE for row in rows)
     if long and template.ends_column(block):
         return long > 1 or template.starts_column(block, 4 * template.size)
@@ -160,6 +168,11 @@ def is_prose(block: Block, template: Template) -> bool:
         and template.starts_column(block, 4 * template.size)
         and (long > 2 or bool(BULLET.match(rows[0].text)))
     )
+
+
+def is_numbered_formula(block: Block, template: Template) -> bool:
+    row = block.rows[-1]
+    return template.ends_column(row) and row.font in template.fonts and _TAG.search(row.text) is not None
 
 
 def is_heading(block: Block, template: Template) -> bool:

@@ -96,11 +96,11 @@ def _printable(name: str) -> str:
 
 
 def _claim(out: Path) -> Any:
-    if out.exists() and not (out / _MARKER).exists():
-        if not out.is_dir() or any(path.name != ".DS_Store" for path in out.iterdir()):
-            raise UserError(
-                f"{out} holds something other than extracted figures: give --out a new or empty folder."
-            )
+    foreign = out.is_file() or any(path.name != ".DS_Store" for path in out.glob("*"))
+    if foreign and not (out / _MARKER).exists():
+        raise UserError(
+            f"{out} holds something other than extracted figures: give --out a new or empty folder."
+        )
     out.mkdir(parents=True, exist_ok=True)
     (out / _MARKER).touch()
     try:

@@ -1,15 +1,154 @@
-"""Read a paper's title, authors and abstract from its first page."""
+"""Read what a paper's first page says about the paper."""
 
+import re
 from collections.abc import Sequence
+from itertools import takewhile
 
+from .authors import read_authors
+from .blocks import Block, ends_sentence, gather_blocks, is_bold, join_rows
+from .geometry import Box
 from .layout import Layout
 from .model import Front
+from .notices import read_arxiv_stamp, read_doi, read_license, read_venue
 from .page import Line
-from .template import Template
+from .spans import RAISED, read_bare_lines
+from .template import LONG_LINE, Template
 from .words import Speller
+
+_ABSTRACT = re.compile(r"(?i:a ?b ?s ?t ?r ?a ?c ?t|summary)(?:\s*[.:—–-]+\s*|\s*$|\s+(?=[A-Z]))")
+_LAST_NOTE = re.compile(r"(?<=[A-Za-z)]\.) ?[\d*∗†]$")
+_AFTER_ABSTRACT = re.compile(
+    r"(?:(?:1|I)\.?\s*)?introduction\s*$|key\s?words?\b|index terms|ccs concepts|additional key|acm reference"
+    r"|(?:code|date|correspondence|project(?: page)?|website|github):|contents$|©|(?:1|I)\.? +(?-i:[A-Z])[^.]{3,45}$",
+    re.IGNORECASE,
+)
 
 
 def read_front(layouts: Sequence[Layout], lines: list[Line], template: Template, speller: Speller) -> Front:
-    blocks = [block for block in layouts[0].blocks if len(block.rows[0].text) > 3]
-    title = max(blocks, key=lambda block: block.size, default=None)
-    return Front(title=speller.join(row.text for row in title.rows) if title else None)
+    """`lines` are the first page's, from before its header, footer and stamp were taken out."""
+    first = layouts[0]
+    bare = read_bare_lines(first.page)
+    title = _title(bare, first)
+    under = max((row.base for row in title), default=0)
+    abstract = _abstract(layouts[:2], under, template)
+    on_first = [row for row in abstract if any(row in block.rows for block in first.blocks)]
+    end = min((row.y0 for row in on_first), default=first.page.box.y1)
+    end = min([end, *(box.y0 for box in first.figures.values() if box.y0 > under)])
+    notices = [
+        speller.join(row.text for row in rows) for rows in _small_print(first, lines, on_first, template)
+    ]
+    arxiv_id, arxiv_year = read_arxiv_stamp([line.text for line in lines if line.turn])
+    venue, year = read_venue(notices)
+    summary = speller.join(row.text for row in abstract)
+    heading = _ABSTRACT.match(summary)
+    return Front(
+        title=speller.join(RAISED.sub(_unless_a_note, row.text) for row in title).strip(" *∗†‡⋆") or None,
+        authors=read_authors([line for line in bare if under + 2 < line.base < end]) if title else [],
+        abstract=_LAST_NOTE.sub("", summary[heading.end() if heading else 0 :]) or None,
+        venue=venue,
+        year=year or arxiv_year,
+        doi=read_doi(notices),
+        arxiv_id=arxiv_id,
+        license=read_license(notices),
+    )
+
+
+def _title(lines: list[Line], first: Layout) -> list[Line]:
+    """The first run of rows in the largest type in the upper half of the page, with any subtitle."""
+    height = first.page.box.height
+    figures = [box for box in first.figures.values() if box.y0 > 0.15 * height]
+    rows = [
+        row for row in join_rows(lines) if row.base < height / 2 and not any(b.holds(row) for b in figures)
+    ]
+    rows.sort(key=lambda row: round(row.base))
+    largest = max((row.size for row in rows if sum(map(str.isalpha, row.text)) > 7), default=0)
+    title: list[Line] = []
+    for row in rows:
+        if title and row.base - title[-1].base > 2.1 * largest:
+            break
+        subtitle = title and title[-1].text.endswith(":") and row.size > 0.7 * largest
+        if abs(row.size - (title[-1].size if title else largest)) < 0.03 * largest or subtitle:
+            if (
+                title
+                and is_bold(title[-1])
+                and not is_bold(row)
+                and row.base - title[-1].base > 1.5 * largest
+            ):
+                break
+            title.append(row)
+    return title if len(title) <= 6 else []
+
+
+def _unless_a_note(raised: re.Match[str]) -> str:
+    """The 2 of "R²-Net" belongs to a title, and a footnote's dagger does not."""
+    return raised[1] if raised[1].strip().isalnum() else ""
+
+
+def _abstract(layouts: Sequence[Layout], under: float, template: Template) -> list[Line]:
+    """From the word "Abstract" or, where a template prints none, from the first paragraph under the title."""
+    blocks = [
+        block
+        for layout in layouts
+        for block in layout.blocks
+        if not block.label and not any(box.holds(block) for box in layout.figures.values())
+    ]
+    rows = [row for block in blocks for row in block.rows]
+    headed = next(
+        (i for i, row in enumerate(rows) if row.text[0] in "AS" and _ABSTRACT.match(row.text)), None
+    )
+    if headed is not None:
+        heading = rows[headed]
+        alone = _ABSTRACT.fullmatch(heading.text)
+        return [heading, *_same_setting(rows[headed + 1 :])] if alone else _same_setting(rows[headed:])
+    for block in takewhile(lambda block: not _AFTER_ABSTRACT.match(block.rows[0].text), blocks):
+        if block in layouts[0].blocks and block.y0 > under and _is_paragraph(block):
+            return list(takewhile(lambda row: not _AFTER_ABSTRACT.match(row.text), block.rows))
+    return []
+
+
+def _is_paragraph(block: Block) -> bool:
+    words = " ".join(row.text for row in block.rows).split()
+    return (
+        len(words) > 35 and ends_sentence(block.rows[-1]) and sum(map(str.islower, words)) > 0.6 * len(words)
+    )
+
+
+def _same_setting(rows: list[Line]) -> list[Line]:
+    """The rows that carry on in the size and measure of the first, past footnotes and up to a heading."""
+    rows = list(takewhile(lambda row: not _AFTER_ABSTRACT.match(row.text), rows))
+    start = next((i for i, row in enumerate(rows) if len(row.text) >= 0.7 * LONG_LINE), len(rows))
+    kept = rows[start : start + 1]
+    for row in rows[start + 1 : start + 200]:
+        last, model = kept[-1], kept[min(1, len(kept) - 1)]
+        em = model.size
+        step = (row.base - last.base) / em
+        if 0.8 < step < 1.3 and row.shares_x(model) and (row.size < 1.1 * em or len(kept) == 1):
+            kept.append(row)
+        elif (
+            abs(row.size - em) < 0.05 * em
+            and row.width < model.width + 2 * em
+            and is_bold(row) <= is_bold(model)
+        ):
+            next_paragraph = 0 < step < 2.7 and abs(row.x0 - model.x0) < 2.2 * em
+            next_column = step < 0 and abs(row.width - model.width) < 3 and last.x1 > model.x1 - 3
+            if ends_sentence(last) and not next_paragraph and not next_column:
+                break
+            kept += [row] if next_paragraph or row.width > 0.8 * model.width or ends_sentence(row) else []
+        elif row.size > 0.95 * em and (ends_sentence(last) or "/" in last.text):
+            break
+    return kept
+
+
+def _small_print(
+    first: Layout, lines: list[Line], abstract: list[Line], template: Template
+) -> list[list[Line]]:
+    """The blocks where templates put their notices: headers, footers and type smaller than the body's."""
+    height = first.page.box.height
+    content: list[Box] = [*first.figures.values(), *first.captions, *abstract]
+    return [
+        block.rows
+        for block in gather_blocks(join_rows(lines), template)
+        if not block.rows[0].turn
+        and not any(box.holds(block.rows[0]) for box in content)
+        and (block.size < 0.95 * template.size or block.y1 < 0.11 * height or block.y0 > 0.9 * height)
+    ]

@@ -54,6 +54,11 @@ def union(boxes: Sequence[Box]) -> Box:
     return Box(min(map(_X0, boxes)), min(map(_Y0, boxes)), max(map(_X1, boxes)), max(map(_Y1, boxes)))
 
 
+def gap_between(a: Box, b: Box) -> float:
+    """The white space between two boxes, one over the other."""
+    return max(a.y0 - b.y1, b.y0 - a.y1)
+
+
 def bands(boxes: Iterable[B]) -> list[list[B]]:
     """The boxes from top to bottom, cut wherever white space runs right across them."""
     groups: list[list[B]] = []

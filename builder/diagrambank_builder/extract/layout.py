@@ -4,10 +4,11 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from .blocks import Block, is_heading, is_prose
+from .blocks import Block, is_heading, is_numbered_formula, is_prose
 from .geometry import Box
 from .page import Line, Mark, Page, read_marks
-from .regions import Scene, find_regions
+from .regions import find_regions
+from .rooms import Scene
 from .tables import table_body
 from .template import Template, header_rules
 
@@ -27,19 +28,31 @@ class Layout:
 
 
 def drop_false_captions(layouts: Sequence[Layout]) -> None:
-    """Unlabel "Figure 2. We then…" in a paper that also has "Figure 2:", and mostly writes that."""
-    labels = [block.label for layout in layouts for block in layout.captions if block.label]
-    marks = Counter(label.mark for label in labels)
-    usual = max(marks, key=lambda mark: (marks[mark], mark in (":", "|")), default="")
-    taken = {label.number for label in labels if label.mark == usual}
+    """Unlabel "Figure 2. We then…" where another "Figure 2" is set as the paper's captions mostly are."""
+    captions = [(block, block.label) for layout in layouts for block in layout.captions if block.label]
+    styles = Counter((label.mark, block.rows[0].font) for block, label in captions)
+    usual = max(styles, key=lambda style: (styles[style], style[0] in (":", "|")), default=None)
+    taken = {label.number for block, label in captions if (label.mark, block.rows[0].font) == usual}
+    for block, label in captions:
+        if label.number in taken and (label.mark, block.rows[0].font) != usual and label.mark != ":":
+            block.label = None
+
+
+def drop_idle_captions(layouts: Sequence[Layout]) -> None:
+    """Unlabel what has no figure while another with its number has, as in a list of figures."""
+    found = {block.label.number for layout in layouts for block in layout.figures if block.label}
     for layout in layouts:
         for block in layout.captions:
-            if block.label and block.label.mark not in (usual, ":") and block.label.number in taken:
+            if (
+                block.label
+                and block not in layout.figures
+                and (block.label.number in found or not block.label.mark)
+            ):
                 block.label = None
 
 
 def find_figures(layout: Layout, template: Template) -> None:
-    scene = _set_scene(layout, template)
+    scene = _set_scene(layout, template.on(layout.page))
     for block in layout.blocks:
         if block.label and not block.label.figure and (body := table_body(scene, block)):
             scene.claim(body)
@@ -60,7 +73,9 @@ def _set_scene(layout: Layout, template: Template) -> Scene:
     for block in layout.blocks:
         if block.label:
             walls.append(block)
-        elif (is_prose(block, template) or is_heading(block, template)) and not _framed(block, frames):
+        elif any(
+            test(block, template) for test in (is_prose, is_heading, is_numbered_formula)
+        ) and not _framed(block, frames):
             walls += (_core(row) for row in block.rows)
         else:
             pieces += block.rows

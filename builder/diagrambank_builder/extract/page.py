@@ -49,6 +49,7 @@ class Page:
     turn: int
     lines: list[Line]  # in the order drawn
     drawing: pymupdf.DisplayList
+    document: pymupdf.Document  # held because Type 3 glyphs vanish from the drawing once it closes
 
     def as_shown(self, box: Box) -> BBox:
         box = _turned(box, self.box, -self.turn % 360)
@@ -66,7 +67,7 @@ def read_page(page: pymupdf.Page) -> Page:
         drawing = page.get_displaylist(annots=False)
         page.set_rotation((page.rotation - turn) % 360)
         lines = _read_lines(drawing)
-    return Page(page.number + 1, Box(*drawing.rect), turn, lines, drawing)
+    return Page(page.number + 1, Box(*drawing.rect), turn, lines, drawing, page.parent)
 
 
 def read_marks(page: Page) -> list[Mark]:

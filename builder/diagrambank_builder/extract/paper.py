@@ -12,7 +12,7 @@ from .context import Citation, assign_context, citing_paragraphs
 from .document import open_pdf
 from .front import read_front
 from .geometry import Box
-from .layout import Layout, drop_false_captions, find_figures
+from .layout import Layout, drop_false_captions, drop_idle_captions, find_figures
 from .model import BBox, Extraction, Figure, Front, Problem, Settings, Skip, T
 from .page import PDF_ERRORS, Page, read_marks, read_page
 from .render import draw, pixels
@@ -61,6 +61,7 @@ def read_paper(path: Path, settings: Settings) -> Paper | Skip:
     for layout in layouts:
         if layout.captions:
             find_figures(layout, template)
+    drop_idle_captions(layouts)
     front = read_front(layouts, first_lines, template, speller)
     return Paper(document.page_count, front, layouts, template, speller, problems)
 

@@ -1,9 +1,9 @@
 """Find the bodies of tables, algorithms and listings, only so that no figure takes them in."""
 
 from .blocks import Block
-from .geometry import Box, bands, union
+from .geometry import Box, bands, gap_between, union
 from .page import Mark
-from .regions import Scene, room_by
+from .rooms import Scene, room_by
 
 
 def table_body(scene: Scene, caption: Block) -> Box | None:
@@ -15,20 +15,34 @@ def table_body(scene: Scene, caption: Block) -> Box | None:
 def _ruled_text(scene: Scene, caption: Block, up: bool) -> Box | None:
     em = scene.template.size
     room = room_by(scene, caption, up)
-    layers = bands(piece for piece in scene.pieces if room.holds(piece))
+    pieces = _under_first_rule([piece for piece in scene.pieces if room.holds(piece)], caption, em)
+    pictures = {p for p in pieces if isinstance(p, Mark) and not p.plain and min(p.width, p.height) > 2 * em}
+    layers = bands(piece for piece in pieces if piece not in pictures)
     taken: list[Box] = []
-    ruled = 0  # how many of those lie within the last rule
-    edge: Box = caption
+    reach = 3 * em
     for layer in layers[::-1] if up else layers:
         box = union(layer)
-        gap = max(box.y0 - edge.y1, edge.y0 - box.y1)
-        marks = [piece for piece in layer if isinstance(piece, Mark)]
-        if any(not mark.plain and mark.height > 2 * em for mark in marks) or gap > (1.1 if taken else 3) * em:
+        middle = (box.y0 + box.y1) / 2
+        pictured = any(picture.y0 + em < middle < picture.y1 - em for picture in pictures)
+        if pictured or gap_between(taken[-1] if taken else caption, box) > reach:
             break
         taken.append(box)
-        if any(mark.is_rule and mark.width > 0.4 * box.width for mark in marks):
-            ruled = len(taken)
-        edge = box
-    taken = taken[:ruled] if ruled > 1 else taken
-    body = union(taken) if taken else None
-    return body if body and body.height > em else None
+        # Rows follow a rule closely, so space after one ends the table.
+        reach = (0.8 if len(taken) > 1 and all(map(_is_rule, layer)) else 1.1) * em
+    return body if taken and (body := union(taken)).height > em else None
+
+
+def _under_first_rule(pieces: list[Box], caption: Block, em: float) -> list[Box]:
+    """A table is as wide as its first rule, which keeps out what stands beside it."""
+    rules = [
+        piece for piece in pieces if _is_rule(piece) and piece.shares_x(caption) and piece.width > 6 * em
+    ]
+    first = min(rules, key=caption.distance, default=None)
+    if not first or first.distance(caption) > 3 * em:
+        return pieces
+    span = union([caption, first])
+    return [piece for piece in pieces if piece.shares_x(span)]
+
+
+def _is_rule(piece: Box) -> bool:
+    return isinstance(piece, Mark) and piece.is_rule

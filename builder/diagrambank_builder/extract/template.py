@@ -3,7 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from .geometry import Box
@@ -24,6 +24,13 @@ class Template:
     rights: list[float]
     top: float  # of the text area
     fonts: frozenset[str]  # those that the text is set in, unlike most words in pictures
+
+    def on(self, page: Page) -> "Template":
+        """With only the columns that this page has: appendices often give up the second."""
+        long = [line for line in page.lines if len(line.text) >= LONG_LINE and self.is_body_size(line.size)]
+        first = min(self.lefts, default=0)
+        lefts = [x for x in self.lefts if x < first + 100 or any(abs(line.x0 - x) < 1.5 for line in long)]
+        return replace(self, lefts=lefts)
 
     def starts_column(self, box: Box, indent: float = 0) -> bool:
         return any(-1.5 <= box.x0 - left <= indent + 1.5 for left in self.lefts)

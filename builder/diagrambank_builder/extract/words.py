@@ -18,6 +18,8 @@ _ACCENTS = dict(
 )
 _ACCENTED = re.compile(rf"(?<!`)([{''.join(_ACCENTS)}])([A-Za-zı])")
 _HEAD = re.compile(r"[\w-]*\w(?=-$)")
+_BROKEN_URL = re.compile(r"https?:\S*$")
+_URL_REST = re.compile(r"[^\s/]*/|[a-z\d-]+\.?$")
 _TAIL = re.compile(r"\w*")
 
 
@@ -57,6 +59,8 @@ class Speller:
 
     def _ending(self, line: str, following: str) -> str:
         if line.endswith(("\xad", "—", "–")) and not line[-2:-1].isspace():
+            return line
+        if _BROKEN_URL.search(line) and _URL_REST.match(following):
             return line
         head = _HEAD.search(line[-40:]) if line.endswith("-") else None
         tail = _TAIL.match(following)

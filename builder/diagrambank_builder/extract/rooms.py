@@ -1,0 +1,94 @@
+"""The free space next to a caption.
+
+Running text, captions and tables are walls. All else is a piece: a mark, or words that may be a figure's.
+"""
+
+from dataclasses import dataclass
+
+from .blocks import Block
+from .geometry import Box, union, widest_gap
+from .page import Mark
+from .template import Template
+
+# Left between a room and its walls, so that rounding to pixels brings in no tips of letters.
+_CLEARANCE = 0.8
+
+
+@dataclass
+class Scene:
+    page: Box
+    walls: list[Box]
+    pieces: list[Box]
+    captions: list[Block]  # of figures
+    template: Template
+
+    def claim(self, box: Box) -> None:
+        """Make a wall of a figure or table, so that no other takes its pieces."""
+        self.pieces = [piece for piece in self.pieces if not box.holds(piece)]
+        self.walls = [*self.walls, box]
+
+
+def is_drawing(piece: Box) -> bool:
+    """A mark with some height, unlike an underline or the bar of a fraction."""
+    return isinstance(piece, Mark) and piece.y1 - piece.y0 > 4
+
+
+def room_by(scene: Scene, caption: Block, up: bool) -> Box:
+    """The space over or under a caption: as wide as its neighbours allow, and as far as the next wall."""
+    own = shaft(scene, caption, caption.x0, caption.x1, up)
+    core = union([caption, *(p for p in scene.pieces if own.holds(p) and is_drawing(p))]).within(
+        union([own, caption])
+    )
+    level = [piece for piece in scene.pieces if piece.shares_y(core)]
+    sides = [
+        scene.page.x0,
+        scene.page.x1,
+        *_walls_beside(scene, caption, core),
+        *_partings(scene, caption, core, level, up),
+        *_gutters(scene, caption, level),
+    ]
+    middle = (caption.x0 + caption.x1) / 2
+    left = max((x for x in sides if x < middle), default=caption.x0)
+    return shaft(scene, caption, left, min((x for x in sides if x > middle), default=caption.x1), up)
+
+
+def shaft(scene: Scene, caption: Block, left: float, right: float, up: bool) -> Box:
+    """From a caption to the nearest wall over or under it, between `left` and `right`."""
+    walls = [w for w in scene.walls if w.x0 < right - 3 and w.x1 > left + 3 and w is not caption]
+    if up:
+        start = caption.rows[0].base - 0.78 * caption.rows[0].size
+        end = max((wall.y1 for wall in walls if wall.y1 < start + 2), default=scene.page.y0 - _CLEARANCE)
+        return Box(left, end + _CLEARANCE, right, start - _CLEARANCE)
+    end = min((wall.y0 for wall in walls if wall.y0 > caption.y1 - 2), default=scene.page.y1 + _CLEARANCE)
+    return Box(left, caption.y1 + _CLEARANCE, right, end - _CLEARANCE)
+
+
+def _walls_beside(scene: Scene, caption: Block, core: Box) -> list[float]:
+    """The near edges of the next column, or of text that wraps round the figure."""
+    level = [w for w in scene.walls if w.y0 < core.y1 - 2 and w.y1 > core.y0 + 4 and not w.shares_x(caption)]
+    return [wall.x1 + _CLEARANCE if wall.x1 <= caption.x0 else wall.x0 - _CLEARANCE for wall in level]
+
+
+def _partings(scene: Scene, caption: Block, core: Box, level: list[Box], up: bool) -> list[float]:
+    """Where white space parts this figure from those that stand beside it under other captions."""
+    partings = []
+    for rival in scene.captions:
+        if not rival.shares_x(caption) and union(
+            [rival, shaft(scene, rival, rival.x0, rival.x1, up)]
+        ).shares_y(core):
+            first, second = sorted((caption, rival), key=lambda box: box.x0)
+            partings.append(widest_gap(level, first.x1 - 5, second.x0 + 5))
+    return partings
+
+
+def _gutters(scene: Scene, caption: Block, level: list[Box]) -> list[float]:
+    """The gutter between two columns, unless the caption or a picture lies across it or beyond it."""
+    gutters = []
+    pictures = [piece for piece in level if isinstance(piece, Mark) and not piece.plain]
+    for start in scene.template.lefts:
+        end = max((x for x in scene.template.rights if 0 < start - x < 40), default=None)
+        if end and caption.x1 < start and not any(p.x1 > start + 10 for p in pictures):
+            gutters.append(start - _CLEARANCE)
+        elif end and caption.x0 > end and not any(p.x0 < end - 10 for p in pictures):
+            gutters.append(end + _CLEARANCE)
+    return gutters
