@@ -56,6 +56,10 @@ def _names(text: str) -> list[str]:
         if 2 <= len(words) <= 5 and all(
             word[0].isupper() or word in _PARTICLES or word[:2] in ("d'", "d’") for word in words
         ):
-            name = " ".join(words)
-            names.append(name.title() if name.isupper() else name)
+            names.append(_in_title_case(words) if part.isupper() else " ".join(words))
     return names
+
+
+def _in_title_case(words: list[str]) -> str:
+    inner = (word.lower() if word.lower() in _PARTICLES else word.title() for word in words[1:-1])
+    return " ".join([words[0].title(), *inner, words[-1].title()])

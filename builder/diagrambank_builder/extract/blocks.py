@@ -34,30 +34,22 @@ def is_bold(row: Line) -> bool:
 
 
 def join_rows(lines: list[Line]) -> list[Line]:
-    """Mend lines that MuPDF cut at a wide space or in a formula. A row has its longest part's type."""
+    """Mend lines that MuPDF cut at a wide space or in a formula."""
     rows: list[Line] = []
-    longest = 0
     for line in lines:
         if rows and _continues_row(rows[-1], line):
-            row = rows[-1]
-            main = line if len(line.text) > longest and line.size > 0.8 * row.size else row
-            space = " " if line.x0 - row.x1 > 0.15 * main.size else ""
-            rows[-1] = Line(
-                row.x0,
-                min(row.y0, line.y0),
-                max(row.x1, line.x1),
-                max(row.y1, line.y1),
-                row.text + space + line.text,
-                main.base,
-                main.size,
-                main.font,
-                0,
-            )
-            longest = max(longest, len(line.text))
+            rows[-1] = _joined(rows[-1], line)
         else:
             rows.append(line)
-            longest = len(line.text)
     return rows
+
+
+def _joined(row: Line, line: Line) -> Line:
+    """One row of two parts, in the type of the longer unless that is a subscript."""
+    main = line if len(line.text) > len(row.text) and line.size > 0.8 * row.size else row
+    text = row.text + (" " if line.x0 - row.x1 > 0.15 * main.size else "") + line.text
+    top, right, bottom = min(row.y0, line.y0), max(row.x1, line.x1), max(row.y1, line.y1)
+    return Line(row.x0, top, right, bottom, text, main.base, main.size, main.font, 0)
 
 
 def _continues_row(row: Line, line: Line) -> bool:
@@ -73,24 +65,34 @@ def _continues_row(row: Line, line: Line) -> bool:
 
 def _opens_caption(row: Line) -> bool:
     """A narrow caption's first line can be stretched into single words."""
-    return len(row.text) < LONG_LINE and read_label(row.text) is not None
+    return len(row.text) < LONG_LINE and (read_label(row.text) or read_label(f"{row.text} 1")) is not None
 
 
 def gather_blocks(rows: list[Line], template: Template) -> list[Block]:
     groups: list[tuple[list[Line], Label | None]] = []
     for row in rows:
         label = None if row.turn or row.text[0] not in "FTALSE" else read_label(row.text)
-        if groups and _continues_block(*groups[-1], row, label, template):
+        if groups and _fills_row(groups[-1][0], row):
+            groups[-1][0][-1] = _joined(groups[-1][0][-1], row)
+        elif groups and _continues_block(*groups[-1], row, label, template):
             groups[-1][0].append(row)
         else:
             groups.append(([row], label))
     return [_block(group, label) for group, label in groups]
 
 
+def _fills_row(rows: list[Line], part: Line) -> bool:
+    """Whether `part` is the rest of a block's last row, which justification has pulled apart."""
+    last = rows[-1]
+    return (
+        len(rows) > 1 and abs(part.base - last.base) < 0.1 and last.x1 < part.x0 and part.x1 < rows[-2].x1 + 1
+    )
+
+
 def _block(rows: list[Line], label: Label | None) -> Block:
-    box = union(rows) if len(rows) > 1 else rows[0]
     if label and any(is_contents_entry(row.text) for row in rows):
         label = None
+    box = union([row.core for row in rows]) if label else union(rows) if len(rows) > 1 else rows[0]
     return Block(box.x0, box.y0, box.x1, box.y1, rows, label)
 
 
@@ -130,7 +132,11 @@ def _continues_caption(rows: list[Line], row: Line, template: Template) -> bool:
     first, last = rows[0], rows[-1]
     em = max(first.size, last.size)
     step = (row.base - last.base) / em
-    if row.size > 1.06 * em and len(rows) > 1:
+    if (
+        ends_sentence(last)
+        and len(last.text) >= 14
+        and (abs(row.size - last.size) > 0.06 * em or (_SECTION.match(row.text) and is_bold(row)))
+    ):
         return False
     if len(rows) == 1 and len(first.text) < 14:  # the label has a line to itself
         return step < template.leading + 0.5
@@ -144,29 +150,21 @@ def _continues_caption(rows: list[Line], row: Line, template: Template) -> bool:
 
 def is_prose(block: Block, template: Template) -> bool:
     """Whether a block is set like the running text."""
-    rows = block.rows
-    if block.label or rows[0].turn or not template.is_body_size(block.size):
-        return False
-    if not any(row.font == template.font for row in rows) and not (
-        rows[0].font in template.fonts and template.starts_column(block)
-    ):
+    rows, first = block.rows, block.rows[0]
+    if block.label or first.turn or not template.is_body_size(block.size):
         return False
     if template.starts_column(block):
         # A few words alone may as well be a label that happens to touch the margin.
-        return (
-            len(rows) > 1
-            or len(rows[0].text) >= LONG_LINE
-            or ends_sentence(rows[0])
-            or (rows[0].text[0].islower()
-            and " " in rows[0].text)
-        )
+        running = first.text[0].islower() and " " in first.text
+        enough = len(rows) > 1 or len(first.text) >= LONG_LINE or ends_sentence(first) or running
+        return enough and any(row.font in template.fonts for row in rows)
+    indented = template.starts_column(block, 5 * template.size)
+    if indented and BULLET.match(first.text) and first.font in template.fonts:
+        return True
     long = sum(len(row.text) >= 0.7 * LONG_LINE for row in rows)
-    if long and template.ends_column(block):
-        return long > 1 or template.starts_column(block, 4 * template.size)
-    return (
-        bool(long)
-        and template.starts_column(block, 4 * template.size)
-        and (long > 2 or bool(BULLET.match(rows[0].text)))
+    evidence = min(long, 3) + indented + template.ends_column(block)
+    return evidence >= (3 if template.ends_column(block) else 4) and any(
+        row.font == template.font for row in rows
     )
 
 

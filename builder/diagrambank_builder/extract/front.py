@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import takewhile
 
 from .authors import read_authors
-from .blocks import Block, ends_sentence, gather_blocks, is_bold, join_rows
+from .blocks import ends_sentence, gather_blocks, is_bold, join_rows
 from .geometry import Box
 from .layout import Layout
 from .model import Front
@@ -100,17 +100,15 @@ def _abstract(layouts: Sequence[Layout], under: float, template: Template) -> li
         heading = rows[headed]
         alone = _ABSTRACT.fullmatch(heading.text)
         return [heading, *_same_setting(rows[headed + 1 :])] if alone else _same_setting(rows[headed:])
-    for block in takewhile(lambda block: not _AFTER_ABSTRACT.match(block.rows[0].text), blocks):
-        if block in layouts[0].blocks and block.y0 > under and _is_paragraph(block):
-            return list(takewhile(lambda row: not _AFTER_ABSTRACT.match(row.text), block.rows))
+    for index, row in enumerate(takewhile(lambda row: not _AFTER_ABSTRACT.match(row.text), rows[:60])):
+        if row.base > under and _reads_as_sentence(row):
+            return found if len(found := _same_setting(rows[index:])) > 2 else []
     return []
 
 
-def _is_paragraph(block: Block) -> bool:
-    words = " ".join(row.text for row in block.rows).split()
-    return (
-        len(words) > 35 and ends_sentence(block.rows[-1]) and sum(map(str.islower, words)) > 0.6 * len(words)
-    )
+def _reads_as_sentence(row: Line) -> bool:
+    words = row.text.split()
+    return len(words) > 6 and "@" not in row.text and sum(map(str.islower, words)) > 0.55 * len(words)
 
 
 def _same_setting(rows: list[Line]) -> list[Line]:

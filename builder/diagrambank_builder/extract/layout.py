@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from .blocks import Block, is_heading, is_numbered_formula, is_prose
+from .frames import Frames
 from .geometry import Box
 from .page import Line, Mark, Page, read_marks
 from .regions import find_regions
@@ -63,37 +64,25 @@ def find_figures(layout: Layout, template: Template) -> None:
 
 def _set_scene(layout: Layout, template: Template) -> Scene:
     page = layout.page
-    marks = [
-        m for m in read_marks(page) if m.width < 0.98 * page.box.width or m.height < 0.98 * page.box.height
-    ]
+    marks = [mark for mark in read_marks(page) if not _is_backdrop(mark, page.box)]
     header = header_rules(page, marks, layout.heads, template)
+    marks = [mark for mark in marks if mark not in header]
+    frames = Frames(marks, layout.blocks, template.size)
     walls: list[Box] = [*layout.heads, *header]
-    pieces: list[Box] = [mark for mark in marks if mark not in header]
-    frames = [mark for mark in marks if mark.height > template.size]
+    pieces: list[Box] = list(marks)
     for block in layout.blocks:
         if block.label:
             walls.append(block)
-        elif any(
-            test(block, template) for test in (is_prose, is_heading, is_numbered_formula)
-        ) and not _framed(block, frames):
-            walls += (_core(row) for row in block.rows)
+        elif _is_text(block, template) and not frames.enclose(block):
+            walls += (row.core for row in block.rows)
         else:
-            pieces += block.rows
+            pieces += (row for row in block.rows if row not in header)
     return Scene(page.box, walls, pieces, layout.captions, template)
 
 
-def _core(row: Line) -> Box:
-    """A row without the tall, empty boxes of maths fonts."""
-    return Box(row.x0, row.base - 0.8 * row.size, row.x1, row.base + 0.3 * row.size)
+def _is_backdrop(mark: Mark, page: Box) -> bool:
+    return mark.width > 0.9 * page.width and mark.height > 0.9 * page.height
 
 
-def _framed(block: Block, marks: list[Mark]) -> bool:
-    """Whether a block has a ground behind it, or a line down each side."""
-    middle = (block.y0 + block.y1) / 2
-    level = [mark for mark in marks if mark.y0 < middle < mark.y1]
-    if any(
-        m.x0 < block.x0 and m.x1 > block.x1 and m.y0 < block.y0 + 2 and m.y1 > block.y1 - 2 for m in level
-    ):
-        return True
-    sides = [mark.x0 for mark in level if mark.width < 3]
-    return any(0 < block.x0 - x < 30 for x in sides) and any(x > block.x1 for x in sides)
+def _is_text(block: Block, template: Template) -> bool:
+    return is_prose(block, template) or is_heading(block, template) or is_numbered_formula(block, template)

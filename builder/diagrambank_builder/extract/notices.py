@@ -80,8 +80,7 @@ def read_doi(notices: Sequence[str]) -> str | None:
         for match in _DOI.finditer(notice)
         if not _OTHER_WORK.search(notice[max(0, match.start() - 60) : match.end()])
         and (
-            (match.start() < 40
-            and notice[:4].lower() in ("http", "doi:", "doi ", "digi"))
+            (match.start() < 40 and notice[:4].lower() in ("http", "doi:", "doi ", "digi"))
             or _PUBLISHER.search(notice)
         )
     }

@@ -28,6 +28,11 @@ class Line(Box):
     font: str  # of the first letter
     turn: int  # degrees clockwise that the page must turn for this line to be upright
 
+    @property
+    def core(self) -> Box:
+        """Where its letters are, without the tall, empty boxes of maths fonts."""
+        return Box(self.x0, self.base - 0.78 * self.size, self.x1, self.base + 0.3 * self.size)
+
 
 @dataclass(slots=True, eq=False)
 class Mark(Box):
@@ -92,6 +97,8 @@ def _read_lines(drawing: pymupdf.DisplayList) -> list[Line]:
                 box, font = line["bbox"], line["font"]
                 x, y, w, h = box["x"], box["y"], box["w"], box["h"]
                 turn = 0 if line["x"] == x else _turn(line["x"] - x, line["y"] - y, w, h)
+                if not turn:  # maths fonts claim a depth of several lines
+                    h = min(h, line["y"] - y + font["size"] * (1.2 if len(text) < 3 else 0.35))
                 lines.append(
                     Line(
                         x / _SCALE,

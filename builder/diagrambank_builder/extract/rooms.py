@@ -56,7 +56,7 @@ def shaft(scene: Scene, caption: Block, left: float, right: float, up: bool) -> 
     """From a caption to the nearest wall over or under it, between `left` and `right`."""
     walls = [w for w in scene.walls if w.x0 < right - 3 and w.x1 > left + 3 and w is not caption]
     if up:
-        start = caption.rows[0].base - 0.78 * caption.rows[0].size
+        start = caption.y0
         end = max((wall.y1 for wall in walls if wall.y1 < start + 2), default=scene.page.y0 - _CLEARANCE)
         return Box(left, end + _CLEARANCE, right, start - _CLEARANCE)
     end = min((wall.y0 for wall in walls if wall.y0 > caption.y1 - 2), default=scene.page.y1 + _CLEARANCE)
@@ -73,9 +73,12 @@ def _partings(scene: Scene, caption: Block, core: Box, level: list[Box], up: boo
     """Where white space parts this figure from those that stand beside it under other captions."""
     partings = []
     for rival in scene.captions:
-        if not rival.shares_x(caption) and union(
-            [rival, shaft(scene, rival, rival.x0, rival.x1, up)]
-        ).shares_y(core):
+        if rival.shares_x(caption):
+            continue
+        reach = union([rival, shaft(scene, rival, rival.x0, rival.x1, up)])
+        # A short caption says nothing of its figure's width, and another's shaft may slip past its end.
+        alongside = (p.shares_y(caption) and p.shares_x(rival) for p in [rival.grown(caption.height), *level])
+        if reach.shares_y(core) and (len(caption.rows) > 1 or any(alongside)):
             first, second = sorted((caption, rival), key=lambda box: box.x0)
             partings.append(widest_gap(level, first.x1 - 5, second.x0 + 5))
     return partings

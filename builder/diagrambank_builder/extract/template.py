@@ -116,25 +116,28 @@ def strip_margins(pages: Sequence[Page], template: Template) -> None:
 
 
 def _line_numbers(page: Page, template: Template) -> set[Line]:
-    """Numbers just outside a column that count up the page, as no axis does there."""
-    stacks: dict[float, list[Line]] = defaultdict(list)
+    """Stacks of numbers that count down the page: outside the columns, or for longer than any axis."""
+    stacks: dict[int, list[Line]] = defaultdict(list)
     for line in page.lines:
         if line.text.isdecimal() and len(line.text) < 6:
-            edges = [left for left in template.lefts if 2 < left - line.x1 < 60]
-            edges += [right for right in template.rights if 2 < line.x0 - right < 60]
-            if edges and not _in_column(line, template):
-                stacks[edges[0]].append(line)
+            # Numbers are flush with the side that faces the text.
+            stacks[round(line.x1 if line.x1 < page.box.x1 / 2 else line.x0)].append(line)
     numbers: set[Line] = set()
     for stack in stacks.values():
         stack.sort(key=lambda line: line.base)
-        counting = [(a, b) for a, b in pairwise(stack) if int(b.text) - int(a.text) in (1, 5)]
-        numbers.update(stack if len(stack) == 1 else (line for pair in counting for line in pair))
+        counting = {n for a, b in pairwise(stack) if int(b.text) - int(a.text) in (1, 5) for n in (a, b)}
+        if _outside_columns(stack[0], template) or (
+            len(counting) > 20 and stack[-1].base - stack[0].base > 0.6 * page.box.height
+        ):
+            numbers.update(stack if len(stack) == 1 else counting)
     return numbers
 
 
-def _in_column(line: Line, template: Template) -> bool:
-    left = max((x for x in template.lefts if x <= line.x1), default=None)
-    return left is not None and not any(left + 100 < right < line.x0 for right in template.rights)
+def _outside_columns(line: Line, template: Template) -> bool:
+    left = max((x for x in template.lefts if x < line.x1 + 2), default=None)
+    return bool(template.lefts) and (
+        left is None or any(left + 100 < x < line.x0 - 2 for x in template.rights)
+    )
 
 
 def header_rules(page: Page, marks: list[Mark], heads: list[Line], template: Template) -> list[Box]:

@@ -16,7 +16,7 @@ _ACCENTS = dict(
         strict=True,
     )
 )
-_ACCENTED = re.compile(rf"(?<!`)([{''.join(_ACCENTS)}])([A-Za-zı])")
+_ACCENTED = re.compile(rf"((?<=\w)`(?=[aeiouı])|[{''.join(_ACCENTS).replace('`', '')}])([A-Za-zı])")
 _HEAD = re.compile(r"[\w-]*\w(?=-$)")
 _BROKEN_URL = re.compile(r"https?:\S*$")
 _URL_REST = re.compile(r"[^\s/]*/|[a-z\d-]+\.?$")
@@ -25,7 +25,7 @@ _TAIL = re.compile(r"\w*")
 
 def tidy(text: str) -> str:
     """Plain letters, whole accents and single spaces."""
-    if not (text.isascii() and text.isprintable()):
+    if "`" in text or not (text.isascii() and text.isprintable()):
         text = _UNPRINTABLE.sub("", text.replace("\t", " ").translate(_LIGATURES))
         text = _ACCENTED.sub(lambda m: m[2].replace("ı", "i") + _ACCENTS[m[1]], text)
         text = unicodedata.normalize("NFC", text)

@@ -1,0 +1,42 @@
+"""Tell text in a box, such as a prompt, from the running text whose type it shares."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import pairwise
+
+from .blocks import Block
+from .geometry import Box, union
+from .page import Mark
+
+
+class Frames:
+    def __init__(self, marks: list[Mark], blocks: list[Block], em: float) -> None:
+        self._tall = [mark for mark in marks if mark.y1 - mark.y0 > em]
+        self._fences = list(_fences(marks, blocks, em))
+
+    def enclose(self, block: Block) -> bool:
+        """Whether a block has a ground behind it, a line down each side, or rules close over and under it."""
+        top, bottom = block.rows[0].base - 2, block.rows[-1].base
+        level = [mark for mark in self._tall if mark.y0 < (top + bottom) / 2 < mark.y1]
+        if any(m.x0 < block.x0 and m.x1 > block.x1 and m.y0 < top and m.y1 > bottom for m in level):
+            return True
+        sides = [mark.x0 for mark in level if mark.width < 3]
+        if any(0 < block.x0 - x < 30 for x in sides) and any(x > block.x1 for x in sides):
+            return True
+        return any(fence.holds(block) for fence in self._fences)
+
+
+def _fences(marks: list[Mark], blocks: list[Block], em: float) -> Iterator[Box]:
+    """The spaces between like rules that text fills, with no caption among it."""
+    alike: dict[tuple[int, int], list[Mark]] = defaultdict(list)
+    for mark in marks:
+        if mark.x1 - mark.x0 > 10 * em and mark.is_rule:
+            alike[round(mark.x0), round(mark.x1)].append(mark)
+    for rules in alike.values():
+        for upper, lower in pairwise(sorted(rules, key=lambda rule: rule.y0)):
+            space = union([upper, lower])
+            inside = [block for block in blocks if space.holds(block)] if space.height > em else []
+            if inside and not any(block.label for block in inside):
+                text = union(inside)
+                if text.y0 - upper.y1 < em and lower.y0 - text.y1 < em:
+                    yield space
