@@ -12,6 +12,7 @@ _SENTENCE_END = re.compile(r"[.!?:][)\]”’\"']?\d{0,2}$")
 _BOLD = re.compile(r"bold|medi|black|demi|bx|[-.]b$|TB$", re.IGNORECASE)
 _SECTION = re.compile(r"(?:\d{1,2}|[A-Z]|[IVX]+)(?:\.\d{1,2})*\.? +[A-Z]")
 _TAG = re.compile(r"(?:^| )\((?:[A-Z]\.?)?\d{1,3}(?:\.\d+)?[a-z]?\)$")
+PANEL = re.compile(r"\(?[a-z]\) ")  # opens a sub-caption
 BULLET = re.compile(r"[•◦▪●∗–-] |\(?\d{1,2}[.)] ")
 
 
@@ -108,9 +109,9 @@ def _continues_block(
         return False
     if label:
         return not (row_label and row_label.mark == label.mark) and _continues_caption(rows, row, template)
-    if abs(row.size - last.size) > 0.05 * em and not (
-        len(rows) == 1 and last.size < 0.8 * em and not row_label
-    ):
+    if len(rows) == 1 and last.size < 0.8 * em and len(last.text) >= LONG_LINE and not row_label:
+        return step < 1.7  # a footnote, whose first row has the size and height of its mark
+    if abs(row.size - last.size) > 0.05 * em:
         return False
     full = last.x1 > row.x1 - 2 * em and len(last.text) > 15
     if row_label:
@@ -151,7 +152,7 @@ def _continues_caption(rows: list[Line], row: Line, template: Template) -> bool:
 def is_prose(block: Block, template: Template) -> bool:
     """Whether a block is set like the running text."""
     rows, first = block.rows, block.rows[0]
-    if block.label or first.turn or not template.is_body_size(block.size):
+    if block.label or first.turn or PANEL.match(first.text) or not template.is_body_size(block.size):
         return False
     if template.starts_column(block):
         # A few words alone may as well be a label that happens to touch the margin.

@@ -1,7 +1,7 @@
 """Sort out one page: which blocks are captions, what is wall and what is piece, and where the figures are."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 from .blocks import Block, is_heading, is_numbered_formula, is_prose
@@ -53,18 +53,27 @@ def drop_idle_captions(layouts: Sequence[Layout]) -> None:
 
 
 def find_figures(layout: Layout, template: Template) -> None:
-    scene = _set_scene(layout, template.on(layout.page))
-    for block in layout.blocks:
-        if block.label and not block.label.figure and (body := table_body(scene, block)):
-            scene.claim(body)
-            layout.tables.append(body)
-    layout.figures = find_regions(scene)
-    layout.walls = scene.walls
+    """Take all that looks like running text for wall. If a caption is left over, take only what surely is."""
+    template = template.on(layout.page)
+    marks = [mark for mark in read_marks(layout.page) if not _is_backdrop(mark, layout.page.box)]
+    for is_wall in (_is_text, _is_surely_text):
+        scene = _set_scene(layout, marks, template, is_wall)
+        tables = []
+        for block in layout.blocks:
+            if block.label and not block.label.figure and (body := table_body(scene, block)):
+                scene.claim(body)
+                tables.append(body)
+        figures = find_regions(scene)
+        if is_wall is _is_text or len(figures) > len(layout.figures):
+            layout.figures, layout.tables, layout.walls = figures, tables, scene.walls
+        if len(figures) == len(layout.captions):
+            break
 
 
-def _set_scene(layout: Layout, template: Template) -> Scene:
+def _set_scene(
+    layout: Layout, marks: list[Mark], template: Template, is_wall: Callable[[Block, Template], bool]
+) -> Scene:
     page = layout.page
-    marks = [mark for mark in read_marks(page) if not _is_backdrop(mark, page.box)]
     header = header_rules(page, marks, layout.heads, template)
     marks = [mark for mark in marks if mark not in header]
     frames = Frames(marks, layout.blocks, template.size)
@@ -73,7 +82,7 @@ def _set_scene(layout: Layout, template: Template) -> Scene:
     for block in layout.blocks:
         if block.label:
             walls.append(block)
-        elif _is_text(block, template) and not frames.enclose(block):
+        elif is_wall(block, template) and not frames.enclose(block):
             walls += (row.core for row in block.rows)
         else:
             pieces += (row for row in block.rows if row not in header)
@@ -86,3 +95,10 @@ def _is_backdrop(mark: Mark, page: Box) -> bool:
 
 def _is_text(block: Block, template: Template) -> bool:
     return is_prose(block, template) or is_heading(block, template) or is_numbered_formula(block, template)
+
+
+def _is_surely_text(block: Block, template: Template) -> bool:
+    """Text that is flush with its column. A dialogue or list that makes up a figure is mostly inset."""
+    return _is_text(block, template) and (
+        template.starts_column(block) or is_numbered_formula(block, template)
+    )

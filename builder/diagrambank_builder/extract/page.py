@@ -3,6 +3,7 @@
 import json
 from collections import Counter
 from dataclasses import dataclass
+from typing import Any
 
 import pymupdf
 from pymupdf import mupdf
@@ -90,29 +91,21 @@ def _read_lines(drawing: pymupdf.DisplayList) -> list[Line]:
     output = mupdf.FzOutput(buffer)
     mupdf.fz_print_stext_page_as_json(output, drawing.get_textpage(_TEXT), _SCALE)
     output.fz_close_output()
-    lines = []
-    for block in json.loads(buffer.fz_buffer_extract().decode(errors="replace"), strict=False)["blocks"]:
-        for line in block.get("lines", ()):
-            if text := line["text"].strip():
-                box, font = line["bbox"], line["font"]
-                x, y, w, h = box["x"], box["y"], box["w"], box["h"]
-                turn = 0 if line["x"] == x else _turn(line["x"] - x, line["y"] - y, w, h)
-                if not turn:  # maths fonts claim a depth of several lines
-                    h = min(h, line["y"] - y + font["size"] * (1.2 if len(text) < 3 else 0.35))
-                lines.append(
-                    Line(
-                        x / _SCALE,
-                        y / _SCALE,
-                        (x + w) / _SCALE,
-                        (y + h) / _SCALE,
-                        text,
-                        line["y"] / _SCALE,
-                        font["size"] / _SCALE,
-                        font["name"],
-                        turn,
-                    )
-                )
-    return lines
+    blocks = json.loads(buffer.fz_buffer_extract().decode(errors="replace"), strict=False)["blocks"]
+    return [_line(line) for block in blocks for line in block.get("lines", ()) if line["text"].strip()]
+
+
+def _line(line: dict[str, Any]) -> Line:
+    box, font, base, text = line["bbox"], line["font"], line["y"], line["text"].strip()
+    x, y, width, height, size = box["x"], box["y"], box["w"], box["h"], max(font["size"], 1)
+    turn, bottom = 0, y + height
+    if line["x"] != x:
+        turn = _turn(line["x"] - x, base - y, width, height)
+    elif bottom > base + 1.2 * size and width > height / 2:
+        # Maths fonts claim a depth of several lines, which only a lone bracket or sum has.
+        bottom = base + (1.2 if len(text) < 3 else 0.35) * size
+    s = _SCALE
+    return Line(x / s, y / s, (x + width) / s, bottom / s, text, base / s, size / s, font["name"], turn)
 
 
 def _turn(x: int, y: int, width: int, height: int) -> int:

@@ -47,7 +47,7 @@ def _stacked(scene: Scene, caption: Block, up: bool) -> Box | None:
     if _is_side_caption(scene, caption, room, up):
         return None
     layers = bands(piece for piece in scene.pieces if room.holds(piece))
-    kept = _without_strays(layers[::-1] if up else layers, room, scene.template)
+    kept = _without_strays(layers[::-1] if up else layers, room, up, scene.template)
     if not kept:
         return None
     box = union(kept).grown(_PADDING).within(room)
@@ -69,26 +69,30 @@ def _drawn_beside(scene: Scene, caption: Block) -> list[Box]:
     return [p for p in scene.pieces if p.shares_y(inner) and not p.shares_x(inner) and is_drawing(p)]
 
 
-def _without_strays(layers: list[list[Box]], room: Box, template: Template) -> list[Box]:
+def _without_strays(layers: list[list[Box]], room: Box, up: bool, template: Template) -> list[Box]:
     """Layers from the caption outwards, less those at the far end that belong to the running text."""
+    em = template.size
     drawn = [i for i, layer in enumerate(layers) if any(map(is_drawing, layer))]
     count = drawn[-1] + 1 if drawn else 1
     for layer in layers[count:]:
-        typeset = bool(drawn) and any(_is_typeset(piece, room, template) for piece in layer)
-        if gap_between(union(layer), union(layers[count - 1])) > (0.9 if typeset else 2.5) * template.size:
+        box = union(layer)
+        to_figure = gap_between(box, union(layers[count - 1]))
+        to_wall = box.y0 - room.y0 if up else room.y1 - box.y1
+        if drawn and any(_is_typeset(piece, room, template) for piece in layer):
+            reach = min(0.9 * em, max(to_wall, 0.4 * em))
+        else:
+            reach = 2.5 * em if to_wall > 0 else 0.6 * em
+        if to_figure > reach:
             break
         count += 1
     return [piece for layer in layers[:count] for piece in layer]
 
 
 def _is_typeset(piece: Box, room: Box, template: Template) -> bool:
-    """Whether words look like the page's own, such as a formula or an address, rather than a picture's."""
-    if not isinstance(piece, Line):
-        return False
-    overhang = max(room.x0 - piece.x0, piece.x1 - room.x1)
-    return (
-        piece.font in template.fonts and piece.size > 0.85 * template.size
-    ) or overhang > 2 * template.size
+    """Whether a piece looks like the page's own, such as a formula or an address, rather than a picture's."""
+    if max(room.x0 - piece.x0, piece.x1 - room.x1) > 2 * template.size:
+        return True
+    return isinstance(piece, Line) and piece.font in template.fonts and piece.size > 0.85 * template.size
 
 
 def _beside(scene: Scene, caption: Block) -> Box | None:

@@ -85,13 +85,14 @@ def _partings(scene: Scene, caption: Block, core: Box, level: list[Box], up: boo
 
 
 def _gutters(scene: Scene, caption: Block, level: list[Box]) -> list[float]:
-    """The gutter between two columns, unless the caption or a picture lies across it or beyond it."""
-    gutters = []
-    pictures = [piece for piece in level if isinstance(piece, Mark) and not piece.plain]
-    for start in scene.template.lefts:
-        end = max((x for x in scene.template.rights if 0 < start - x < 40), default=None)
-        if end and caption.x1 < start and not any(p.x1 > start + 10 for p in pictures):
-            gutters.append(start - _CLEARANCE)
-        elif end and caption.x0 > end and not any(p.x0 < end - 10 for p in pictures):
+    """The gutter beside a caption's column. Only a short caption set flush left can serve both columns."""
+    template, gutters = scene.template, []
+    for start in template.lefts:
+        end = max((x for x in template.rights if 0 < start - x < 40), default=None)
+        if end and caption.x0 > end:
             gutters.append(end + _CLEARANCE)
+        elif end and caption.x1 < start:
+            flush = len(caption.rows) == 1 and template.starts_column(caption)
+            if not (flush and any(piece.x1 > start + 10 and is_drawing(piece) for piece in level)):
+                gutters.append(start - _CLEARANCE)
     return gutters

@@ -1,8 +1,8 @@
 """Find the bodies of tables, algorithms and listings, only so that no figure takes them in."""
 
-from .blocks import Block
+from .blocks import PANEL, Block
 from .geometry import Box, bands, gap_between, union
-from .page import Mark
+from .page import Line, Mark
 from .rooms import Scene, room_by
 
 
@@ -30,7 +30,8 @@ def _adjoining_text(scene: Scene, caption: Block, up: bool) -> list[Box]:
         box = union(layer)
         middle = (box.y0 + box.y1) / 2
         pictured = any(picture.y0 + em < middle < picture.y1 - em for picture in pictures)
-        if pictured or gap_between(edge, box) > reach:
+        subcaption = any(isinstance(piece, Line) and PANEL.match(piece.text) for piece in layer)
+        if pictured or gap_between(edge, box) > (1.5 * em if subcaption and taken and not up else reach):
             break
         # Rows follow a rule closely, so space after one ends the table.
         reach = (0.8 if taken and all(map(_is_rule, layer)) else 1.1) * em

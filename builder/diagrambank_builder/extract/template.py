@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
+from statistics import median
 
 from .geometry import Box
 from .labels import read_label
@@ -82,12 +83,24 @@ def strip_running_heads(pages: Sequence[Page]) -> dict[int, list[Line]]:
     for page in pages:
         for line in _outermost(page):
             places[round(line.base / 2), _DIGITS.sub("", line.text)].append((page, line))
+    least = max(2, min(len(pages) / 4, 5))
+    repeated = {
+        line: page
+        for found in places.values()
+        if len({p.number for p, _ in found}) >= least
+        for page, line in found
+    }
+    # Labels over a run of like figures repeat too, but they lie where text begins on other pages.
+    starts = [
+        min((n.base for n in p.lines if len(n.text) >= LONG_LINE and n not in repeated), default=p.box.y1)
+        for p in pages
+    ]
+    top = median(starts) - 4
     heads: dict[int, list[Line]] = defaultdict(list)
-    for repeats in places.values():
-        if len({page.number for page, _ in repeats}) >= max(2, min(len(pages) / 4, 5)):
-            for page, line in repeats:
-                heads[page.number].append(line)
-                page.lines.remove(line)
+    for line, page in repeated.items():
+        if line.base < top or line.base > page.box.y1 / 2 or line.text.isdigit():
+            heads[page.number].append(line)
+            page.lines.remove(line)
     return heads
 
 
@@ -117,11 +130,11 @@ def strip_margins(pages: Sequence[Page], template: Template) -> None:
 
 def _line_numbers(page: Page, template: Template) -> set[Line]:
     """Stacks of numbers that count down the page: outside the columns, or for longer than any axis."""
-    stacks: dict[int, list[Line]] = defaultdict(list)
+    stacks: dict[tuple[str, int], list[Line]] = defaultdict(list)
     for line in page.lines:
         if line.text.isdecimal() and len(line.text) < 6:
-            # Numbers are flush with the side that faces the text.
-            stacks[round(line.x1 if line.x1 < page.box.x1 / 2 else line.x0)].append(line)
+            stacks["flush left", round(line.x0)].append(line)
+            stacks["flush right", round(line.x1)].append(line)
     numbers: set[Line] = set()
     for stack in stacks.values():
         stack.sort(key=lambda line: line.base)
@@ -129,8 +142,13 @@ def _line_numbers(page: Page, template: Template) -> set[Line]:
         if _outside_columns(stack[0], template) or (
             len(counting) > 20 and stack[-1].base - stack[0].base > 0.6 * page.box.height
         ):
-            numbers.update(stack if len(stack) == 1 else counting)
+            numbers.update(counting or (n for n in stack if _numbers_a_row(n, page)))
     return numbers
+
+
+def _numbers_a_row(number: Line, page: Page) -> bool:
+    """For a page with one numbered row, where there is no count to go by."""
+    return any(abs(line.base - number.base) < 0.5 and line.size > 1.2 * number.size for line in page.lines)
 
 
 def _outside_columns(line: Line, template: Template) -> bool:
