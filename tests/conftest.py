@@ -1,10 +1,23 @@
+import os
+import shutil
+import tempfile
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
+# Set before `datasets` is imported: tests neither share the user's cache nor count as downloads.
+CACHE = tempfile.mkdtemp(prefix="diagrambank-tests-")
+os.environ.update(
+    HF_DATASETS_CACHE=CACHE, HF_UPDATE_DOWNLOAD_COUNTS="0", HF_DATASETS_DISABLE_PROGRESS_BARS="1"
+)
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+
+def pytest_unconfigure():
+    shutil.rmtree(CACHE, ignore_errors=True)
 
 
 @pytest.fixture(scope="session")
@@ -13,3 +26,24 @@ def shared():
     if not folder.is_dir():
         pytest.skip("needs the benchmark data in ../shared")
     return folder
+
+
+@pytest.fixture(scope="session")
+def built_sample(tmp_path_factory):
+    """A folder in which the sample was built through the real pipeline. Do not change it."""
+    from diagrambank_builder.build import Options, build
+
+    folder = tmp_path_factory.mktemp("sample")
+    build(Options(out=folder / "diagrambank", work=folder / ".diagrambank"))
+    return folder
+
+
+@pytest.fixture
+def desk(built_sample, tmp_path, monkeypatch):
+    """A working folder with the sample's papers in `pdfs/`, and a work store that has scored them."""
+    from diagrambank_builder.sources.folder import SAMPLE
+
+    shutil.copytree(SAMPLE, tmp_path / "pdfs")
+    shutil.copytree(built_sample / ".diagrambank", tmp_path / ".diagrambank")
+    monkeypatch.chdir(tmp_path)
+    return tmp_path

@@ -1,0 +1,68 @@
+"""BibTeX for papers that come without it, and one bibliography with unique keys."""
+
+import re
+from collections.abc import Iterable, Mapping
+
+from pylatexenc.latexencode import RULE_DICT, UnicodeToLatexConversionRule, UnicodeToLatexEncoder
+from slugify import slugify
+
+from diagrambank import Row, sha256
+
+# BibTeX counts `\{` as a brace too, so a lone one would swallow the rest of the file.
+_BRACES = UnicodeToLatexConversionRule(RULE_DICT, {ord("{"): r"\textbraceleft", ord("}"): r"\textbraceright"})
+_escape = UnicodeToLatexEncoder(
+    conversion_rules=[_BRACES, "defaults"],
+    replacement_latex_protection="braces-all",
+    unknown_char_warning=False,
+).unicode_to_latex
+_KEY = re.compile(r"(\s*@\w+\s*[{(]\s*)([^,\s]*)")
+_JOURNALS = re.compile(r"TMLR|JMLR|TPAMI|TACL|.*\b(journal|transactions)\b.*", re.IGNORECASE)
+
+
+def generate(paper: Row) -> str:
+    authors, venue = paper["authors"] or [], paper["venue"]
+    kind = "misc" if not venue else "article" if _JOURNALS.fullmatch(venue) else "inproceedings"
+    fields = {
+        "title": f"{{{_escape(paper['title'] or 'Untitled')}}}",
+        "author": " and ".join(map(_name, authors)) or "Anonymous",
+        "journal" if kind == "article" else "booktitle": venue and _escape(venue),
+        "year": paper["year"],
+        "doi": paper["doi"] and _verbatim(paper["doi"]),
+        "url": paper["source_url"] and _verbatim(paper["source_url"]),
+    }
+    return format_entry(kind, _key(paper), fields)
+
+
+def format_entry(kind: str, key: str, fields: Mapping[str, object]) -> str:
+    """An entry from values that are LaTeX already."""
+    lines = "".join(f"  {name} = {{{value}}},\n" for name, value in fields.items() if value)
+    return f"@{kind}{{{key},\n{lines}}}"
+
+
+def _key(paper: Row) -> str:
+    surname = slugify(paper["authors"][0]).rpartition("-")[2] if paper["authors"] else "anonymous"
+    word = next((word for word in slugify(paper["title"] or "").split("-") if len(word) > 3), "")
+    return f"{surname[:20]}{paper['year'] or ''}{word[:20]}_{sha256(paper['paper_id'].encode())[:6]}"
+
+
+def _name(author: str) -> str:
+    # A comma or an "and" inside a name would split it.
+    return f"{{{_escape(author)}}}" if re.search(r"(?i),|\band\b", author) else _escape(author)
+
+
+def _verbatim(link: str) -> str:
+    return re.sub(r"[{}\\\s]", lambda match: f"%{ord(match[0]):02X}", link)
+
+
+def bibliography(entries: Iterable[str]) -> str:
+    """The entries in one file. A key that is taken gets a number."""
+    taken: set[str] = set()
+
+    def unique(match: re.Match[str]) -> str:
+        key, number = match[2], 1
+        while key.lower() in taken:
+            key, number = f"{match[2]}_{number + 1}", number + 1
+        taken.add(key.lower())
+        return match[1] + key
+
+    return "\n".join(_KEY.sub(unique, entry, count=1).strip() + "\n" for entry in entries)

@@ -1,0 +1,128 @@
+"""Read a release on disk."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+from pydantic import ValidationError
+
+from diagrambank import FIGURE_FEATURES, PAPER_FEATURES, STAGED, Row, Snapshot
+from diagrambank_release.errors import UserError, explain
+from diagrambank_release.files import sha256_of
+from diagrambank_release.manifest import File, Manifest, Shard
+
+_PROBLEM = pa.struct([("reason", pa.string()), ("page", pa.int32()), ("figure_number", pa.string())])
+PAPERS = pa.schema(
+    [
+        *PAPER_FEATURES.arrow_schema,
+        ("stated", pa.list_(pa.string())),  # the columns that its source gave; the rest were guessed
+        ("pages", pa.int32()),
+        ("problems", pa.list_(_PROBLEM)),
+        ("recipe", pa.string()),
+        ("precision", pa.string()),
+        # The work store's keys for the paper's figures and for their scores.
+        ("extraction", pa.string()),
+        ("scoring", pa.string()),
+    ]
+)
+
+
+@dataclass(frozen=True)
+class Release:
+    folder: Path
+    manifest: Manifest
+    sha256: str
+
+    @classmethod
+    def open(cls, folder: Path) -> "Release":
+        try:
+            snapshot = Snapshot.open(Path(folder))
+            return cls(Path(folder), Manifest.model_validate(snapshot.manifest), snapshot.sha256)
+        except ValidationError as error:
+            raise UserError(
+                f"{folder}/manifest.json is not a DiagramBank manifest: {explain(error)}"
+            ) from None
+        except (KeyError, TypeError) as error:
+            raise UserError(f"{folder}/manifest.json is not a DiagramBank manifest: see {error}") from None
+        except (ValueError, FileNotFoundError) as error:
+            raise UserError(str(error)) from None
+
+    @classmethod
+    def at(cls, folder: Path) -> "Release | None":
+        """The release in a folder that is about to be written to, or None if there is none yet."""
+        if not folder.exists():
+            return None
+        names = {path.name for path in folder.iterdir()} if folder.is_dir() else {folder.name}
+        if "README.md" in names and names & {"manifest.json", "references.bib", STAGED}:
+            return cls.open(folder)
+        unfinished = {"data"} if STAGED in names else set()
+        if any(not name.startswith(".") for name in names - unfinished) or not folder.is_dir():
+            raise UserError(f"{folder} holds something other than a release: name a new or empty folder")
+        return None
+
+    def path(self, file: File) -> Path:
+        """Where a listed file is, once it is known to be whole."""
+        for path in (self.folder / STAGED / file.path, self.folder / file.path):
+            if path.is_file() and sha256_of(path) == file.sha256:
+                return path
+        fault = "does not match its hash in the manifest" if path.exists() else "is missing"
+        raise UserError(f"{path} {fault}: restore it from a copy")
+
+    @cached_property
+    def papers(self) -> dict[str, Row]:
+        rows = pq.read_table(self.path(self.manifest.files["papers"]), schema=PAPERS).to_pylist()
+        return {row["paper_id"]: row for row in rows}
+
+    @cached_property
+    def candidate_files(self) -> list[Path]:
+        return [self.path(shard) for shard in self.manifest.shards if shard.cell is None]
+
+    def candidates(self, columns: Iterable[str]) -> pa.Table:
+        """Some columns of every figure."""
+        return pa.concat_tables(pq.read_table(path, columns=list(columns)) for path in self.candidate_files)
+
+    def figures_of(self, paper_ids: Iterable[str]) -> Iterator[tuple[str, list[Row]]]:
+        """Each of these papers with its figures, as the cascade left them before any overrule."""
+        wanted = pc.field("paper_id").isin(pa.array(list(paper_ids), pa.string()))
+        for path in self.candidate_files:
+            papers: dict[str, list[Row]] = {}
+            for row in pq.read_table(
+                path, columns=[*FIGURE_FEATURES, "overruled"], filters=wanted
+            ).to_pylist():
+                row |= row.pop("overruled") or {}
+                papers.setdefault(row["paper_id"], []).append(row)
+            yield from papers.items()
+
+    def images(self, pixel_hashes: Iterable[str]) -> dict[str, bytes]:
+        """The images that this copy holds, of those with these `pixels_sha256`."""
+        by_shard: dict[Shard, list[str]] = {}
+        for pixels in pixel_hashes:
+            if shard := self._shard_of.get(pixels):
+                by_shard.setdefault(shard, []).append(pixels)
+        images: dict[str, bytes] = {}
+        for shard, hashes in by_shard.items():
+            wanted = pc.field("pixels_sha256").isin(hashes) & pc.field("image").is_valid()
+            table = pq.read_table(self.path(shard), columns=["pixels_sha256", "image"], filters=wanted)
+            images |= {row["pixels_sha256"]: row["image"]["bytes"] for row in table.to_pylist()}
+        return images
+
+    def holds(self, file: File) -> bool:
+        """Whether a file is here at its full size. Hashing it is left to those who read it."""
+        path = self.folder / file.path
+        return path.is_file() and path.stat().st_size == file.bytes
+
+    @cached_property
+    def _shard_of(self) -> dict[str, Shard]:
+        return {
+            row["pixels_sha256"]: shard
+            for shard in self.manifest.shards
+            if shard.images and self.holds(shard)
+            for row in pq.ParquetFile(self.folder / shard.path)
+            .read(["pixels_sha256", "image.path"])
+            .to_pylist()
+            if row["image"]
+        }

@@ -1,0 +1,99 @@
+"""`manifest.json`: what a release holds and how it was made. `manifests/` has its JSON Schema."""
+
+import json
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+
+from diagrambank import FORMAT, checked_years
+from diagrambank_release.gate import LicensePolicy
+
+Kind = Literal["public", "private", "sample"]
+Sha256 = Annotated[str, Field(pattern="^[0-9a-f]{64}$")]
+Years = Annotated[dict[Literal["validation", "test"], tuple[int, int]], BeforeValidator(checked_years)]
+
+
+class Strict(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", use_attribute_docstrings=True)
+
+
+class File(Strict):
+    path: str
+    sha256: Sha256
+    bytes: int
+
+
+class ShardCell(Strict):
+    venue: str | None
+    year: int | None
+    kept: bool
+    rejected: bool
+    band: Literal["high", "medium", "low", "rescued"]
+    role: Literal["train", "validation"] | None
+
+
+class Shard(File):
+    rows: int
+    images: int
+    cell: ShardCell | None
+    """What its rows share, which settles the splits that it is in. Null on a `candidates` shard."""
+    recipe: str
+    contents: Sha256
+    """A hash of its rows, by which a later build knows that it need not be rewritten."""
+
+
+class Counts(Strict):
+    papers: int
+    figures: int
+    fates: dict[str, int]
+    """Figures that are kept, dropped or pending."""
+    paths: dict[str, int]
+    """Figures by cascade path."""
+    licenses: dict[str, int]
+    """Papers by licence."""
+    restrictions: dict[str, int]
+    """Rows of the image views whose image may not be published, by reason."""
+    problems: dict[str, int]
+    """Figures and pages that extraction lost from papers that it read, by reason."""
+
+
+class Terms(Strict):
+    """The choices that a release carries from one build to the next."""
+
+    kind: Kind
+    recipe: str
+    """The recipe that the next build inherits."""
+    recipes: dict[str, dict[str, Any]]
+    """Resolved recipes by id, model revisions included."""
+    licenses: LicensePolicy = LicensePolicy()
+    temporal: Years | None = None
+    overrules: dict[str, Literal["kept", "dropped"]] = {}
+    """A maintainer's verdicts, by figure id."""
+    skipped: dict[Sha256, str] = {}
+    """PDFs that gave no paper, by hash, with the reason."""
+    audit: dict[str, Any] | None = None
+
+    def revised(self, **changes: Any) -> "Terms":
+        return Terms(**{name: getattr(self, name) for name in Terms.model_fields} | changes)
+
+
+class Manifest(Terms):
+    format: int = FORMAT
+    precision: dict[str, list[str]]
+    """The arithmetic that the encoder ran in, by recipe id."""
+    venues: dict[str, str]
+    """Venue names by slug."""
+    counts: Counts
+    files: dict[str, File]
+    """`papers` has each paper's BibTeX, source link, licence and PDF hash."""
+    shards: list[Shard]
+
+    def listed(self) -> list[File]:
+        return [*self.files.values(), *self.shards]
+
+    def as_dict(self) -> dict[str, Any]:
+        """As it is read from the file, which is how `diagrambank.py` and the card take it."""
+        return json.loads(self.to_bytes())
+
+    def to_bytes(self) -> bytes:
+        return json.dumps(self.model_dump(mode="json"), indent=1, sort_keys=True).encode() + b"\n"

@@ -1,0 +1,102 @@
+"""Settle each row's standing in the whole release, and the shards that hold it."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from diagrambank import VIEWS, Cell, Row, cell_of, sha256, slug
+from diagrambank_release import gate, repeats
+from diagrambank_release.manifest import Terms
+
+MAX_SHARD_BYTES = 200 * 2**20
+_BYTES_OF_TEXT = 8_000  # a generous guess at one row's text
+
+# What the plan reads of a figure and of its paper, and what it decides.
+FIGURE_FACTS = (
+    *("figure_id", "paper_id", "image_hash", "width", "height", "image_size", "reproduced"),
+    *("clip_label", "clip_confidence", "fate", "cascade_path"),
+)
+PAPER_FACTS = ("title", "authors", "venue", "year", "decision", "license", "recipe")
+STANDING = ("fate", "cascade_path", "overruled", "duplicate_of", "repeat", "redistributable", "restriction")
+
+
+@dataclass(frozen=True)
+class PlannedShard:
+    stem: str
+    cell: Cell | None
+    recipe: str
+    rows: list[Row]
+
+
+def in_a_view(row: Row) -> bool:
+    """Whether the row is in a config other than `candidates`."""
+    cell = cell_of({**row, "repeat": None})
+    return any(holds(cell) for holds in VIEWS.values())
+
+
+def settle(rows: Sequence[Row], terms: Terms) -> list[Row]:
+    """Add the `STANDING` columns to each row, and return those that are in a view."""
+    for row in rows:
+        _overrule(row, terms.overrules.get(row["figure_id"]))
+        row.update(duplicate_of=None, repeat=None)
+    shown = [row for row in rows if in_a_view(row)]
+    shown_ids = {row["figure_id"] for row in shown}
+    twins_of = repeats.find_twins(shown, rows)
+    later = repeats.later_versions(shown)
+    for row in shown:
+        original = repeats.original_of(row, (t for t in twins_of(row) if t["figure_id"] in shown_ids))
+        if original and VIEWS["cascade_release"](cell_of(original)):
+            row["duplicate_of"] = original["figure_id"]
+        row["repeat"] = "figure" if original else "paper" if row["paper_id"] in later else None
+    for row in rows:
+        row["restriction"] = gate.restriction(row, twins_of(row), terms.licenses)
+        row["redistributable"] = row["restriction"] is None
+    return shown
+
+
+def _overrule(row: Row, fate: str | None) -> None:
+    row["overruled"] = None
+    if fate and fate != row["fate"]:
+        row["overruled"] = {"fate": row["fate"], "cascade_path": row["cascade_path"]}
+        row.update(fate=fate, cascade_path=f"maintainer_{fate}")
+
+
+def withheld(row: Row, terms: Terms) -> tuple[str, ...]:
+    """The columns that this release leaves null on this row."""
+    return () if row["redistributable"] or terms.kind == "private" else terms.licenses.withheld()
+
+
+def cut(rows: Sequence[Row], shown: Sequence[Row], terms: Terms) -> list[PlannedShard]:
+    """Every row goes in a `candidates` shard, and those shown in a view go in one shard with images."""
+    groups: dict[tuple[str, Cell | None, str], list[Row]] = defaultdict(list)
+    for row in rows:
+        groups[f"data/candidates/{_place(row, '-')}", None, row["recipe"]].append(row)
+    for row in shown:
+        cell = cell_of(row)
+        kind = "rejected" if cell.rejected else "kept" if cell.kept else "clip"
+        stem = f"data/{_place(row, '/')}/{kind}-{cell.band}-{cell.role or 'repeat'}"
+        groups[stem, cell, row["recipe"]].append(row)
+    return [
+        PlannedShard(stem, cell, recipe, part)
+        for (stem, cell, recipe), group in groups.items()
+        for part in _within_cap(group, [_size(row, terms) if cell else _BYTES_OF_TEXT for row in group])
+    ]
+
+
+def _place(row: Row, separator: str) -> str:
+    return f"{slug(row['venue'] or 'no venue')}{separator}{row['year'] or 'no_year'}"
+
+
+def _size(row: Row, terms: Terms) -> int:
+    return _BYTES_OF_TEXT + (0 if withheld(row, terms) else row["image_size"])
+
+
+def _within_cap(rows: list[Row], sizes: list[int], depth: int = 0) -> Iterator[list[Row]]:
+    """Halve by the papers' hashes, so that one more paper changes one shard and shifts no other."""
+    if sum(sizes) <= MAX_SHARD_BYTES or len({row["paper_id"] for row in rows}) == 1:
+        yield rows
+        return
+    sides = [int(sha256(row["paper_id"].encode()), 16) >> (255 - depth) & 1 for row in rows]
+    for side in sorted(set(sides)):
+        half = [at for at, its_side in enumerate(sides) if its_side == side]
+        yield from _within_cap([rows[at] for at in half], [sizes[at] for at in half], depth + 1)

@@ -1,0 +1,74 @@
+"""Find what a release holds twice: near-identical figures, and versions of one paper."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+
+import duckdb
+import pyarrow as pa
+from slugify import slugify
+
+from diagrambank import REJECTIONS, Row
+
+MAX_DISTANCE = 24  # of a fingerprint's 256 bits
+MAX_STRETCH = 1.15
+
+# Only fingerprints that agree on one of 16 bands are compared, never all pairs.
+_NEAR = """
+WITH bands AS (
+    SELECT hash, wanted, band, substr(hash, 4 * band + 1, 4) AS bits FROM hashes, range(16) AS t(band)
+)
+SELECT DISTINCT a.hash, b.hash FROM bands a JOIN bands b USING (band, bits)
+WHERE a.wanted AND bit_count(xor(unhex(a.hash)::BIT, unhex(b.hash)::BIT)) <= ?
+"""
+
+
+def find_twins(rows: Sequence[Row], among: Sequence[Row]) -> Callable[[Row], list[Row]]:
+    """A lookup from each of `rows` to the other figures of `among` that are near-identical to it."""
+    by_hash = defaultdict(list)
+    for row in among:
+        by_hash[row["image_hash"]].append(row)
+    wanted = {row["image_hash"] for row in rows}
+    hashes = pa.table({"hash": list(by_hash), "wanted": [image_hash in wanted for image_hash in by_hash]})
+    near = defaultdict(list)
+    with duckdb.connect() as db:
+        for image_hash, other in db.register("hashes", hashes).execute(_NEAR, [MAX_DISTANCE]).fetchall():
+            near[image_hash].append(other)
+
+    def twins(row: Row) -> list[Row]:
+        alike = (other for image_hash in near.get(row["image_hash"], ()) for other in by_hash[image_hash])
+        return [other for other in alike if other is not row and _same_shape(row, other)]
+
+    return twins
+
+
+def _same_shape(a: Row, b: Row) -> bool:
+    return 1 / MAX_STRETCH <= a["width"] * b["height"] / (a["height"] * b["width"]) <= MAX_STRETCH
+
+
+def precedence(row: Row) -> tuple[bool, bool, int, str]:
+    """Of a set of twins, the first in this order is the original."""
+    return row["decision"] in REJECTIONS, row["fate"] != "kept", row["year"] or 9999, row["figure_id"]
+
+
+def original_of(row: Row, twins: Iterable[Row]) -> Row | None:
+    """The first twin in another paper, if it comes before the row."""
+    first = min((twin for twin in twins if twin["paper_id"] != row["paper_id"]), key=precedence, default=None)
+    return first if first and precedence(first) < precedence(row) else None
+
+
+def later_versions(rows: Iterable[Row]) -> set[str]:
+    """The papers that share their title and first author with one that comes before them."""
+    papers: dict[str, Row] = {}
+    for row in sorted(rows, key=precedence):
+        papers.setdefault(row["paper_id"], row)
+    surnames_by_title: dict[str, set[str | None]] = defaultdict(set)
+    later = set()
+    for paper_id, row in papers.items():
+        if title := slugify(row["title"] or "", separator=""):
+            earlier = surnames_by_title[title]
+            surname = slugify(row["authors"][0]).rpartition("-")[2] if row["authors"] else None
+            # An anonymous submission may be anyone's.
+            if earlier and (surname is None or not earlier.isdisjoint({surname, None})):
+                later.add(paper_id)
+            earlier.add(surname)
+    return later

@@ -1,0 +1,129 @@
+"""Check a release against its manifest and against the rules that it claims to follow."""
+
+from collections import Counter
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from itertools import combinations
+from operator import itemgetter
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+from huggingface_hub import metadata_load
+
+from diagrambank import FEATURES, STAGED, Row, cell_of, layout
+from diagrambank_card.card import config_list
+from diagrambank_release import plan
+from diagrambank_release.assemble import count
+from diagrambank_release.draft import strays
+from diagrambank_release.errors import UserError
+from diagrambank_release.folder import Release
+from diagrambank_release.manifest import File, Shard
+
+_COLUMNS = list({*plan.FIGURE_FACTS, *plan.PAPER_FACTS, *plan.STANDING} - {"recipe"})
+_GATED = ("figure_text", "figure_caption", "figure_context")
+
+
+def verify(folder: str | Path) -> list[str]:
+    """Every fault found, each a line that names its file or row. None means that the release is sound."""
+    release = Release.open(Path(folder))
+    with ThreadPoolExecutor() as pool:
+        faults = [
+            fault for fault in pool.map(lambda f: _damage(release, f), release.manifest.listed()) if fault
+        ]
+    if faults:
+        return faults
+    rows = {shard: _read(release, shard) for shard in release.manifest.shards}
+    return [
+        *_strays(release),
+        *_card(release),
+        *(f"{shard.path}: {fault}" for shard in rows for fault in _shard(release, shard, rows[shard])),
+        *_standing(release, rows),
+        *_leaks(release, rows),
+    ]
+
+
+def _damage(release: Release, file: File) -> str | None:
+    try:
+        path = release.path(file)
+        if isinstance(file, Shard) and not pq.read_schema(path).equals(FEATURES.arrow_schema):
+            return f"{path} does not have the declared columns"
+    except UserError as error:
+        return str(error)
+    except pa.ArrowException:
+        return f"{file.path} is not a Parquet file"
+    return None
+
+
+def _read(release: Release, shard: Shard) -> list[Row]:
+    """A shard's rows, with each column that the gate may empty reduced to whether it is filled."""
+    file = pq.ParquetFile(release.folder / shard.path)
+    table = file.read([*_COLUMNS, *_GATED, "image.path"])
+    filled = {name: pc.is_valid(table[name]) for name in ("image", *_GATED)}
+    return pa.table({**{name: table[name] for name in _COLUMNS}, **filled}).to_pylist()
+
+
+def _strays(release: Release) -> Iterator[str]:
+    if not (release.folder / STAGED).exists():  # else a killed build left them, and the next one clears them
+        for path in strays(release.folder, release):
+            if not path.name.startswith("."):
+                yield f"{path} is not in the manifest: remove it"
+
+
+def _card(release: Release) -> Iterator[str]:
+    declared = (metadata_load(release.folder / "README.md") or {}).get("configs")
+    if declared != config_list(release.manifest.as_dict()):
+        yield "README.md does not list the configs and files that the manifest implies"
+
+
+def _shard(release: Release, shard: Shard, rows: list[Row]) -> Iterator[str]:
+    if (len(rows), sum(row["image"] for row in rows)) != (shard.rows, shard.images):
+        yield "its rows or images are not as many as the manifest says"
+    for row in rows:
+        withheld = plan.withheld(row, release.manifest)
+        if shard.cell and cell_of(row)._asdict() != dict(shard.cell):
+            yield f"{row['figure_id']} belongs to other splits than its shard"
+        if leaked := [name for name in withheld if row[name]]:
+            yield f"{row['figure_id']} holds its {leaked[0]}, which the licence gate forbids"
+        elif row["image"] != bool(shard.cell and not withheld):
+            yield f"{row['figure_id']} {'should not hold' if row['image'] else 'lacks'} its image"
+
+
+def _standing(release: Release, rows: dict[Shard, list[Row]]) -> Iterator[str]:
+    """Judge the candidates afresh, and hold every copy of each row to the outcome."""
+    candidates = [row for shard in rows if not shard.cell for row in rows[shard]]
+    if orphans := {row["paper_id"] for row in candidates} - release.papers.keys():
+        yield f"paper {min(orphans)} has figures but no provenance"
+        return
+    fresh = [
+        row
+        | (row["overruled"] or {})
+        | {name: release.papers[row["paper_id"]][name] for name in plan.PAPER_FACTS}
+        for row in candidates
+    ]
+    shown = plan.settle(fresh, release.manifest)
+    if count(release.papers.values(), fresh, shown) != release.manifest.counts:
+        yield "manifest.json: its counts are not those of the rows"
+    expected = {row["figure_id"]: row for row in fresh}
+    copies = Counter(row["figure_id"] for shard_rows in rows.values() for row in shard_rows)
+    due = Counter(expected.keys()) + Counter(row["figure_id"] for row in shown)
+    for figure_id in sorted((copies - due) + (due - copies)):
+        yield f"{figure_id} is stored {copies[figure_id]} times, not {due[figure_id]}"
+    for shard, shard_rows in rows.items():
+        for row in shard_rows:
+            right = expected.get(row["figure_id"], row)
+            if wrong := sorted(name for name in _COLUMNS if row[name] != right[name]):
+                yield f"{shard.path}: {row['figure_id']} has the wrong {', '.join(wrong)}"
+
+
+def _leaks(release: Release, rows: dict[Shard, list[Row]]) -> Iterator[str]:
+    papers = {shard.path: set(map(itemgetter("paper_id"), rows[shard])) for shard in rows}
+    for config, splits in layout(release.manifest.as_dict()).items():
+        if "test" in splits:
+            sides = {
+                name: set().union(*(papers[s["path"]] for s in shards)) for name, shards in splits.items()
+            }
+            for a, b in combinations(sides, 2):
+                if both := sides[a] & sides[b]:
+                    yield f"{config}: paper {min(both)} is in both {a} and {b}"
