@@ -1,0 +1,76 @@
+"""The head: linear models over an encoder's features and a caption's words, kept as plain arrays."""
+
+import json
+import math
+import re
+from dataclasses import dataclass
+from itertools import pairwise
+from pathlib import Path
+
+import numpy as np
+from safetensors import SafetensorError, safe_open
+from safetensors.numpy import save_file
+
+from diagrambank_release.errors import UserError
+
+# A head's outputs: the log odds of a diagram, then logits for the other LABELS and for DIAGRAM_TYPES.
+DIAGRAM, OTHER_LABELS, TYPES, OUTPUTS = 0, slice(1, 4), slice(4, 8), 8
+CAPTION_LENGTH = 400  # characters: the opening says what a figure is
+
+_WORD = re.compile(r"[a-z]{2,}")
+
+
+def terms(caption: str, width: int, height: int) -> list[str]:
+    """What is known besides the pixels: words, pairs of words, and the shape that squashing hides."""
+    words = [
+        word for word in _WORD.findall(caption[:CAPTION_LENGTH].lower()) if word not in ("fig", "figure")
+    ]
+    shape = f"#{round(2 * math.log2(width / height))}"
+    return [shape, *words, *map(" ".join, pairwise(["^", *words]))]
+
+
+def probability(log_odds: float) -> float:
+    return 0.5 + 0.5 * math.tanh(log_odds / 2)
+
+
+def settled(head: float, zero_shot: float) -> bool:
+    """Whether a first look's two probabilities of a diagram are so low that a full look is wasted."""
+    return head < 0.02 and zero_shot < 0.1
+
+
+@dataclass(frozen=True)
+class Head:
+    encoder_sha256: str
+    resize: str
+    sides: list[int]  # in pixels, rising: the arrays have one entry for each look
+    layers: list[int]  # of the encoder, whose pooled patches follow the embedding among the features
+    vocabulary: dict[str, int]
+    rarity: np.ndarray  # (term,): inverse document frequency
+    term_weights: np.ndarray  # (term, look, output)
+    weights: np.ndarray  # (look, feature, output)
+    bias: np.ndarray  # (look, output)
+
+    def read(self, caption: str, width: int, height: int) -> np.ndarray:
+        """The part of each look's outputs that needs no encoder: the bias, and the terms by tf-idf."""
+        rows = sorted(
+            map(self.vocabulary.__getitem__, self.vocabulary.keys() & terms(caption, width, height))
+        )
+        rarity = self.rarity[rows].tolist()
+        return self.bias + self.term_weights[rows].sum(0) / (math.hypot(*rarity) or 1)
+
+    def save(self, path: Path) -> None:
+        fields = vars(self).items()
+        arrays = {
+            name: np.ascontiguousarray(v, np.float32) for name, v in fields if isinstance(v, np.ndarray)
+        }
+        about = {name: value for name, value in fields if name not in arrays}
+        save_file(arrays, path, {"about": json.dumps(about, separators=(",", ":"))})
+
+    @classmethod
+    def load(cls, path: Path) -> "Head":
+        try:
+            with safe_open(path, "numpy") as file:
+                arrays = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118 (not a dict)
+                return cls(**json.loads(file.metadata()["about"]), **arrays)
+        except (SafetensorError, KeyError, TypeError, ValueError) as error:
+            raise UserError(f"{path} is not a head: make one with scripts/train_head.py.") from error
