@@ -7,7 +7,7 @@ from .spans import RAISED
 from .words import tidy
 
 _NOT_A_NAME = re.compile(
-    r"@|https?:|www\.|universi|institu|\b(?:school|college|department|dept|faculty|academy|cent(?:er|re)|labs?"
+    r"universi|institu|\b(?:school|college|department|dept|faculty|academy|cent(?:er|re)|labs?"
     r"|laborator\w+|research|inc|ltd|llc|gmbh|corp\w*|company|group|technolog\w+|sciences?|engineering|computer"
     r"|intelligence|hospital|foundation|polytech\w+|google|deepmind|microsoft|amazon|nvidia|facebook|meta|openai"
     r"|usa|uk|china|ai|equal|contribut\w+|correspond\w+|author\w*|affiliations?|address|e-?mail|abstract|project"
@@ -17,8 +17,9 @@ _NOT_A_NAME = re.compile(
 _HONOURS = re.compile(
     r"(?:(?:Graduate |Student |Senior |Life )*(?:Member|Fellow)),? IEEE|\([^()]*\)|\b(?:Ph\.?D|Dr|Prof)\b\.?"
 )
-_BETWEEN = re.compile(r"\s(?:and|AND|&)\s|^(?:and|AND|&)\s|\s(?:and|AND)$|\s{2,}|[^\w\s.'’‐-]|[\d_]")
-_PARTICLES = {"van", "von", "der", "den", "de", "del", "della", "di", "da", "dos", "du", "la", "le", "el", "al", "bin", "ten", "ter", "y"}  # fmt: skip
+_BETWEEN = re.compile(r"\b(?:and|AND)\b|[^\w\s.'’‐-]|[\d_]")
+_ADDRESS = re.compile(r"\{.*|\S*@\S*|https?:\S*|www\.\S*")
+_PARTICLE = re.compile(r"(?:v[ao]n|de[lnr]?|della|d[aiu]|dos|l[ae]|[ae]l|bin|te[nr]|y)$|d['’]|[ae]l-")
 
 
 def read_authors(lines: list[Line]) -> list[str]:
@@ -47,19 +48,19 @@ def _hangs_from(line: Line, affiliation: Line) -> bool:
 def _names(text: str) -> list[str]:
     text = _HONOURS.sub(",", tidy(RAISED.sub(",", text).replace("  ", ",")))
     names = []
-    for part in _BETWEEN.split(
-        re.sub(r"\S*@\S*", "@", text).partition("@")[0] if "@" not in text[:1] and "{" not in text else ""
-    ):
+    for part in _BETWEEN.split(_ADDRESS.sub(",", text)):
         if _NOT_A_NAME.search(part):
             break  # "Ada Byron, University of London, United Kingdom"
         words = part.split()
-        if 2 <= len(words) <= 5 and all(
-            word[0].isupper() or word in _PARTICLES or word[:2] in ("d'", "d’") for word in words
+        if (
+            2 <= len(words) <= 5
+            and all(word[0].isupper() or _PARTICLE.match(word) for word in words)
+            and not words[-1].islower()
         ):
             names.append(_in_title_case(words) if part.isupper() else " ".join(words))
     return names
 
 
 def _in_title_case(words: list[str]) -> str:
-    inner = (word.lower() if word.lower() in _PARTICLES else word.title() for word in words[1:-1])
+    inner = (word.lower() if _PARTICLE.fullmatch(word.lower()) else word.title() for word in words[1:-1])
     return " ".join([words[0].title(), *inner, words[-1].title()])

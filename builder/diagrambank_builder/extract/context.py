@@ -28,11 +28,12 @@ def citing_paragraphs(layouts: Sequence[Layout], template: Template, speller: Sp
                 yield Citation(page, text, numbers)
 
 
-def _paragraphs(layouts: Sequence[Layout], template: Template) -> list[tuple[int, list[Line]]]:
+def _paragraphs(layouts: Sequence[Layout], usual: Template) -> list[tuple[int, list[Line]]]:
     """Paragraphs with the page that they start on, mended where a column, page, float or formula cut them."""
     paragraphs: list[tuple[int, list[Line]]] = []
     unfinished: list[Line] = []
     for layout in layouts:
+        template = usual.on(layout.page)
         floats = [*layout.figures.values(), *layout.tables]
         for block in layout.blocks:
             if block.label or any(box.holds(block) for box in floats):

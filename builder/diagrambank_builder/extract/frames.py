@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from itertools import pairwise
 
-from .blocks import Block
+from .blocks import Block, ends_sentence, is_bold
 from .geometry import Box, union
 from .page import Mark
 
@@ -13,6 +13,14 @@ class Frames:
     def __init__(self, marks: list[Mark], blocks: list[Block], em: float) -> None:
         self._tall = [mark for mark in marks if mark.y1 - mark.y0 > em]
         self._fences = list(_fences(marks, blocks, em))
+
+    def adjoin(self, block: Block) -> bool:
+        """Whether a block is one unfinished row that hugs a drawing, as the titles over a row of plots do."""
+        row = block.rows[0]
+        if len(block.rows) > 1 or ends_sentence(row) or is_bold(row):
+            return False
+        core = row.core
+        return any(mark.shares_x(core) and mark.distance(core) < 0.5 * row.size for mark in self._tall)
 
     def enclose(self, block: Block) -> bool:
         """Whether a block has a ground behind it, a line down each side, or rules close over and under it."""

@@ -32,8 +32,11 @@ def read_front(layouts: Sequence[Layout], lines: list[Line], template: Template,
     under = max((row.base for row in title), default=0)
     abstract = _abstract(layouts[:2], under, template)
     on_first = [row for row in abstract if any(row in block.rows for block in first.blocks)]
-    end = min((row.y0 for row in on_first), default=first.page.box.y1)
-    end = min([end, *(box.y0 for box in first.figures.values() if box.y0 > under)])
+    sections = [
+        line for line in bare if _AFTER_ABSTRACT.match(line.text) and line.base > under + 4 * line.size
+    ]
+    after_authors: list[Box] = [*on_first, *first.figures.values(), *sections]
+    end = min((box.y0 for box in after_authors if box.y0 > under), default=first.page.box.y1 / 2)
     notices = [
         speller.join(row.text for row in rows) for rows in _small_print(first, lines, on_first, template)
     ]
@@ -100,7 +103,8 @@ def _abstract(layouts: Sequence[Layout], under: float, template: Template) -> li
         heading = rows[headed]
         alone = _ABSTRACT.fullmatch(heading.text)
         return [heading, *_same_setting(rows[headed + 1 :])] if alone else _same_setting(rows[headed:])
-    for index, row in enumerate(takewhile(lambda row: not _AFTER_ABSTRACT.match(row.text), rows[:60])):
+    rows = [row for block in blocks if block in layouts[0].blocks for row in block.rows]
+    for index, row in enumerate(takewhile(lambda row: not _AFTER_ABSTRACT.match(row.text), rows)):
         if row.base > under and _reads_as_sentence(row):
             return found if len(found := _same_setting(rows[index:])) > 2 else []
     return []

@@ -34,6 +34,9 @@ class Box:
             and self.x0 <= (other.x0 + other.x1) / 2 <= self.x1
         )
 
+    def surrounds(self, other: "Box") -> bool:
+        return self.x0 <= other.x0 and other.x1 <= self.x1 and self.y0 <= other.y0 and other.y1 <= self.y1
+
     def distance(self, other: "Box") -> float:
         return max(self.x0 - other.x1, other.x0 - self.x1, self.y0 - other.y1, other.y0 - self.y1, 0)
 

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from .blocks import Block, is_heading, is_numbered_formula, is_prose
 from .frames import Frames
@@ -53,21 +53,27 @@ def drop_idle_captions(layouts: Sequence[Layout]) -> None:
 
 
 def find_figures(layout: Layout, template: Template) -> None:
-    """Take all that looks like running text for wall. If a caption is left over, take only what surely is."""
-    template = template.on(layout.page)
-    marks = [mark for mark in read_marks(layout.page) if not _is_backdrop(mark, layout.page.box)]
-    for is_wall in (_is_text, _is_surely_text):
-        scene = _set_scene(layout, marks, template, is_wall)
-        tables = []
-        for block in layout.blocks:
-            if block.label and not block.label.figure and (body := table_body(scene, block)):
-                scene.claim(body)
-                tables.append(body)
-        figures = find_regions(scene)
-        if is_wall is _is_text or len(figures) > len(layout.figures):
-            layout.figures, layout.tables, layout.walls = figures, tables, scene.walls
-        if len(figures) == len(layout.captions):
-            break
+    """Read the page the likely way and, if a caption is left without a figure, a more generous way too."""
+    template, page, captions = template.on(layout.page), layout.page, layout.captions
+    marks = [m for m in read_marks(page) if m.x1 - m.x0 < 0.9 * page.box.x1 or m.height < 0.9 * page.box.y1]
+    # A box round a caption is mostly a sidebar's, with text of its own beside the figure.
+    sidebars = {m for m in marks if m.y1 - m.y0 > 30 and not m.image and any(map(m.surrounds, captions))}
+    likely = _set_scene(layout, [mark for mark in marks if mark not in sidebars], template, _is_text)
+    layout.figures, layout.tables, layout.walls = _solve(likely, layout)
+    if len(layout.figures) < len(captions):
+        figures, tables, walls = _solve(_set_scene(layout, marks, template, _is_surely_text), layout)
+        if len(figures) > len(layout.figures):
+            layout.figures, layout.tables, layout.walls = figures, tables, walls
+
+
+def _solve(scene: Scene, layout: Layout) -> tuple[dict[Block, Box], list[Box], list[Box]]:
+    """The figures, the tables and the walls. Tables go first, so that no figure takes one in."""
+    tables = []
+    for block in layout.blocks:
+        if block.label and not block.label.figure and (body := table_body(scene, block)):
+            scene.claim(body)
+            tables.append(body)
+    return find_regions(scene), tables, scene.walls
 
 
 def _set_scene(
@@ -82,15 +88,11 @@ def _set_scene(
     for block in layout.blocks:
         if block.label:
             walls.append(block)
-        elif is_wall(block, template) and not frames.enclose(block):
+        elif is_wall(block, template) and not (frames.enclose(block) or frames.adjoin(block)):
             walls += (row.core for row in block.rows)
         else:
             pieces += (row for row in block.rows if row not in header)
     return Scene(page.box, walls, pieces, layout.captions, template)
-
-
-def _is_backdrop(mark: Mark, page: Box) -> bool:
-    return mark.width > 0.9 * page.width and mark.height > 0.9 * page.height
 
 
 def _is_text(block: Block, template: Template) -> bool:
@@ -99,6 +101,5 @@ def _is_text(block: Block, template: Template) -> bool:
 
 def _is_surely_text(block: Block, template: Template) -> bool:
     """Text that is flush with its column. A dialogue or list that makes up a figure is mostly inset."""
-    return _is_text(block, template) and (
-        template.starts_column(block) or is_numbered_formula(block, template)
-    )
+    flush = template.starts_column(block) or is_numbered_formula(block, template)
+    return flush and _is_text(block, replace(template, page_size=0))

@@ -40,6 +40,7 @@ class Mark(Box):
     """A visible path or picture."""
 
     plain: bool  # an upright rectangle or straight line, as tables and frames are made of
+    image: bool
 
     @property
     def is_rule(self) -> bool:
@@ -82,7 +83,7 @@ def read_marks(page: Page) -> list[Mark]:
         page.drawing.get_textpage(_GRAPHICS)
     ).extractBLOCKS():
         if kind != mupdf.FZ_STEXT_BLOCK_TEXT and "#ffffff" not in about and "alpha: 0," not in about:
-            marks.append(Mark(x0, y0, x1, y1, "is-rect: true" in about))
+            marks.append(Mark(x0, y0, x1, y1, "is-rect: true" in about, kind == mupdf.FZ_STEXT_BLOCK_IMAGE))
     return marks
 
 

@@ -78,10 +78,11 @@ def _without_strays(layers: list[list[Box]], room: Box, up: bool, template: Temp
         box = union(layer)
         to_figure = gap_between(box, union(layers[count - 1]))
         to_wall = box.y0 - room.y0 if up else room.y1 - box.y1
-        if drawn and any(_is_typeset(piece, room, template) for piece in layer):
+        lone_rule = box.height < 2.5 and box.width > 10 * em
+        if drawn and (lone_rule or any(_is_typeset(piece, room, template) for piece in layer)):
             reach = min(0.9 * em, max(to_wall, 0.4 * em))
         else:
-            reach = 2.5 * em if to_wall > 0 else 0.6 * em
+            reach = 2.5 * em if to_wall > 0.5 * em else 0.9 * em
         if to_figure > reach:
             break
         count += 1

@@ -45,7 +45,7 @@ def room_by(scene: Scene, caption: Block, up: bool) -> Box:
         scene.page.x1,
         *_walls_beside(scene, caption, core),
         *_partings(scene, caption, core, level, up),
-        *_gutters(scene, caption, level),
+        *_gutters(scene, caption, own),
     ]
     middle = (caption.x0 + caption.x1) / 2
     left = max((x for x in sides if x < middle), default=caption.x0)
@@ -84,7 +84,7 @@ def _partings(scene: Scene, caption: Block, core: Box, level: list[Box], up: boo
     return partings
 
 
-def _gutters(scene: Scene, caption: Block, level: list[Box]) -> list[float]:
+def _gutters(scene: Scene, caption: Block, own: Box) -> list[float]:
     """The gutter beside a caption's column. Only a short caption set flush left can serve both columns."""
     template, gutters = scene.template, []
     for start in template.lefts:
@@ -93,6 +93,7 @@ def _gutters(scene: Scene, caption: Block, level: list[Box]) -> list[float]:
             gutters.append(end + _CLEARANCE)
         elif end and caption.x1 < start:
             flush = len(caption.rows) == 1 and template.starts_column(caption)
-            if not (flush and any(piece.x1 > start + 10 and is_drawing(piece) for piece in level)):
+            beyond = (p for p in scene.pieces if p.x1 > start + 10 and p.shares_y(own))
+            if not (flush and any(map(is_drawing, beyond))):
                 gutters.append(start - _CLEARANCE)
     return gutters

@@ -23,8 +23,14 @@ def read_bare_lines(page: Page) -> list[Line]:
         base, size = main["origin"][1], main["size"]
         x0, y0, x1, y1 = line["bbox"]
         last = lines[-1] if lines else None
-        if last and last.font == main["font"] and abs(last.base - base) < 0.5 and main["text"].isupper():
-            size = max(size, last.size)  # a word in small capitals, cut off by a wide space
+        if (
+            last
+            and last.font == main["font"]
+            and main["text"].isupper()
+            and 0 <= round(base - last.base) < 1.3 * last.size
+            and 0.75 < size / last.size < 0.85
+        ):
+            size = last.size  # words wholly in small capitals, cut off by a wide space or a line's end
         text = "".join(_bare(span, base, size) for span in line["spans"]).strip()
         lines.append(Line(x0, y0, x1, y1, text, base, size, main["font"], 0))
     return lines

@@ -8,6 +8,8 @@ from .rooms import Scene, room_by
 
 def table_body(scene: Scene, caption: Block) -> Box | None:
     """The text that adjoins a caption, on the side where it is ruled or, failing that, nearer."""
+    if ruled := _ruled_float(scene, caption):
+        return ruled
     sides = [layers for up in (False, True) if (layers := _adjoining_text(scene, caption, up))]
     body = min(
         sides,
@@ -15,6 +17,23 @@ def table_body(scene: Scene, caption: Block) -> Box | None:
         default=None,
     )
     return union(body) if body else None
+
+
+def _ruled_float(scene: Scene, caption: Block) -> Box | None:
+    """An algorithm: a rule over its caption, a like one under it, and a third at its end."""
+    rules = sorted(
+        (p for p in scene.pieces if _is_rule(p) and p.x0 < caption.x0 + 2 and p.x1 > caption.x1 - 2),
+        key=lambda p: p.y0,
+    )
+    for over, under, end in zip(rules, rules[1:], rules[2:], strict=False):
+        hugged = (
+            over.y0 < caption.y0 < under.y0
+            and max(map(caption.distance, (over, under))) < 0.6 * scene.template.size
+        )
+        body = union([over, end])
+        if hugged and abs(end.width - over.width) < 1 and not any(map(body.holds, scene.captions)):
+            return body
+    return None
 
 
 def _adjoining_text(scene: Scene, caption: Block, up: bool) -> list[Box]:

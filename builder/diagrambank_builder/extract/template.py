@@ -25,13 +25,16 @@ class Template:
     rights: list[float]
     top: float  # of the text area
     fonts: frozenset[str]  # those that the text is set in, unlike most words in pictures
+    page_size: float = 0  # of the text on one page, where `on` has looked
 
     def on(self, page: Page) -> "Template":
-        """With only the columns that this page has: appendices often give up the second."""
-        long = [line for line in page.lines if len(line.text) >= LONG_LINE and self.is_body_size(line.size)]
+        """As one page has it: an appendix often gives up the second column, or is set smaller."""
+        long = [line for line in page.lines if len(line.text) >= LONG_LINE]
+        full = [round(line.size, 1) for line in long if line.font == self.font and self.starts_column(line)]
+        here = replace(self, page_size=median(full)) if len(full) >= 8 else self
+        starts = {round(line.x0) for line in long if here.is_body_size(line.size)}
         first = min(self.lefts, default=0)
-        lefts = [x for x in self.lefts if x < first + 100 or any(abs(line.x0 - x) < 1.5 for line in long)]
-        return replace(self, lefts=lefts)
+        return replace(here, lefts=[x for x in self.lefts if x < first + 100 or starts & {x - 1, x, x + 1}])
 
     def starts_column(self, box: Box, indent: float = 0) -> bool:
         return any(-1.5 <= box.x0 - left <= indent + 1.5 for left in self.lefts)
@@ -41,7 +44,7 @@ class Template:
 
     def is_body_size(self, size: float) -> bool:
         # Font expansion stretches each line by up to 2%.
-        return abs(size - self.size) <= 0.035 * self.size
+        return 0.965 * self.size <= size <= 1.035 * self.size or abs(size - self.page_size) <= 0.035 * size
 
 
 def learn_template(pages: Sequence[Page]) -> Template:
@@ -95,7 +98,7 @@ def strip_running_heads(pages: Sequence[Page]) -> dict[int, list[Line]]:
         min((n.base for n in p.lines if len(n.text) >= LONG_LINE and n not in repeated), default=p.box.y1)
         for p in pages
     ]
-    top = median(starts) - 4
+    top = median(starts) - 9
     heads: dict[int, list[Line]] = defaultdict(list)
     for line, page in repeated.items():
         if line.base < top or line.base > page.box.y1 / 2 or line.text.isdigit():
