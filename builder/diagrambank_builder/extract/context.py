@@ -41,6 +41,9 @@ def _paragraphs(layouts: Sequence[Layout], usual: Template) -> list[tuple[int, l
             rows = list(block.rows)
             if _is_title(block, template):
                 unfinished = []
+            elif unfinished and _carries_on(unfinished[-1], block):
+                unfinished += rows
+                continue
             elif is_prose(block, template):
                 if unfinished and _resumes(unfinished[-1], block, template):
                     unfinished += rows
@@ -59,6 +62,17 @@ def _is_title(block: Block, template: Template) -> bool:
         and is_heading(block, template)
         and not ends_sentence(last)
     )
+
+
+def _carries_on(last: Line, block: Block) -> bool:
+    """Whether a block is just the rest of a sentence that tall maths has broken up."""
+    first = block.rows[0]
+    drop = (first.base - last.base) / max(last.size, first.size)
+    same_row = abs(drop) < 1 and -2 * last.size < first.x0 - last.x1 < 3 * last.size
+    next_row = (
+        0 < drop < 1.6 and first.x0 < last.x0 + 1 and len(first.text) > 15 and not BULLET.match(first.text)
+    )
+    return (same_row or next_row) and not ends_sentence(last)
 
 
 def _resumes(last: Line, block: Block, template: Template) -> bool:

@@ -6,12 +6,13 @@ from dataclasses import dataclass, field, replace
 
 from .blocks import Block, is_heading, is_numbered_formula, is_prose
 from .frames import Frames
+from .furniture import header_rules
 from .geometry import Box
-from .page import Line, Mark, Page, read_marks
+from .page import Line, Mark, Page, is_scan, read_marks
 from .regions import find_regions
 from .rooms import Scene
 from .tables import table_body
-from .template import Template, header_rules
+from .template import Template
 
 
 @dataclass
@@ -55,7 +56,10 @@ def drop_idle_captions(layouts: Sequence[Layout]) -> None:
 def find_figures(layout: Layout, template: Template) -> None:
     """Read the page the likely way and, if a caption is left without a figure, a more generous way too."""
     template, page, captions = template.on(layout.page), layout.page, layout.captions
-    marks = [m for m in read_marks(page) if m.x1 - m.x0 < 0.9 * page.box.x1 or m.height < 0.9 * page.box.y1]
+    marks = read_marks(page)
+    if is_scan(page, marks):
+        return
+    marks = [mark for mark in marks if not mark.covers(page.box)]
     # A box round a caption is mostly a sidebar's, with text of its own beside the figure.
     sidebars = {m for m in marks if m.y1 - m.y0 > 30 and not m.image and any(map(m.surrounds, captions))}
     likely = _set_scene(layout, [mark for mark in marks if mark not in sidebars], template, _is_text)

@@ -13,7 +13,7 @@ BBox = tuple[float, float, float, float]
 @dataclass(frozen=True)
 class Settings:
     dpi: int = 150
-    max_bytes: int = 500_000_000
+    max_bytes: int = 250_000_000
     max_pages: int = 2_000
     max_pixels: int = 40_000_000  # of one crop; a whole A4 page at 600 dpi has 35 million
     max_seconds: float = 300.0  # for one PDF; the executor enforces it

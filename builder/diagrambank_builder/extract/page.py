@@ -42,6 +42,9 @@ class Mark(Box):
     plain: bool  # an upright rectangle or straight line, as tables and frames are made of
     image: bool
 
+    def covers(self, page: Box) -> bool:
+        return self.x1 - self.x0 > 0.9 * page.x1 and self.y1 - self.y0 > 0.9 * page.y1
+
     @property
     def is_rule(self) -> bool:
         return self.y1 - self.y0 < 2.5 and self.x1 - self.x0 > 20
@@ -55,8 +58,15 @@ class Page:
     box: Box
     turn: int
     lines: list[Line]  # in the order drawn
-    drawing: pymupdf.DisplayList
-    document: pymupdf.Document  # held because Type 3 glyphs vanish from the drawing once it closes
+    document: pymupdf.Document
+    parsed: pymupdf.DisplayList | None  # kept only where a figure is likely, to bound memory
+
+    @property
+    def drawing(self) -> pymupdf.DisplayList:
+        """The parsed page. It loses its Type 3 glyphs if `document` closes."""
+        if self.parsed is None:
+            self.parsed = _parse(self.document[self.number - 1], self.turn)
+        return self.parsed
 
     def as_shown(self, box: Box) -> BBox:
         box = _turned(box, self.box, -self.turn % 360)
@@ -66,15 +76,31 @@ class Page:
         return _turned(Box(*bbox), _turned(self.box, self.box, self.turn), self.turn)
 
 
-def read_page(page: pymupdf.Page) -> Page:
-    drawing = page.get_displaylist(annots=False)
+def read_page(document: pymupdf.Document, number: int) -> Page:
+    source = document[number - 1]
+    drawing = _parse(source, 0)
     lines = _read_lines(drawing)
     if turn := _reading_turn(lines):
-        page.set_rotation((page.rotation + turn) % 360)
-        drawing = page.get_displaylist(annots=False)
-        page.set_rotation((page.rotation - turn) % 360)
+        drawing = _parse(source, turn)
         lines = _read_lines(drawing)
-    return Page(page.number + 1, Box(*drawing.rect), turn, lines, drawing, page.parent)
+    wanted = number == 1 or any(line.text.startswith(("Fig", "FIG")) for line in lines)
+    return Page(number, Box(*drawing.rect), turn, lines, document, drawing if wanted else None)
+
+
+def _parse(page: pymupdf.Page, turn: int) -> pymupdf.DisplayList:
+    if not turn:
+        return page.get_displaylist(annots=False)
+    shown = page.rotation
+    page.set_rotation((shown + turn) % 360)
+    try:
+        return page.get_displaylist(annots=False)
+    finally:
+        page.set_rotation(shown)
+
+
+def is_scan(page: Page, marks: list[Mark]) -> bool:
+    """Whether a page is one picture. Any text on it comes from OCR, and does not show where figures are."""
+    return bool(marks) and all(mark.image and mark.covers(page.box) for mark in marks)
 
 
 def read_marks(page: Page) -> list[Mark]:

@@ -1,35 +1,18 @@
 """Extract one PDF, from its bytes to its figures."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from pathlib import Path
 
-import pymupdf
 from PIL import Image
 
-from .blocks import gather_blocks, join_rows
 from .context import Citation, assign_context, citing_paragraphs
-from .document import open_pdf
-from .front import read_front
 from .geometry import Box
-from .layout import Layout, drop_false_captions, drop_idle_captions, find_figures
-from .model import BBox, Extraction, Figure, Front, Problem, Settings, Skip, T
-from .page import PDF_ERRORS, Page, read_marks, read_page
+from .layout import Layout
+from .model import BBox, Extraction, Figure, Problem, Settings, Skip, T
+from .page import PDF_ERRORS, Page
+from .reader import Paper, read_paper
 from .render import draw, pixels
-from .template import Template, learn_template, strip_margins, strip_running_heads
-from .words import Speller, tidy
-
-
-@dataclass
-class Paper:
-    """A PDF with every page laid out."""
-
-    pages: int
-    front: Front
-    layouts: list[Layout]
-    template: Template
-    speller: Speller
-    problems: list[Problem]
+from .words import tidy
 
 
 def extract_pdf(
@@ -38,48 +21,6 @@ def extract_pdf(
     """The figures of a PDF. `keep` is given each crop as it is drawn, and makes the figure's `image`."""
     paper = read_paper(path, settings)
     return paper if isinstance(paper, Skip) else extract_paper(paper, settings, keep)
-
-
-def read_paper(path: Path, settings: Settings) -> Paper | Skip:
-    document = open_pdf(path, settings)
-    if isinstance(document, Skip):
-        return document
-    pages, problems = _read_pages(document)
-    if not pages:
-        return Skip("corrupt", f"no page can be read ({problems[0].detail})")
-    if not any(page.lines for page in pages):
-        return _textless(pages)
-    first_lines = list(pages[0].lines)
-    speller = Speller([line.text for page in pages for line in page.lines])
-    heads = strip_running_heads(pages)
-    if not any(page.lines for page in pages):
-        return _textless(pages)
-    template = learn_template(pages)
-    strip_margins(pages, template)
-    layouts = [Layout(p, gather_blocks(join_rows(p.lines), template), heads[p.number]) for p in pages]
-    drop_false_captions(layouts)
-    for layout in layouts:
-        if layout.captions:
-            find_figures(layout, template)
-    drop_idle_captions(layouts)
-    front = read_front(layouts, first_lines, template, speller)
-    return Paper(document.page_count, front, layouts, template, speller, problems)
-
-
-def _read_pages(document: pymupdf.Document) -> tuple[list[Page], list[Problem]]:
-    pages, problems = [], []
-    for index in range(document.page_count):
-        try:
-            pages.append(read_page(document[index]))
-        except PDF_ERRORS as error:
-            problems.append(Problem("bad_page", index + 1, None, str(error)))
-    return pages, problems
-
-
-def _textless(pages: list[Page]) -> Skip:
-    if any(read_marks(page) for page in pages):
-        return Skip("scanned", "its pages are pictures without text: run OCR on it first")
-    return Skip("empty", "its pages are blank")
 
 
 def extract_paper(paper: Paper, settings: Settings, keep: Callable[[Image.Image], T] | None) -> Extraction[T]:

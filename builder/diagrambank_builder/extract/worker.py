@@ -7,7 +7,8 @@ from PIL import Image
 
 from .debug import draw_layout
 from .model import Extraction, Settings, Skip
-from .paper import extract_paper, read_paper
+from .paper import extract_paper
+from .reader import read_paper
 from .render import encode, image_format
 
 
