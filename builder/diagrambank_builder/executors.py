@@ -50,7 +50,7 @@ class LocalExecutor:
         pool = ProcessPool(self.workers, initializer=_leave_ctrl_c_to_parent, context=_SPAWN)
         try:
             while True:
-                for item in islice(waiting, 8 * self.workers - len(running)):
+                for item in islice(waiting, 32 * self.workers - len(running)):
                     running[pool.schedule(_run_orphan_safe, (stage, item, timeout), timeout=timeout)] = item
                 if not running:
                     return

@@ -4,6 +4,9 @@ from typing import Any
 
 import click
 
+from diagrambank_cli.commands.build import build
+from diagrambank_cli.commands.extract import extract
+from diagrambank_cli.commands.verify import verify
 from diagrambank_release.errors import UserError
 
 
@@ -17,7 +20,11 @@ class OneLineErrors(click.Group):
             raise click.ClickException(" ".join(str(error).split())) from error
 
 
-@click.group(cls=OneLineErrors, context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(
+    cls=OneLineErrors,
+    commands=[build, extract, verify],
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
 @click.version_option(package_name="diagrambank")
 def main() -> None:
     """Turn research papers into a dataset of schematic diagrams.

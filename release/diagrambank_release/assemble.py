@@ -7,10 +7,12 @@ from dataclasses import dataclass, field
 from itertools import groupby
 from operator import itemgetter
 from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
 
 from diagrambank import FEATURES, PAPER_FEATURES, VIEWS, Row, Years, cell_of, sha256, slug
 from diagrambank_release import plan
-from diagrambank_release.bibtex import bibliography
+from diagrambank_release.assets import furnish
 from diagrambank_release.draft import Draft, drafting
 from diagrambank_release.errors import UserError
 from diagrambank_release.folder import PAPERS, Release
@@ -47,14 +49,25 @@ def write_release(folder: Path, old: Release | None, contents: Contents, scratch
         shown = plan.settle(rows, terms)
         paper_digests = {paper_id: _paper_digest(paper) for paper_id, paper in papers.items()}
         planned = {_digest(shard, paper_digests, terms): shard for shard in plan.cut(rows, shown, terms)}
-        intact = {shard.contents: shard for shard in old.manifest.shards if old.holds(shard)} if old else {}
+        intact = {shard.contents: shard for shard in old.manifest.shards if old.can_get(shard)} if old else {}
         stale = {digest: shard for digest, shard in planned.items() if digest not in intact}
         groups = figures.in_groups([[row["figure_id"] for row in shard.rows] for shard in stale.values()])
         with drafting(folder, old) as draft:
             for (digest, shard), group in zip(stale.items(), groups, strict=True):
                 intact[digest] = _write(draft, shard, digest, _completed(group, shard, contents, old))
-            shards = [intact[digest].model_copy(update={"recipe": s.recipe}) for digest, s in planned.items()]
-            return draft.commit(_manifest(draft, contents, rows, shown, shards))
+            shards = [
+                intact[digest].model_copy(update={"recipe": s.recipe, "prefix": s.prefix})
+                for digest, s in planned.items()
+            ]
+            staged = Release(folder, _manifest(draft, contents, rows, shown, shards), sha256="")
+            return draft.commit(furnish(draft, staged, rows))
+
+
+def amend(release: Release, **terms: Any) -> Release:
+    """The same papers under changed terms. Only the shards that the change touches are read or written."""
+    with TemporaryDirectory() as scratch:
+        contents = Contents(release.manifest.revised(**terms), release.papers)
+        return write_release(release.folder, release, contents, Path(scratch))
 
 
 def _paper_digest(paper: Row) -> str:
@@ -86,8 +99,8 @@ def _completed(rows: list[Row], shard: PlannedShard, contents: Contents, old: Re
         wanting = {row["figure_id"]: row for row in group}
         for figure_id, original in contents.originals(contents.papers[paper_id], [*wanting.values()]).items():
             wanting[figure_id].update((name, original[name]) for name in lacks(wanting[figure_id]))
-    unseen = {row["pixels_sha256"] for row in rows if "image" in lacks(row)}
-    released = old.images(unseen) if old and unseen else {}
+    unseen = [row["figure_id"] for row in rows if "image" in lacks(row)]
+    released = {row["pixels_sha256"]: row["image"] for row in old.images(unseen)} if old else {}
     for row in rows:
         row["image"] = row["image"] or released.get(row["pixels_sha256"])
         if lacks(row):
@@ -111,6 +124,7 @@ def _write(draft: Draft, shard: PlannedShard, digest: str, rows: list[Row]) -> S
             "images": sum(row["image"] is not None for row in rows),
             "cell": shard.cell and shard.cell._asdict(),
             "recipe": shard.recipe,
+            "prefix": shard.prefix,
             "contents": digest,
         }
     )
@@ -138,10 +152,7 @@ def _manifest(
             slug(venue): venue for venue in sorted({paper["venue"] for paper in papers if paper["venue"]})
         },
         counts=count(papers, rows, shown),
-        files={
-            "papers": draft.add("data/papers", ".parquet", parquet_bytes(papers, PAPERS)),
-            "references": draft.put("references.bib", bibliography(p["bibtex"] for p in papers).encode()),
-        },
+        files={"papers": draft.add("data/papers", ".parquet", parquet_bytes(papers, PAPERS))},
         shards=sorted(shards, key=lambda shard: shard.path),
     )
 

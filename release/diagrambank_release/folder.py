@@ -10,16 +10,29 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 from pydantic import ValidationError
 
-from diagrambank import FIGURE_FEATURES, PAPER_FEATURES, STAGED, Row, Snapshot
+from diagrambank import FIGURE_FEATURES, PAPER_FEATURES, STAGED, Cell, Row, Snapshot, cell_of
 from diagrambank_release.errors import UserError, explain
 from diagrambank_release.files import sha256_of
-from diagrambank_release.manifest import File, Manifest, Shard
+from diagrambank_release.manifest import File, Manifest, Shard, hash_bits
+from diagrambank_release.origin import Origin
 
+_PLACING = (
+    "figure_id",
+    "paper_id",
+    "venue",
+    "year",
+    "decision",
+    "fate",
+    "repeat",
+    "clip_label",
+    "clip_confidence",
+)
 _PROBLEM = pa.struct([("reason", pa.string()), ("page", pa.int32()), ("figure_number", pa.string())])
 PAPERS = pa.schema(
     [
         *PAPER_FEATURES.arrow_schema,
         ("stated", pa.list_(pa.string())),  # the columns that its source gave; the rest were guessed
+        ("source_version", pa.string()),  # changes at the source when its PDF does
         ("pages", pa.int32()),
         ("problems", pa.list_(_PROBLEM)),
         ("recipe", pa.string()),
@@ -64,13 +77,29 @@ class Release:
             raise UserError(f"{folder} holds something other than a release: name a new or empty folder")
         return None
 
+    @cached_property
+    def origin(self) -> Origin | None:
+        return Origin.of(self.folder)
+
     def path(self, file: File) -> Path:
-        """Where a listed file is, once it is known to be whole."""
-        for path in (self.folder / STAGED / file.path, self.folder / file.path):
+        """Where a listed file is, once it is known to be whole. A partial copy fetches what it lacks."""
+        if not self.holds(file) and self.origin and self.origin.has(file):
+            self.origin.fetch(file, self.folder)
+        for path in self._places(file):
             if path.is_file() and sha256_of(path) == file.sha256:
                 return path
         fault = "does not match its hash in the manifest" if path.exists() else "is missing"
         raise UserError(f"{path} {fault}: restore it from a copy")
+
+    def holds(self, file: File) -> bool:
+        """Whether a file is here at its full size. Hashing it is left to those who read it."""
+        return any(path.is_file() and path.stat().st_size == file.bytes for path in self._places(file))
+
+    def can_get(self, file: File) -> bool:
+        return self.holds(file) or bool(self.origin and self.origin.has(file))
+
+    def _places(self, file: File) -> tuple[Path, Path]:
+        return self.folder / STAGED / file.path, self.folder / file.path
 
     @cached_property
     def papers(self) -> dict[str, Row]:
@@ -97,32 +126,31 @@ class Release:
                 papers.setdefault(row["paper_id"], []).append(row)
             yield from papers.items()
 
-    def images(self, pixel_hashes: Iterable[str]) -> dict[str, bytes]:
-        """The images that this copy holds, of those with these `pixels_sha256`."""
+    def images(self, figure_ids: Iterable[str]) -> Iterator[Row]:
+        """`figure_id`, `pixels_sha256` and `image` bytes for those of these figures whose image is released."""
         by_shard: dict[Shard, list[str]] = {}
-        for pixels in pixel_hashes:
-            if shard := self._shard_of.get(pixels):
-                by_shard.setdefault(shard, []).append(pixels)
-        images: dict[str, bytes] = {}
-        for shard, hashes in by_shard.items():
-            wanted = pc.field("pixels_sha256").isin(hashes) & pc.field("image").is_valid()
-            table = pq.read_table(self.path(shard), columns=["pixels_sha256", "image"], filters=wanted)
-            images |= {row["pixels_sha256"]: row["image"]["bytes"] for row in table.to_pylist()}
-        return images
-
-    def holds(self, file: File) -> bool:
-        """Whether a file is here at its full size. Hashing it is left to those who read it."""
-        path = self.folder / file.path
-        return path.is_file() and path.stat().st_size == file.bytes
+        for figure_id in figure_ids:
+            if shard := self._shard_of.get(figure_id):
+                by_shard.setdefault(shard, []).append(figure_id)
+        for shard, ids in by_shard.items():
+            wanted = pc.field("figure_id").isin(ids) & pc.field("image").is_valid()
+            table = pq.read_table(
+                self.path(shard), columns=["figure_id", "pixels_sha256", "image"], filters=wanted
+            )
+            for batch in table.to_batches(100):
+                yield from (row | {"image": row["image"]["bytes"]} for row in batch.to_pylist())
 
     @cached_property
     def _shard_of(self) -> dict[str, Shard]:
+        """Worked out from the candidates alone, so that a partial copy fetches no shard just to look."""
+        by_cell: dict[Cell, list[Shard]] = {}
+        for shard in self.manifest.shards:
+            if shard.cell and shard.images and self.can_get(shard):
+                by_cell.setdefault(Cell(**dict(shard.cell)), []).append(shard)
         return {
-            row["pixels_sha256"]: shard
-            for shard in self.manifest.shards
-            if shard.images and self.holds(shard)
-            for row in pq.ParquetFile(self.folder / shard.path)
-            .read(["pixels_sha256", "image.path"])
-            .to_pylist()
-            if row["image"]
+            row["figure_id"]: shard
+            for row in self.candidates(_PLACING).to_pylist()
+            for shard in by_cell.get(cell_of(row), ())
+            if shard.recipe == self.papers[row["paper_id"]]["recipe"]
+            and hash_bits(row["paper_id"]).startswith(shard.prefix)
         }

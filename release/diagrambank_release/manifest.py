@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
-from diagrambank import FORMAT, checked_years
+from diagrambank import FORMAT, checked_years, sha256
 from diagrambank_release.gate import LicensePolicy
 
 Kind = Literal["public", "private", "sample"]
@@ -38,8 +38,14 @@ class Shard(File):
     cell: ShardCell | None
     """What its rows share, which settles the splits that it is in. Null on a `candidates` shard."""
     recipe: str
+    prefix: str
+    """It holds the papers whose id's SHA-256 starts with these bits. Empty unless the size cap split it."""
     contents: Sha256
     """A hash of its rows, by which a later build knows that it need not be rewritten."""
+
+
+def hash_bits(paper_id: str) -> str:
+    return f"{int(sha256(paper_id.encode()), 16):0256b}"
 
 
 class Counts(Strict):
@@ -87,6 +93,8 @@ class Manifest(Terms):
     files: dict[str, File]
     """`papers` has each paper's BibTeX, source link, licence and PDF hash."""
     shards: list[Shard]
+    card: dict[str, Any] = {}
+    """What the card shows that only the rows can tell, such as its examples' credits."""
 
     def listed(self) -> list[File]:
         return [*self.files.values(), *self.shards]

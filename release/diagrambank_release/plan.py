@@ -1,12 +1,14 @@
 """Settle each row's standing in the whole release, and the shards that hold it."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
-from diagrambank import VIEWS, Cell, Row, cell_of, sha256, slug
+from more_itertools import map_reduce
+
+from diagrambank import VIEWS, Cell, Row, cell_of, slug
 from diagrambank_release import gate, repeats
-from diagrambank_release.manifest import Terms
+from diagrambank_release.manifest import Terms, hash_bits
 
 MAX_SHARD_BYTES = 200 * 2**20
 _BYTES_OF_TEXT = 8_000  # a generous guess at one row's text
@@ -25,6 +27,7 @@ class PlannedShard:
     stem: str
     cell: Cell | None
     recipe: str
+    prefix: str
     rows: list[Row]
 
 
@@ -76,10 +79,14 @@ def cut(rows: Sequence[Row], shown: Sequence[Row], terms: Terms) -> list[Planned
         kind = "rejected" if cell.rejected else "kept" if cell.kept else "clip"
         stem = f"data/{_place(row, '/')}/{kind}-{cell.band}-{cell.role or 'repeat'}"
         groups[stem, cell, row["recipe"]].append(row)
+
+    def size_with_image(row: Row) -> int:
+        return _BYTES_OF_TEXT + (0 if withheld(row, terms) else row["image_size"])
+
     return [
-        PlannedShard(stem, cell, recipe, part)
+        PlannedShard(stem, cell, recipe, prefix, part)
         for (stem, cell, recipe), group in groups.items()
-        for part in _within_cap(group, [_size(row, terms) if cell else _BYTES_OF_TEXT for row in group])
+        for prefix, part in _within_cap(group, size_with_image if cell else lambda row: _BYTES_OF_TEXT)
     ]
 
 
@@ -87,16 +94,12 @@ def _place(row: Row, separator: str) -> str:
     return f"{slug(row['venue'] or 'no venue')}{separator}{row['year'] or 'no_year'}"
 
 
-def _size(row: Row, terms: Terms) -> int:
-    return _BYTES_OF_TEXT + (0 if withheld(row, terms) else row["image_size"])
-
-
-def _within_cap(rows: list[Row], sizes: list[int], depth: int = 0) -> Iterator[list[Row]]:
+def _within_cap(
+    rows: list[Row], size: Callable[[Row], int], prefix: str = ""
+) -> Iterator[tuple[str, list[Row]]]:
     """Halve by the papers' hashes, so that one more paper changes one shard and shifts no other."""
-    if sum(sizes) <= MAX_SHARD_BYTES or len({row["paper_id"] for row in rows}) == 1:
-        yield rows
+    if sum(map(size, rows)) <= MAX_SHARD_BYTES or len({row["paper_id"] for row in rows}) == 1:
+        yield prefix, rows
         return
-    sides = [int(sha256(row["paper_id"].encode()), 16) >> (255 - depth) & 1 for row in rows]
-    for side in sorted(set(sides)):
-        half = [at for at, its_side in enumerate(sides) if its_side == side]
-        yield from _within_cap([rows[at] for at in half], [sizes[at] for at in half], depth + 1)
+    for longer, half in map_reduce(rows, lambda row: hash_bits(row["paper_id"])[: len(prefix) + 1]).items():
+        yield from _within_cap(half, size, longer)

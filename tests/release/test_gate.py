@@ -91,7 +91,7 @@ def test_a_private_release_keeps_every_image_and_still_marks_them(tmp_path):
 
 def test_turning_private_without_the_images_changes_nothing(tmp_path):
     before = files_of(release_of(tmp_path / "bank", [paper("a", license=None)]).folder)
-    with pytest.raises(UserError, match="a_fig1 .* in neither the release nor the work store"):
+    with pytest.raises(UserError, match=r"a_fig1 .* in neither the release nor the work store"):
         release_of(tmp_path / "bank", [], kind="private")
     assert files_of(tmp_path / "bank") == before
 

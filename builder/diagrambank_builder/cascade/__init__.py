@@ -1,0 +1,1 @@
+"""From scores and votes to a verdict on each figure."""

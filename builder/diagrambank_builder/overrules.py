@@ -1,0 +1,32 @@
+"""A maintainer's keep/drop list."""
+
+from collections.abc import Collection, Mapping
+from pathlib import Path
+
+from diagrambank_release.errors import UserError
+from diagrambank_release.tables import read_table
+
+_VERDICTS = {"keep": "kept", "kept": "kept", "drop": "dropped", "dropped": "dropped", "undo": None}
+_ALIASES = {
+    "figure": "figure_id",
+    "id": "figure_id",
+    **dict.fromkeys(("action", "decision", "fate"), "verdict"),
+}
+
+
+def overruled(standing: Mapping[str, str], path: Path, figure_ids: Collection[str]) -> dict[str, str]:
+    """The standing overrules, with those in the file added or undone."""
+    listed: dict[str, str | None] = {}
+    for where, cells in read_table(path, "figure_id", _ALIASES):
+        figure_id, word = cells.get("figure_id", ""), cells.get("verdict", "").lower()
+        if word not in _VERDICTS:
+            raise UserError(
+                f"{where} has the verdict {word!r}: write keep, drop or undo in a `verdict` column"
+            )
+        if figure_id not in figure_ids and figure_id not in standing:
+            raise UserError(
+                f"{where} names {figure_id!r}, which is no figure of the release: see its `candidates`"
+            )
+        if listed.setdefault(figure_id, _VERDICTS[word]) != _VERDICTS[word]:
+            raise UserError(f"{where} gives {figure_id} a second, different verdict: keep one")
+    return {figure_id: fate for figure_id, fate in {**standing, **listed}.items() if fate}

@@ -1,0 +1,81 @@
+"""A recipe: every setting that changes a build's result."""
+
+import tomllib
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from diagrambank_builder.cascade import settings as cascade_table
+from diagrambank_builder.classify import settings as classify_table
+from diagrambank_builder.extract import model as extract_table
+from diagrambank_builder.store import key_of
+from diagrambank_release.errors import UserError, explain
+from diagrambank_release.gate import LicensePolicy
+from diagrambank_release.manifest import Manifest, Strict, Years
+from diagrambank_release.tables import read_text
+
+BUNDLED = files("diagrambank_manifests")
+MAX_BYTES = 2**20
+
+
+class Recipe(Strict):
+    extract: extract_table.Settings = extract_table.Settings()
+    classify: classify_table.Settings = classify_table.Settings()
+    cascade: cascade_table.Settings = cascade_table.Settings()
+    licenses: LicensePolicy = LicensePolicy()
+    temporal: Years | None = None
+
+    def for_papers(self) -> dict[str, Any]:
+        """The tables that each paper is built under. The other two bind the whole release."""
+        return self.model_dump(mode="json", include={"extract", "classify", "cascade"})
+
+    @property
+    def id(self) -> str:
+        return key_of(self.for_papers(), extract_table.VERSION)[:12]
+
+    @property
+    def scoring(self) -> str:
+        return key_of(self.classify.model_dump(mode="json"))
+
+
+def resolve(name: str | Path | None, manifest: Manifest | None) -> Recipe:
+    """The release's recipe, with each table that the named one has in its place, and its weights pinned."""
+    inherited = _inherited(manifest) if manifest else {}
+    try:
+        recipe = Recipe.model_validate(inherited | (read_recipe(name) if name else {}))
+    except ValidationError as error:
+        raise UserError(f"recipe {name or 'of the release'}: {explain(error)}") from None
+    classify = recipe.classify
+    if classify.revision is None and classify.model == inherited.get("classify", {}).get("model"):
+        classify = classify.model_copy(update={"revision": inherited["classify"]["revision"]})
+    return recipe.model_copy(update={"classify": classify_table.pin(classify)})
+
+
+def _inherited(manifest: Manifest) -> dict[str, Any]:
+    tables = manifest.recipes[manifest.recipe] | manifest.model_dump(include={"licenses", "temporal"})
+    # New papers can only be scored by the code and the shipped head that are installed now.
+    installed = ("version", "head_sha256") if tables["classify"]["head"] == "auto" else ("version",)
+    return tables | {
+        "classify": {key: value for key, value in tables["classify"].items() if key not in installed}
+    }
+
+
+def read_recipe(name: str | Path) -> dict[str, Any]:
+    bundled = {
+        file.name.removesuffix(".toml"): file for file in BUNDLED.iterdir() if file.name.endswith(".toml")
+    }
+    path = Path(name) if Path(name).is_file() else Path(str(bundled.get(str(name), name)))
+    if not path.is_file():
+        raise UserError(
+            f"recipe {name} does not exist: give a TOML file, or one of {', '.join(sorted(bundled))}"
+        )
+    try:
+        tables = tomllib.loads(read_text(path, MAX_BYTES))
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise UserError(f"recipe {name} is not valid TOML: {error}") from None
+    match tables:
+        case {"classify": {"head": str(head)} as table} if head not in ("auto", "none"):
+            table["head"] = str(path.parent / Path(head).expanduser())
+    return tables

@@ -1,0 +1,85 @@
+"""The classify stage of a build: from figures in the work store to their scores, beside them."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from more_itertools import peekable
+
+from diagrambank_builder.classify.settings import Settings
+from diagrambank_builder.extracting import Figures
+from diagrambank_builder.progress import Progress
+from diagrambank_builder.store import Entry, Store, key_of
+
+if TYPE_CHECKING:
+    from diagrambank_builder.classify.classifier import Scores
+
+_DIGITS = 6
+
+
+@dataclass(frozen=True)
+class Scored:
+    precision: str | None
+    figures: list[dict[str, Any]]  # each figure's score columns
+
+
+def _entry(store: Store, extraction: Figures, settings: Settings) -> Entry:
+    seen = [
+        (figure.image and figure.image.pixels_sha256, figure.figure_caption) for figure in extraction.figures
+    ]
+    return store.entry("scores", key_of(seen, settings.model_dump(mode="json")))
+
+
+def stored_scores(store: Store, extraction: Figures, settings: Settings) -> Scored | None:
+    return _entry(store, extraction, settings).read(Scored) if extraction.figures else Scored(None, [])
+
+
+def score_all(
+    papers: Iterable[tuple[Entry, Figures]],
+    settings: Settings,
+    store: Store,
+    workers: int,
+    progress: Progress,
+) -> None:
+    """Score what the store lacks, while `papers` is being extracted. Load a model only then."""
+    unscored = peekable(paper for paper in papers if not stored_scores(store, paper[1], settings))
+    if not unscored:
+        return
+    from diagrambank_builder.classify.classifier import Classifier, Picture
+
+    classifier = Classifier(settings, workers)
+    done = seen = 0
+
+    def pictures() -> Iterator[tuple[Entry, list[Picture]]]:
+        nonlocal seen
+        for entry, extraction in unscored:
+            figures = extraction.figures
+            images = entry.images([figure.image.number for figure in figures if figure.image])
+            seen += len(figures)
+            yield (
+                _entry(store, extraction, settings),
+                [
+                    Picture(image, figure.figure_caption)
+                    for image, figure in zip(images, figures, strict=True)
+                ],
+            )
+
+    for entry, scores in classifier.score(pictures()):
+        entry.write(Scored(classifier.precision, [*map(_columns, scores)]))
+        done += len(scores)
+        progress("classify", done, seen)
+
+
+def _columns(scores: "Scores") -> dict[str, Any]:
+    clip = {label: round(probability, _DIGITS) for label, probability in scores.clip.items()}
+    label = max(clip, key=clip.__getitem__)
+    head = scores.diagram_probability
+    return {
+        "clip_label": label,
+        "clip_confidence": clip[label],
+        "clip_scores": clip,
+        "clip_resolution": scores.look,
+        "head_label": scores.head_label,
+        "diagram_probability": head and round(head, _DIGITS),
+        "diagram_type": scores.diagram_type,
+    }

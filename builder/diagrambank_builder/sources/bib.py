@@ -1,0 +1,72 @@
+"""Read BibTeX as reference managers write it."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from pybtex.database import BibliographyData, Entry, Person, parse_string
+from pybtex.exceptions import PybtexError
+from pylatexenc.latex2text import LatexNodes2Text
+
+from diagrambank_release.bibtex import format_entry
+from diagrambank_release.errors import UserError
+from diagrambank_release.tables import Line, read_text
+
+# These are not LaTeX, so `_`, `%` and `~` in them mean themselves.
+_VERBATIM = ("url", "doi", "file", "license", "licence", "paper_id", "platform_id", "author_ids")
+# Paths and remarks from the user's own library, which must not reach a release.
+_PERSONAL = re.compile(r"file|pdf|local-url|bdsk-.*|annote|annotation|comment|owner|groups|mendeley-.*")
+
+
+def read_bib(path: Path) -> Iterator[Line]:
+    """Each entry as a row. Its `file` field names its PDF; without one, its key does."""
+    try:
+        entries = _parse(read_text(path)).entries
+    except ValueError as error:
+        raise UserError(f"{path} {error}") from None
+    for key, entry in entries.items():
+        fields = {name.lower(): value for name, value in entry.fields.items()}
+        cells: dict[str, object] = {
+            name: re.sub(r"\\([_%&#])", r"\1", value) if name in _VERBATIM else _plain(value)
+            for name, value in fields.items()
+        }
+        # Zotero, JabRef and Mendeley write `description:path:type`, and `;` between attachments.
+        attached = re.search(r"([^:;]+\.pdf)(?=[:;]|$)", str(cells.get("file", "")), re.I)
+        cells["file"] = attached[1] if attached else fields.get("file", key)
+        cells["authors"] = [
+            _name(person) for person in entry.persons.get("author", []) if str(person) != "others"
+        ]
+        cells["bibtex"] = _formatted(key, entry)
+        cells.setdefault("year", fields.get("date"))
+        if fields.get("archiveprefix", fields.get("eprinttype", "")).lower() == "arxiv":
+            cells.setdefault("arxiv_id", fields.get("eprint"))
+        yield Line(f"{path} entry {key}", cells)
+
+
+def checked_entry(text: str) -> str:
+    if len(_parse(text).entries) != 1:
+        raise ValueError("must be exactly one BibTeX entry")
+    return text[text.index("@") :]
+
+
+def _parse(text: str) -> BibliographyData:
+    try:
+        return parse_string(text, "bibtex")
+    except PybtexError as error:
+        raise ValueError(f"is not valid BibTeX: {error}") from None
+
+
+def _plain(latex: str) -> str:
+    return LatexNodes2Text().latex_to_text(re.sub(r"(?<!\\)([%&])", r"\\\1", latex))
+
+
+def _name(person: Person) -> str:
+    parts = (*person.bibtex_first_names, *person.prelast_names, *person.last_names, *person.lineage_names)
+    return _plain(" ".join(parts))
+
+
+def _formatted(key: str, entry: Entry) -> str:
+    # The values are LaTeX already, and pybtex's writer would escape them a second time.
+    fields = {role: " and ".join(map(str, people)) for role, people in entry.persons.items()}
+    fields |= {name: value for name, value in entry.fields.items() if not _PERSONAL.fullmatch(name.lower())}
+    return format_entry(entry.type, key, fields)

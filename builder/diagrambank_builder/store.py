@@ -1,0 +1,101 @@
+"""The work store's cache: each stage's result for each paper, under a key made of its input and settings.
+
+Everything under `cache/` can be made again, so a damaged entry counts as a missing one.
+"""
+
+import hashlib
+import json
+import zlib
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar
+from zipfile import BadZipFile, ZipFile
+
+from pydantic import TypeAdapter
+
+from diagrambank_release.errors import UserError
+from diagrambank_release.files import locked, replacing
+
+T = TypeVar("T")
+_DAMAGE = (BadZipFile, KeyError, ValueError, EOFError, NotImplementedError, RuntimeError, OSError, zlib.error)
+_adapter: Callable[[Any], TypeAdapter[Any]] = cache(TypeAdapter)
+
+
+def key_of(*parts: Any) -> str:
+    return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:32]
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One result and its images, as a zip file, whose checksums reveal damage."""
+
+    path: Path
+
+    def read(self, kind: type[T]) -> T | None:
+        try:
+            with ZipFile(self.path) as archive:
+                return _adapter(kind).validate_json(archive.read("result.json"))
+        except _DAMAGE:
+            return None
+
+    def images(self, numbers: Sequence[int]) -> list[bytes]:
+        try:
+            with ZipFile(self.path) as archive:
+                return [archive.read(str(number)) for number in numbers]
+        except _DAMAGE:
+            self.path.unlink(missing_ok=True)
+            raise UserError(
+                f"{self.path} was damaged and has been removed: run this again to remake it"
+            ) from None
+
+    @contextmanager
+    def writing(self) -> Iterator["EntryWriter"]:
+        with (
+            replacing(self.path, scratch=self.path.parents[2] / "tmp", durable=False) as file,
+            ZipFile(file, "w") as archive,
+        ):
+            yield EntryWriter(archive)
+
+    def write(self, result: object) -> None:
+        with self.writing() as writer:
+            writer.set_result(result)
+
+
+@dataclass(frozen=True)
+class EntryWriter:
+    archive: ZipFile
+
+    def add_image(self, image: bytes) -> int:
+        number = len(self.archive.infolist())
+        self.archive.writestr(str(number), image)
+        return number
+
+    def set_result(self, result: object) -> None:
+        self.archive.writestr("result.json", _adapter(type(result)).dump_json(result))
+
+
+@dataclass(frozen=True)
+class Store:
+    folder: Path
+
+    @property
+    def scratch(self) -> Path:
+        return self.folder / "cache" / "tmp"
+
+    def entry(self, stage: str, key: str) -> Entry:
+        return Entry(self.folder / "cache" / stage / key[:2] / f"{key}.zip")
+
+    @contextmanager
+    def held(self) -> Iterator[None]:
+        """Keep other builds out, and clear what a killed one left."""
+        if not self.folder.exists():
+            self.folder.mkdir(parents=True, exist_ok=True)
+            (self.folder / ".gitignore").write_text("*\n")  # it holds images that may not be shared
+        with locked(self.folder):
+            self.scratch.mkdir(parents=True, exist_ok=True)
+            for partial in self.scratch.glob("*.partial"):
+                partial.unlink(missing_ok=True)
+            yield

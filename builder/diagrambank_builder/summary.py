@@ -1,0 +1,147 @@
+"""What a build did, as data and as the lines that close it."""
+
+from collections import Counter
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from diagrambank import Row, configs, layout
+from diagrambank_builder.cascade.run import Hearing
+from diagrambank_builder.extract.model import Skip
+from diagrambank_builder.intake import Intake
+from diagrambank_release.errors import UserError
+from diagrambank_release.folder import Release
+from diagrambank_release.gate import RESTRICTIONS
+
+_LICENCE_MENDS = (
+    "Add --private to keep every image for your own use, "
+    "or give the licences that you know with --license or a `license` column in papers.csv."
+)
+NO_LICENCE = (
+    "None of these papers is known to have a licence that lets its images be published. Unless a PDF "
+    f"states one, the rows will be link-only, with captions but no images. {_LICENCE_MENDS}"
+)
+
+
+@dataclass
+class Summary:
+    out: Path
+    papers: Counter[str] = field(default_factory=Counter)
+    """This build's papers that were added, revised or already released, and those that it pruned."""
+    skipped: list[dict[str, str]] = field(default_factory=list)
+    problems: list[dict[str, Any]] = field(default_factory=list)
+    """Figures and pages that were lost from the papers just added."""
+    earlier_scores: int = 0
+    """Papers that keep the figures and scores of an earlier recipe."""
+    hearing: Hearing = field(default_factory=Hearing)
+    guesses: Path | None = None
+    release: Release | None = None
+    """None after a dry run."""
+    shards_written: int = 0
+
+    def skip(self, file: str, skip: Skip) -> None:
+        self.skipped.append({"file": file, **vars(skip)})
+
+    def took_in(self, intake: Intake, released: Mapping[str, Row], required: bool) -> None:
+        for pdf, skip in intake.skipped:
+            self.skip(str(pdf.path), skip)
+        if required and not intake.papers:
+            first = "; ".join("{file}: {reason} ({detail})".format(**skip) for skip in self.skipped[:5])
+            raise UserError(
+                f"none of the {len(self.skipped)} PDFs could be read, so nothing was changed. {first}"
+            )
+        for pdf, paper in intake.papers:
+            if paper["paper_id"] not in intake.fresh:
+                self.papers["already released"] += 1
+                continue
+            self.papers["revised" if paper["paper_id"] in released else "added"] += 1
+            self.problems += [{"file": str(pdf.path), **problem} for problem in paper["problems"]]
+
+    def compared(
+        self, released: Mapping[str, Row], papers: Mapping[str, Row], current: Collection[str]
+    ) -> None:
+        self.papers += Counter(pruned=len(released.keys() - papers.keys()))
+        self.earlier_scores = len(papers) - len(current)
+
+    def released(self, release: Release, before: Release | None) -> None:
+        self.release = release
+        kept = {shard.path for shard in before.manifest.shards} if before else set()
+        self.shards_written = len({shard.path for shard in release.manifest.shards} - kept)
+
+    def as_json(self) -> dict[str, Any]:
+        data = vars(self) | {
+            "hearing": vars(self.hearing),
+            "out": str(self.out),
+            "guesses": self.guesses and str(self.guesses),
+        }
+        if self.release:
+            manifest = self.release.manifest.as_dict()
+            data["release"] = {
+                "sha256": self.release.sha256,
+                "kind": manifest["kind"],
+                "counts": manifest["counts"],
+                "configs": _sizes(manifest),
+            }
+        return data
+
+    def lines(self) -> Iterator[str]:
+        if outcomes := self.papers + Counter(skipped=len(self.skipped)):
+            yield f"Papers: {_tally(outcomes)}."
+        for skip in self.skipped:
+            yield "  skipped {file}: {reason} ({detail})".format(**skip)
+        if self.problems:
+            reasons = _tally(Counter(problem["reason"] for problem in self.problems))
+            yield f"  figures or pages lost from papers that were read: {reasons} (--json lists them)"
+        if self.earlier_scores:
+            yield f"  {self.earlier_scores:,} keep an earlier recipe's scores; --rescore redoes them"
+        yield from self._judges()
+        if self.release:
+            yield from self._release(self.release)
+
+    def _judges(self) -> Iterator[str]:
+        hearing = self.hearing
+        if not self.release:
+            calls = (
+                f"{hearing.fewest_calls:,} to {hearing.most_calls:,} calls" if hearing.figures else "no calls"
+            )
+            yield f"Dry run, with nothing released: {hearing.figures:,} figures await judges, in {calls}."
+        elif hearing.figures:
+            yield f"Judges: {hearing.calls:,} calls about {hearing.figures:,} figures."
+        for reason, images in hearing.unanswered.most_common():
+            yield f"  no vote on {images:,}: {reason}"
+        if hearing.unanswered:
+            yield "  They stay pending, or keep an earlier verdict. The same command asks again."
+
+    def _release(self, release: Release) -> Iterator[str]:
+        manifest, counts = release.manifest.as_dict(), release.manifest.counts
+        changed = f"{self.shards_written:,} shards written" if self.shards_written else "no shard changed"
+        yield f"Release: {self.out} ({manifest['kind']}, {release.sha256[:12]}), {changed}."
+        yield f"  {counts.papers:,} papers, {counts.figures:,} figures: {_tally(Counter(counts.fates))}"
+        sizes = _sizes(manifest)
+        for name, splits in sizes.items():
+            yield f"  {name:<22} " + ", ".join(f"{split} {rows:,}" for split, rows in splits.items())
+        if missing := sorted({*configs(manifest), "temporal"} - sizes.keys()):
+            yield f"  left out, for want of rows or of both a train and a test side: {', '.join(missing)}"
+        if manifest["kind"] == "private":
+            yield "  It is private: it holds every image, whatever the licence, so do not share it."
+        elif counts.restrictions:
+            for reason, rows in counts.restrictions.items():
+                yield f"  link-only, with no image: {rows:,}, because {RESTRICTIONS[reason]}"
+            if manifest["kind"] == "public":
+                yield f"  {_LICENCE_MENDS}"
+        if self.guesses:
+            yield f"Guesses from the PDFs are in {self.guesses}: correct it and pass it as --metadata."
+        if "cascade_release" in sizes:
+            yield f'Load it with: datasets.load_dataset("{self.out.as_posix()}", "cascade_release")'
+
+
+def _sizes(manifest: Row) -> dict[str, dict[str, int]]:
+    return {
+        name: {split: sum(shard["rows"] for shard in shards) for split, shards in splits.items()}
+        for name, splits in layout(manifest).items()
+    }
+
+
+def _tally(counts: Counter[str]) -> str:
+    return ", ".join(f"{number:,} {name}" for name, number in counts.most_common())

@@ -1,0 +1,1 @@
+"""Find exemplar diagrams in a release, and draft from them."""

@@ -1,0 +1,279 @@
+"""Whole builds of the sample's papers, through the real extractor and model."""
+
+import csv
+import json
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import datasets
+import pymupdf
+import pytest
+from click.testing import CliRunner
+
+import diagrambank
+from diagrambank_builder.build import Options, build
+from diagrambank_builder.sources.folder import SAMPLE
+from diagrambank_cli.main import main
+from diagrambank_release.files import locked
+from diagrambank_release.folder import Release
+from diagrambank_release.verify import verify
+from made_up_rows import files_of, rows_of
+
+UNLICENSED = "pdfs/late-clients.pdf"
+
+
+def run(*args):
+    return CliRunner().invoke(main, args, catch_exceptions=False)
+
+
+def images_in(folder="diagrambank"):
+    return sum(shard.images for shard in Release.open(Path(folder)).manifest.shards)
+
+
+def papers_in(folder="diagrambank"):
+    return list(Release.open(Path(folder)).papers.values())
+
+
+def test_the_sample_fills_every_config_but_rejected(built_sample, monkeypatch):
+    monkeypatch.chdir(built_sample)
+    assert set(datasets.get_dataset_config_names("diagrambank")) == {
+        *("cascade_release", "all_clip", "high_confidence", "temporal", "confidence", "candidates"),
+        *("holdout_sampleconf", "holdout_mockml", "holdout_demovision"),
+    }
+    rows = datasets.load_dataset("diagrambank", "cascade_release", split="train")
+
+    assert verify("diagrambank") == []
+    assert len(rows) == 10
+    for row in rows:
+        assert row["figure_caption"].startswith(f"Figure {row['figure_number']}") and row["figure_context"]
+        assert row["abstract"] and row["bibtex"].startswith("@inproceedings") and row["diagram_type"]
+        if row["license"]:
+            assert row["image"].size == (row["width"], row["height"]) and row["figure_text"]
+        else:
+            assert (row["image"], row["figure_text"]) == (None, None)
+
+
+def test_fresh_builds_give_the_same_bytes_with_any_workers(built_sample, tmp_path):
+    build(Options(out=tmp_path / "out", work=tmp_path / "work", workers=1))
+    assert files_of(tmp_path / "out") == files_of(built_sample / "diagrambank")
+
+
+def test_a_rerun_loads_no_model_opens_no_pdf_and_touches_no_file(desk):
+    build(Options(["pdfs"]))
+    dates = {path: path.stat().st_mtime_ns for path in Path("diagrambank").rglob("[!.]*") if path.is_file()}
+    code = (
+        "from diagrambank_builder.build import *; import sys; build(Options(['pdfs'])); print(*sys.modules)"
+    )
+    modules = subprocess.run([sys.executable, "-c", code], check=True, capture_output=True, text=True).stdout
+
+    assert {"torch", "open_clip", "pymupdf"}.isdisjoint(modules.split())
+    assert dates == {path: path.stat().st_mtime_ns for path in dates}
+
+
+def test_papers_are_added_and_leave_only_by_prune(desk):
+    build(Options(["pdfs/gated-memory.pdf"]))
+    shutil.rmtree(".diagrambank/cache/figures")  # the release alone is enough to build onto
+    build(Options(["pdfs/haze-removal.pdf"]))
+    assert len(papers_in()) == 2 and verify("diagrambank") == []
+
+    assert build(Options(["pdfs/haze-removal.pdf"], prune=True)).papers == {
+        "already released": 1,
+        "pruned": 1,
+    }
+    assert len(papers_in()) == 1 and verify("diagrambank") == []
+
+
+def test_with_no_licence_no_image_is_released_and_the_user_is_told(desk):
+    result = run("build", UNLICENSED)
+    assert "--private" in result.stderr
+    assert "licence is not known" in result.stdout and "--private" in result.stdout
+    assert images_in() == 0
+
+
+def test_a_licence_from_the_command_lasts_until_it_is_taken_back(desk):
+    build(Options([UNLICENSED], license="cc by 4.0"))
+    build(Options([UNLICENSED]))
+    assert images_in() == 2 and papers_in()[0]["license_source"] == "command"
+
+    build(Options([UNLICENSED], license="unknown"))
+    assert images_in() == 0
+
+
+def test_private_is_a_one_way_street(desk):
+    build(Options([UNLICENSED]))
+    build(Options(private=True))
+    assert images_in() == 2
+    assert build(Options(["pdfs"])).release.manifest.kind == "private"
+    assert verify("diagrambank") == []
+
+
+def test_a_real_build_replaces_the_sample_but_never_the_reverse(desk):
+    build(Options())
+    build(Options([UNLICENSED]))
+    assert len(papers_in()) == 1 and verify("diagrambank") == []
+    assert "the sample never replaces" in run("build").stderr
+
+
+def test_a_new_threshold_applies_to_the_whole_release_with_no_pdf_or_model(desk):
+    before = build(Options(["pdfs"], private=True)).release.manifest.counts
+    shutil.rmtree(".diagrambank/cache/scores")
+    Path("all.toml").write_text("[cascade]\nthreshold = 0\ndoubt = [0, 0]")
+
+    assert build(Options(recipe="all.toml")).release.manifest.counts.fates == {"kept": before.figures}
+    assert build(Options(["pdfs"])).shards_written == 0  # the recipe is inherited
+    assert not Path(".diagrambank/cache/scores").exists() and verify("diagrambank") == []
+
+
+def test_released_scores_are_redone_only_when_asked(desk):
+    def widths():
+        return [row["width"] for row in rows_of(Release.open(Path("diagrambank")), "width").values()]
+
+    build(Options([UNLICENSED]))
+    before = widths()
+    Path("small.toml").write_text("[extract]\ndpi = 75")
+
+    assert build(Options([UNLICENSED], recipe="small.toml")).earlier_scores == 1
+    assert widths() == before
+    assert build(Options([UNLICENSED], rescore=True)).earlier_scores == 0
+    assert widths() == pytest.approx([width / 2 for width in before], abs=2)
+
+
+def test_a_maintainer_can_overrule(desk):
+    rows = rows_of(build(Options(["pdfs/gated-memory.pdf"])).release, "fate")
+    plot = next(figure_id for figure_id, row in rows.items() if row["fate"] == "dropped")
+    Path("list.csv").write_text(f"Figure ID;Verdict\n{plot};Keep\n")
+    build(Options(overrule=Path("list.csv")))
+    build(Options(["pdfs"]))
+
+    [row] = diagrambank.load(paths="maintainer_kept")["train"]
+    assert row["figure_id"] == plot and row["image"]
+    Path("list.csv").write_text("figure_id,verdict\nnobody_fig1,drop\n")
+    assert "line 2 names 'nobody_fig1'" in run("build", "--overrule", "list.csv").stderr
+
+
+def test_guesses_can_be_corrected_and_handed_back(desk):
+    Path("pdfs/papers.csv").unlink()
+    summary = build(Options(["pdfs"]))
+    assert (
+        build(Options(["pdfs"], metadata=summary.guesses)).release.manifest.shards
+        == summary.release.manifest.shards
+    )
+
+    guesses = build(Options(["pdfs"], out=Path("other"))).guesses
+    rows = list(csv.DictReader(guesses.read_text("utf-8-sig").splitlines()))
+    rows[0] |= {"title": "Corrected", "venue": "unknown"}
+    with guesses.open("w") as file:
+        csv.writer(file).writerows([rows[0].keys(), *(row.values() for row in rows)])
+    build(Options(["pdfs"], out=Path("other")))  # which must not overwrite the edit
+    build(Options(["pdfs"], metadata=guesses))
+    build(Options(["pdfs"]))
+
+    [paper] = [paper for paper in papers_in() if paper["title"] == "Corrected"]
+    assert paper["venue"] is None and "Corrected" in paper["bibtex"]
+
+
+def test_names_do_not_make_papers(desk):
+    for name, source in [
+        ("a/test.pdf", "gated-memory"),
+        ("b/test.pdf", "haze-removal"),
+        ("copy.PDF", "haze-removal"),
+    ]:
+        Path("mine", name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(SAMPLE / f"{source}.pdf", Path("mine", name))
+    build(Options(["mine"]))
+    assert len(papers_in()) == 2
+    assert list(datasets.load_dataset("diagrambank")) == ["train"]
+
+
+def test_bad_pdfs_are_named_and_the_rest_finish(desk):
+    Path("pdfs/empty.pdf").touch()
+    Path("pdfs/page.pdf").write_text("<html>Not found</html>")
+    Path("pdfs/dangling.pdf").symlink_to("nowhere")
+    pymupdf.open(UNLICENSED).save("pdfs/locked.pdf", encryption=pymupdf.PDF_ENCRYPT_AES_256, user_pw="x")
+    summary = json.loads(run("build", "pdfs", "--json").stdout)
+
+    assert summary["papers"] == {"added": 6}
+    assert {Path(skip["file"]).stem: skip["reason"] for skip in summary["skipped"]} == {
+        "empty": "empty",
+        "page": "not_a_pdf",
+        "dangling": "unreadable",
+        "locked": "encrypted",
+    }
+    assert "skipped pdfs/locked.pdf: encrypted" in run("build", "pdfs").stdout
+
+
+def test_a_build_in_which_nothing_succeeds_changes_nothing(desk):
+    build(Options(["pdfs"]))
+    before = files_of(Path("diagrambank"))
+    Path("empty.pdf").touch()
+    result = run("build", "empty.pdf", "--prune", "--private")
+
+    assert result.exit_code == 1 and "empty.pdf: empty" in result.stderr
+    assert files_of(Path("diagrambank")) == before
+
+
+def test_a_damaged_cache_entry_is_made_again(desk):
+    expected = build(Options([UNLICENSED], out=Path("first"))).release.sha256
+    for entry in Path(".diagrambank/cache/figures").rglob("*.zip"):
+        entry.write_bytes(entry.read_bytes()[:1000])
+    assert build(Options([UNLICENSED])).release.sha256 == expected
+
+
+@pytest.mark.parametrize(
+    ("args", "recipe", "message"),
+    [
+        (["nowhere"], "", "nowhere does not exist"),
+        (["pdfs", "--out", "pdfs"], "", "holds something other than a release"),
+        (["pdfs", "--out", "r.toml"], "", "holds something other than a release"),
+        (["pdfs", "--work", "diagrambank/work"], "", "inside the release"),
+        (["pdfs", "--license", "CC BY"], "", "names no version"),
+        (["--prune"], "", "name them"),
+        (["pdfs", "--recipe", "best"], "", "one of default, paper"),
+        (["pdfs", "--recipe", "r.toml"], "[extract]\ndip = 150", "`extract.dip` is not a known key"),
+        (["pdfs", "--recipe", "r.toml"], "[cascade]\nthreshold = 5", "cascade.threshold"),
+        (["pdfs", "--recipe", "r.toml"], "[cascade", "not valid TOML"),
+        (["pdfs", "--recipe", "r.toml"], "[temporal]\ntest = [2024, 2024]", "validation = [first, last]"),
+        (
+            ["pdfs", "--recipe", "r.toml"],
+            '[[cascade.voters]]\nmodel = "m"\napi_key = "secret"',
+            "not a known key",
+        ),
+        (
+            ["pdfs", "--recipe", "r.toml"],
+            '[[cascade.voters]]\nmodel = "m"\nbase_url = "http://u:secret@127.0.0.1"',
+            "no login",
+        ),
+    ],
+)
+def test_bad_input_gets_one_line(desk, args, recipe, message):
+    Path("r.toml").write_text(recipe)
+    result = run("build", *args)
+    [line] = result.output.splitlines()
+
+    assert result.exit_code == 1 and message in line and "secret" not in line
+    assert not Path("diagrambank").exists()
+
+
+def test_a_second_build_on_one_store_is_refused(desk):
+    with locked(Path(".diagrambank")):
+        assert "another diagrambank command is using .diagrambank" in run("build").stderr
+
+
+def test_the_default_recipe_states_the_defaults(desk):
+    assert build(Options(recipe="default")).release.sha256 == build(Options()).release.sha256
+
+
+def test_verify_reports_through_its_exit_code(desk):
+    build(Options())
+    assert run("verify").exit_code == 0
+    Path("diagrambank/references.bib").write_text("")
+    result = run("verify", "diagrambank", "--json")
+    assert result.exit_code == 1 and "references.bib" in json.loads(result.stdout)["faults"][0]
+
+
+def test_help_imports_none_of_the_work():
+    code = "import sys, diagrambank_cli.main; print(*sys.modules)"
+    modules = subprocess.run([sys.executable, "-c", code], check=True, capture_output=True, text=True).stdout
+    assert {"datasets", "pyarrow", "pydantic", "pymupdf", "torch"}.isdisjoint(modules.split())

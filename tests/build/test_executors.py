@@ -1,0 +1,21 @@
+import os
+import time
+
+import pytest
+
+from diagrambank_builder.executors import Failure, LocalExecutor
+
+
+def test_an_endless_input_is_killed_and_the_rest_finish():
+    results = dict(LocalExecutor(1).run(time.sleep, [0, 600, 0.01], timeout=1))
+    assert results == {0: None, 600: Failure("timeout", "still running after 1 s"), 0.01: None}
+
+
+def test_a_worker_that_dies_costs_only_its_input():
+    results = dict(LocalExecutor(1).run(os._exit, [3, 4], timeout=30))
+    assert results == {code: Failure("crashed", f"its worker died with exit code {code}") for code in (3, 4)}
+
+
+def test_an_error_that_is_not_the_inputs_fault_is_raised(tmp_path):
+    with pytest.raises(FileNotFoundError):
+        list(LocalExecutor(1).run(os.rmdir, [tmp_path / "nowhere"], timeout=30))
