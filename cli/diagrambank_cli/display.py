@@ -25,5 +25,9 @@ def progress_bars() -> Iterator[Progress]:
 
 
 def say(line: str, *, err: bool = False) -> None:
-    """Print a line that may quote a paper or a file name, whose control characters must stay text."""
-    click.echo("".join(c if c.isprintable() else ascii(c)[1:-1] for c in line), err=err)
+    click.echo(printable(line), err=err)
+
+
+def printable(line: str) -> str:
+    """A line may quote a paper or a file name, whose control characters must stay text."""
+    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in line)

@@ -1,30 +1,37 @@
 """The `diagrambank` command. Commands import their work when they run, so `--help` is instant."""
 
+import pkgutil
+from importlib import import_module
 from typing import Any
 
 import click
 
-from diagrambank_cli.commands.build import build
-from diagrambank_cli.commands.extract import extract
-from diagrambank_cli.commands.verify import verify
+from diagrambank_cli import commands
+from diagrambank_cli.display import printable
 from diagrambank_release.errors import UserError
 
+# Each module of `commands` holds the command of its name, with `_` after a Python keyword.
+_MODULES = {module.name.rstrip("_"): module.name for module in pkgutil.iter_modules(commands.__path__)}
 
-class OneLineErrors(click.Group):
+
+class Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return sorted(_MODULES)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        module = _MODULES.get(cmd_name)
+        return getattr(import_module(f"{commands.__name__}.{module}"), module) if module else None
+
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
         except BrokenPipeError:
             raise  # click ends quietly on this one
         except (UserError, OSError) as error:
-            raise click.ClickException(" ".join(str(error).split())) from error
+            raise click.ClickException(printable(" ".join(str(error).split()))) from error
 
 
-@click.group(
-    cls=OneLineErrors,
-    commands=[build, extract, verify],
-    context_settings={"help_option_names": ["-h", "--help"]},
-)
+@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="diagrambank")
 def main() -> None:
     """Turn research papers into a dataset of schematic diagrams.

@@ -10,7 +10,7 @@ from diagrambank_release.manifest import Manifest
 
 
 def furnish(draft: Draft, staged: Release, rows: Sequence[Row]) -> Manifest:
-    """The manifest of `staged`, with these files added. `rows` are all its figures, as `plan` settled them."""
+    """The manifest of `staged`, with these files added. `rows` are its figures as `plan` settled them."""
     references = bibliography(paper["bibtex"] for paper in staged.papers.values())
     files = {"references": draft.put("references.bib", references.encode())}
     return staged.manifest.model_copy(update={"files": staged.manifest.files | files})

@@ -127,7 +127,7 @@ class Release:
             yield from papers.items()
 
     def images(self, figure_ids: Iterable[str]) -> Iterator[Row]:
-        """`figure_id`, `pixels_sha256` and `image` bytes for those of these figures whose image is released."""
+        """The released images of these figures: rows of `figure_id`, `pixels_sha256` and `image` bytes."""
         by_shard: dict[Shard, list[str]] = {}
         for figure_id in figure_ids:
             if shard := self._shard_of.get(figure_id):

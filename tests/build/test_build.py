@@ -274,6 +274,7 @@ def test_verify_reports_through_its_exit_code(desk):
 
 
 def test_help_imports_none_of_the_work():
-    code = "import sys, diagrambank_cli.main; print(*sys.modules)"
+    code = "from diagrambank_cli.main import main; main(['-h'], standalone_mode=False)"
+    code += "; import sys; print(*sys.modules)"
     modules = subprocess.run([sys.executable, "-c", code], check=True, capture_output=True, text=True).stdout
     assert {"datasets", "pyarrow", "pydantic", "pymupdf", "torch"}.isdisjoint(modules.split())
