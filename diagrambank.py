@@ -94,6 +94,7 @@ FEATURES = Features(
         **PAPER_FEATURES,
         "redistributable": Value("bool"),
         "restriction": _TEXT,
+        "link_only": Value("bool"),
     }
 )
 
@@ -190,7 +191,7 @@ def _split_of_year(year: int | None, years: Years) -> str | None:
 def configs(manifest: Row) -> dict[str, Config]:
     """A release's named configs, those with no rows included."""
     return {
-        **{view: Config(view) for view in (*VIEWS, "candidates")},
+        **{view: Config(view) for view in (*VIEWS, "candidates") if view not in manifest["incomplete"]},
         "confidence": Config(by_band=True),
         **(
             {"temporal": Config(temporal=checked_years(manifest["temporal"]))} if manifest["temporal"] else {}
@@ -333,14 +334,12 @@ def declaration(view: str = "cascade_release", source: str | Path = "diagrambank
     """The sentence that says exactly which rows `load` gives for the same arguments."""
     release = Snapshot.open(source, options.get("revision"))
     config, _ = _choose(release.manifest, view, options.get("holdout"), options.get("temporal", False))
-    splits = load(
-        view, source, **{**options, "columns": ["redistributable", "cascade_path"], "streaming": False}
-    )
+    splits = load(view, source, **{**options, "columns": ["link_only", "cascade_path"], "streaming": False})
     sizes, paths = [], set()
     for name, rows in splits.items():
         columns = rows[:]
-        images = len(rows) if release.manifest["kind"] == "private" else sum(columns["redistributable"])
-        sizes.append(f"{name} {len(rows):,} rows ({0 if view == 'candidates' else images:,} with images)")
+        images = 0 if view == "candidates" else columns["link_only"].count(False)
+        sizes.append(f"{name} {len(rows):,} rows ({images:,} with images)")
         paths.update(columns["cascade_path"])
     threshold = max(options.get("min_confidence") or 0, HIGH_CONFIDENCE if view == "high_confidence" else 0)
     years = [f"{name} years {first}–{last}" for name, (first, last) in (config.temporal or {}).items()]
@@ -358,6 +357,10 @@ def _choose(
     manifest: Row, view: str, holdout: Names = None, temporal: bool | Years = False
 ) -> tuple[Config, dict[str, list[Row]]]:
     named = configs(manifest)
+    if view in manifest["incomplete"]:
+        raise ValueError(
+            f"{view} would be incomplete: this release's imported papers lack their dropped figures"
+        )
     if view == "temporal" or temporal is True:
         if not manifest["temporal"]:
             raise ValueError("this release has too few years for a temporal split")
@@ -382,7 +385,7 @@ def checked_years(years: Any) -> Years:
     raise ValueError("temporal years are validation = [first, last] and a later test = [first, last]")
 
 
-_FILTER_COLUMNS = ["clip_label", "clip_confidence", "cascade_path", "license", "redistributable"]
+_FILTER_COLUMNS = ["clip_label", "clip_confidence", "cascade_path", "license", "link_only"]
 
 
 def _condition(
@@ -397,8 +400,8 @@ def _condition(
     if licenses is not None:
         ids = [name.upper().replace(" ", "-") for name in _listed(licenses)]
         terms.append(pc.utf8_upper(pc.field("license")).isin(pa.array(ids, pa.string())))
-    if require_image and manifest["kind"] != "private":
-        terms.append(pc.field("redistributable"))
+    if require_image:
+        terms.append(~pc.field("link_only"))
     return reduce(and_, terms)
 
 

@@ -8,7 +8,8 @@ from PIL import Image
 
 from diagrambank import FIGURE_FEATURES, sha256
 from diagrambank_release import bibtex
-from diagrambank_release.assemble import Contents, write_release
+from diagrambank_release.assemble import write_release
+from diagrambank_release.contents import Contents
 from diagrambank_release.folder import PAPERS, Release
 from diagrambank_release.manifest import Terms
 
@@ -33,6 +34,7 @@ def paper(paper_id, *figures, **columns):
         "license": "CC-BY-4.0",
         "pdf_sha256": sha256(paper_id.encode()),
         "stated": [],
+        "imported": False,
         "problems": [],
         "recipe": "made_up",
         "precision": "fp32",

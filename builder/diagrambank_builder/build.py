@@ -20,7 +20,8 @@ from diagrambank_builder.sources.incoming import Incoming
 from diagrambank_builder.sources.metadata import UNKNOWN
 from diagrambank_builder.store import Store
 from diagrambank_builder.summary import NO_LICENCE, Summary
-from diagrambank_release.assemble import Contents, write_release
+from diagrambank_release.assemble import write_release
+from diagrambank_release.contents import Contents
 from diagrambank_release.errors import UserError
 from diagrambank_release.folder import Release
 from diagrambank_release.licenses import spdx_id

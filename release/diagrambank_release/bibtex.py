@@ -7,6 +7,7 @@ from pylatexenc.latexencode import RULE_DICT, UnicodeToLatexConversionRule, Unic
 from slugify import slugify
 
 from diagrambank import Row, sha256
+from diagrambank_release.repeats import work_of
 
 # BibTeX counts `\{` as a brace too, so a lone one would swallow the rest of the file.
 _BRACES = UnicodeToLatexConversionRule(RULE_DICT, {ord("{"): r"\textbraceleft", ord("}"): r"\textbraceright"})
@@ -40,7 +41,7 @@ def format_entry(kind: str, key: str, fields: Mapping[str, object]) -> str:
 
 
 def _key(paper: Row) -> str:
-    surname = slugify(paper["authors"][0]).rpartition("-")[2] if paper["authors"] else "anonymous"
+    surname = work_of(paper)[1] or "anonymous"
     word = next((word for word in slugify(paper["title"] or "").split("-") if len(word) > 3), "")
     return f"{surname[:20]}{paper['year'] or ''}{word[:20]}_{sha256(paper['paper_id'].encode())[:6]}"
 

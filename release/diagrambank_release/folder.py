@@ -34,6 +34,7 @@ PAPERS = pa.schema(
         ("stated", pa.list_(pa.string())),  # the columns that its source gave; the rest were guessed
         ("source_version", pa.string()),  # changes at the source when its PDF does
         ("pages", pa.int32()),
+        ("imported", pa.bool_()),  # it has only the figures that the published dataset kept
         ("problems", pa.list_(_PROBLEM)),
         ("recipe", pa.string()),
         ("precision", pa.string()),
@@ -130,7 +131,7 @@ class Release:
         """The released images of these figures: rows of `figure_id`, `pixels_sha256` and `image` bytes."""
         by_shard: dict[Shard, list[str]] = {}
         for figure_id in figure_ids:
-            if shard := self._shard_of.get(figure_id):
+            if (shard := self.shard_of.get(figure_id)) and shard.images and self.can_get(shard):
                 by_shard.setdefault(shard, []).append(figure_id)
         for shard, ids in by_shard.items():
             wanted = pc.field("figure_id").isin(ids) & pc.field("image").is_valid()
@@ -141,11 +142,11 @@ class Release:
                 yield from (row | {"image": row["image"]["bytes"]} for row in batch.to_pylist())
 
     @cached_property
-    def _shard_of(self) -> dict[str, Shard]:
-        """Worked out from the candidates alone, so that a partial copy fetches no shard just to look."""
+    def shard_of(self) -> dict[str, Shard]:
+        """Each shown figure's shard, from the candidates alone: a partial copy fetches no shard to look."""
         by_cell: dict[Cell, list[Shard]] = {}
         for shard in self.manifest.shards:
-            if shard.cell and shard.images and self.can_get(shard):
+            if shard.cell:
                 by_cell.setdefault(Cell(**dict(shard.cell)), []).append(shard)
         return {
             row["figure_id"]: shard

@@ -12,6 +12,7 @@ from diagrambank_release.licenses import spdx_id
 
 # Figures that stay in a release without their image, and why.
 RESTRICTIONS = {
+    "taken_down": "it was taken down",
     "unknown_license": "the paper's licence is not known",
     "license_terms": "the paper's licence does not allow it",
     "reproduced": "the caption credits the figure to another source",
@@ -68,6 +69,8 @@ def restriction(row: Row, twins: Iterable[Row], policy: LicensePolicy) -> str | 
 
 
 def _own_restriction(row: Row, policy: LicensePolicy) -> str | None:
+    if row["taken_down"]:
+        return "taken_down"
     if not policy.permits(row["license"]):
         return "license_terms" if row["license"] else "unknown_license"
     return "reproduced" if row["reproduced"] else None

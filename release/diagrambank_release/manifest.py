@@ -63,18 +63,38 @@ class Counts(Strict):
     """Figures and pages that extraction lost from papers that it read, by reason."""
 
 
+class Fingerprint(Strict):
+    image_hash: str
+    width: int
+    height: int
+
+
+class Takedown(Strict):
+    target: str
+    removes: Literal["images", "rows"]
+    reason: str
+    ids: tuple[str, ...]
+    """Hashes of every id that the paper had, and of its PDF's hash. Its title and author are hashed too."""
+    title: str | None
+    first_author: str | None
+    figure: str | None
+    """The end of the figure's id, or null for the whole paper."""
+    fingerprints: tuple[Fingerprint, ...]
+
+
 class Terms(Strict):
     """The choices that a release carries from one build to the next."""
 
     kind: Kind
-    recipe: str
-    """The recipe that the next build inherits."""
+    recipe: str | None
+    """The recipe that the next build inherits. A release that was only imported has none."""
     recipes: dict[str, dict[str, Any]]
     """Resolved recipes by id, model revisions included."""
     licenses: LicensePolicy = LicensePolicy()
     temporal: Years | None = None
     overrules: dict[str, Literal["kept", "dropped"]] = {}
     """A maintainer's verdicts, by figure id."""
+    takedowns: list[Takedown] = []
     skipped: dict[Sha256, str] = {}
     """PDFs that gave no paper, by hash, with the reason."""
     audit: dict[str, Any] | None = None
@@ -89,6 +109,8 @@ class Manifest(Terms):
     """The arithmetic that the encoder ran in, by recipe id."""
     venues: dict[str, str]
     """Venue names by slug."""
+    incomplete: list[str]
+    """The views that are not offered, because imported papers come with their kept figures alone."""
     counts: Counts
     files: dict[str, File]
     """`papers` has each paper's BibTeX, source link, licence and PDF hash."""

@@ -1,13 +1,13 @@
 """Settle each row's standing in the whole release, and the shards that hold it."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from more_itertools import map_reduce
 
 from diagrambank import VIEWS, Cell, Row, cell_of, slug
-from diagrambank_release import gate, repeats
+from diagrambank_release import gate, repeats, takedowns
 from diagrambank_release.manifest import Terms, hash_bits
 
 MAX_SHARD_BYTES = 200 * 2**20
@@ -19,7 +19,10 @@ FIGURE_FACTS = (
     *("clip_label", "clip_confidence", "fate", "cascade_path"),
 )
 PAPER_FACTS = ("title", "authors", "venue", "year", "decision", "license", "recipe")
-STANDING = ("fate", "cascade_path", "overruled", "duplicate_of", "repeat", "redistributable", "restriction")
+STANDING = (
+    *("fate", "cascade_path", "overruled", "duplicate_of", "repeat"),
+    *("redistributable", "restriction", "link_only"),
+)
 
 
 @dataclass(frozen=True)
@@ -37,11 +40,14 @@ def in_a_view(row: Row) -> bool:
     return any(holds(cell) for holds in VIEWS.values())
 
 
-def settle(rows: Sequence[Row], terms: Terms) -> list[Row]:
-    """Add the `STANDING` columns to each row, and return those that are in a view."""
+def settle(figures: Sequence[Row], papers: Mapping[str, Row], terms: Terms) -> tuple[list[Row], list[Row]]:
+    """The figures that may stay, each with its paper's facts and `STANDING`, and those of them in a view."""
+    removals = takedowns.removals(figures, papers, terms.takedowns)
+    rows = [row for row in figures if removals.get(row["figure_id"]) != "rows"]
     for row in rows:
+        row.update((name, papers[row["paper_id"]][name]) for name in PAPER_FACTS)
+        row.update(duplicate_of=None, repeat=None, taken_down=row["figure_id"] in removals)
         _overrule(row, terms.overrules.get(row["figure_id"]))
-        row.update(duplicate_of=None, repeat=None)
     shown = [row for row in rows if in_a_view(row)]
     shown_ids = {row["figure_id"] for row in shown}
     twins_of = repeats.find_twins(shown, rows)
@@ -54,7 +60,8 @@ def settle(rows: Sequence[Row], terms: Terms) -> list[Row]:
     for row in rows:
         row["restriction"] = gate.restriction(row, twins_of(row), terms.licenses)
         row["redistributable"] = row["restriction"] is None
-    return shown
+        row["link_only"] = bool(withheld(row, terms)) or row["image_size"] is None
+    return rows, shown
 
 
 def _overrule(row: Row, fate: str | None) -> None:
@@ -66,10 +73,11 @@ def _overrule(row: Row, fate: str | None) -> None:
 
 def withheld(row: Row, terms: Terms) -> tuple[str, ...]:
     """The columns that this release leaves null on this row."""
-    return () if row["redistributable"] or terms.kind == "private" else terms.licenses.withheld()
+    for_own_use = terms.kind == "private" and row["restriction"] != "taken_down"
+    return () if row["redistributable"] or for_own_use else terms.licenses.withheld()
 
 
-def cut(rows: Sequence[Row], shown: Sequence[Row], terms: Terms) -> list[PlannedShard]:
+def cut(rows: Sequence[Row], shown: Sequence[Row]) -> list[PlannedShard]:
     """Every row goes in a `candidates` shard, and those shown in a view go in one shard with images."""
     groups: dict[tuple[str, Cell | None, str], list[Row]] = defaultdict(list)
     for row in rows:
@@ -81,7 +89,7 @@ def cut(rows: Sequence[Row], shown: Sequence[Row], terms: Terms) -> list[Planned
         groups[stem, cell, row["recipe"]].append(row)
 
     def size_with_image(row: Row) -> int:
-        return _BYTES_OF_TEXT + (0 if withheld(row, terms) else row["image_size"])
+        return _BYTES_OF_TEXT + (0 if row["link_only"] else row["image_size"])
 
     return [
         PlannedShard(stem, cell, recipe, prefix, part)

@@ -18,7 +18,7 @@ WITH bands AS (
     SELECT hash, wanted, band, substr(hash, 4 * band + 1, 4) AS bits FROM hashes, range(16) AS t(band)
 )
 SELECT DISTINCT a.hash, b.hash FROM bands a JOIN bands b USING (band, bits)
-WHERE a.wanted AND bit_count(xor(unhex(a.hash)::BIT, unhex(b.hash)::BIT)) <= ?
+WHERE a.wanted::BOOL AND bit_count(xor(unhex(a.hash)::BIT, unhex(b.hash)::BIT)) <= ?
 """
 
 
@@ -28,7 +28,8 @@ def find_twins(rows: Sequence[Row], among: Sequence[Row]) -> Callable[[Row], lis
     for row in among:
         by_hash[row["image_hash"]].append(row)
     wanted = {row["image_hash"] for row in rows}
-    hashes = pa.table({"hash": list(by_hash), "wanted": [image_hash in wanted for image_hash in by_hash]})
+    every = list(filter(None, wanted.union(by_hash)))  # a row imported without its image has no fingerprint
+    hashes = pa.table({"hash": pa.array(every, pa.string()), "wanted": [hash_ in wanted for hash_ in every]})
     near = defaultdict(list)
     with duckdb.connect() as db:
         for image_hash, other in db.register("hashes", hashes).execute(_NEAR, [MAX_DISTANCE]).fetchall():
@@ -64,11 +65,18 @@ def later_versions(rows: Iterable[Row]) -> set[str]:
     surnames_by_title: dict[str, set[str | None]] = defaultdict(set)
     later = set()
     for paper_id, row in papers.items():
-        if title := slugify(row["title"] or "", separator=""):
-            earlier = surnames_by_title[title]
-            surname = slugify(row["authors"][0]).rpartition("-")[2] if row["authors"] else None
-            # An anonymous submission may be anyone's.
-            if earlier and (surname is None or not earlier.isdisjoint({surname, None})):
-                later.add(paper_id)
-            earlier.add(surname)
+        title, surname = work_of(row)
+        if title and any(may_be_one_person(surname, other) for other in surnames_by_title[title]):
+            later.add(paper_id)
+        surnames_by_title[title].add(surname)
     return later
+
+
+def work_of(paper: Row) -> tuple[str, str | None]:
+    """The title and the first author's surname, as they stay the same from version to version."""
+    surname = slugify(paper["authors"][0]).rpartition("-")[2] if paper["authors"] else None
+    return slugify(paper["title"] or "", separator=""), surname
+
+
+def may_be_one_person(surname: str | None, other: str | None) -> bool:
+    return surname == other or not (surname and other)  # an anonymous submission may be anyone's

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from itertools import combinations
 from operator import itemgetter
 from pathlib import Path
@@ -28,13 +29,18 @@ _GATED = ("figure_text", "figure_caption", "figure_context")
 def verify(folder: str | Path) -> list[str]:
     """Every fault found, each a line that names its file or row. None means that the release is sound."""
     release = Release.open(Path(folder))
+    # A partial copy is judged on what it holds.
+    on_the_hub = [file for file in release.manifest.listed() if release.origin and release.origin.has(file)]
+    absent = {file for file in on_the_hub if not (release.folder / file.path).exists()}
     with ThreadPoolExecutor() as pool:
-        faults = [
-            fault for fault in pool.map(lambda f: _damage(release, f), release.manifest.listed()) if fault
-        ]
-    if faults:
-        return faults
-    rows = {shard: _read(release, shard) for shard in release.manifest.shards}
+        here = [file for file in release.manifest.listed() if file not in absent]
+        if faults := [*filter(None, pool.map(partial(_damage, release), here))]:
+            return faults
+    rows = {
+        shard: _read(release, shard)
+        for shard in release.manifest.shards
+        if not (shard.cell and shard in absent)
+    }
     return [
         *_strays(release),
         *_card(release),
@@ -58,7 +64,7 @@ def _damage(release: Release, file: File) -> str | None:
 
 def _read(release: Release, shard: Shard) -> list[Row]:
     """A shard's rows, with each column that the gate may empty reduced to whether it is filled."""
-    file = pq.ParquetFile(release.folder / shard.path)
+    file = pq.ParquetFile(release.folder / shard.path if release.holds(shard) else release.path(shard))
     table = file.read([*_COLUMNS, *_GATED, "image.path"])
     filled = {name: pc.is_valid(table[name]) for name in ("image", *_GATED)}
     return pa.table({**{name: table[name] for name in _COLUMNS}, **filled}).to_pylist()
@@ -86,7 +92,7 @@ def _shard(release: Release, shard: Shard, rows: list[Row]) -> Iterator[str]:
             yield f"{row['figure_id']} belongs to other splits than its shard"
         if leaked := [name for name in withheld if row[name]]:
             yield f"{row['figure_id']} holds its {leaked[0]}, which the licence gate forbids"
-        elif row["image"] != bool(shard.cell and not withheld):
+        elif row["image"] != bool(shard.cell and not row["link_only"]):
             yield f"{row['figure_id']} {'should not hold' if row['image'] else 'lacks'} its image"
 
 
@@ -96,18 +102,14 @@ def _standing(release: Release, rows: dict[Shard, list[Row]]) -> Iterator[str]:
     if orphans := {row["paper_id"] for row in candidates} - release.papers.keys():
         yield f"paper {min(orphans)} has figures but no provenance"
         return
-    fresh = [
-        row
-        | (row["overruled"] or {})
-        | {name: release.papers[row["paper_id"]][name] for name in plan.PAPER_FACTS}
-        for row in candidates
-    ]
-    shown = plan.settle(fresh, release.manifest)
+    before_overrule = [row | (row["overruled"] or {}) for row in candidates]
+    fresh, shown = plan.settle(before_overrule, release.papers, release.manifest)
     if count(release.papers.values(), fresh, shown) != release.manifest.counts:
         yield "manifest.json: its counts are not those of the rows"
     expected = {row["figure_id"]: row for row in fresh}
     copies = Counter(row["figure_id"] for shard_rows in rows.values() for row in shard_rows)
     due = Counter(expected.keys()) + Counter(row["figure_id"] for row in shown)
+    due -= Counter(figure_id for figure_id, shard in release.shard_of.items() if shard not in rows)
     for figure_id in sorted((copies - due) + (due - copies)):
         yield f"{figure_id} is stored {copies[figure_id]} times, not {due[figure_id]}"
     for shard, shard_rows in rows.items():
@@ -122,7 +124,8 @@ def _leaks(release: Release, rows: dict[Shard, list[Row]]) -> Iterator[str]:
     for config, splits in layout(release.manifest.as_dict()).items():
         if "test" in splits:
             sides = {
-                name: set().union(*(papers[s["path"]] for s in shards)) for name, shards in splits.items()
+                name: set().union(*(papers.get(s["path"], ()) for s in shards))
+                for name, shards in splits.items()
             }
             for a, b in combinations(sides, 2):
                 if both := sides[a] & sides[b]:

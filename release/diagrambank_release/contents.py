@@ -1,0 +1,68 @@
+"""What a release is made from, and how each row gets its image and text back."""
+
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import groupby
+from operator import itemgetter
+
+from diagrambank import Row
+from diagrambank_release import plan
+from diagrambank_release.errors import UserError
+from diagrambank_release.folder import Release
+from diagrambank_release.manifest import Terms
+
+# Given a paper and some of its figures: by id, their image bytes and text before the gate, if at hand.
+Originals = Callable[[Row, Sequence[Row]], Mapping[str, Row]]
+
+
+@dataclass(frozen=True)
+class Contents:
+    terms: Terms
+    papers: Mapping[str, Row]
+    """All of the release's papers, by id."""
+    renewed: Collection[str] = ()
+    """The papers whose figures are in `figures`. The others keep their released ones."""
+    figures: Iterable[Row] = ()
+    """An `image_size` of None says that there is no copy of the image, so the row is link-only."""
+    originals: Originals = field(default=lambda paper, figures: {})
+    donor: Release | None = None
+    """Another release to take images from."""
+
+
+def completed(
+    rows: list[Row], shard: plan.PlannedShard, contents: Contents, donors: Sequence[Release]
+) -> list[Row]:
+    """A shard's figures with their paper, their standing, and as much content as the gate allows."""
+    planned = {row["figure_id"]: row for row in shard.rows}
+    for row in rows:
+        row.update(contents.papers[row["paper_id"]], image=None)
+        row.update((name, planned[row["figure_id"]][name]) for name in plan.STANDING)
+
+    def lacks(row: Row) -> list[str]:
+        due = ["figure_caption", "figure_context"]
+        if not row["link_only"]:
+            due += ["image"] * bool(shard.cell) + ["figure_text"] * bool(row["bbox"])
+        return [name for name in due if row[name] is None and name not in plan.withheld(row, contents.terms)]
+
+    for paper_id, group in groupby(filter(lacks, rows), key=itemgetter("paper_id")):
+        wanting = {row["figure_id"]: row for row in group}
+        for figure_id, original in contents.originals(contents.papers[paper_id], [*wanting.values()]).items():
+            wanting[figure_id].update((name, original[name]) for name in lacks(wanting[figure_id]))
+    for donor in donors:
+        wanting = {row["figure_id"]: row for row in rows if "image" in lacks(row)}
+        for released in donor.images(wanting):
+            if (row := wanting[released["figure_id"]])["pixels_sha256"] == released["pixels_sha256"]:
+                row["image"] = released["image"]
+    for row in rows:
+        if lacks(row):
+            raise UserError(
+                f"the {lacks(row)[0]} of {row['figure_id']} ({row['title']}) is in neither the release nor "
+                "the work store: build with that paper's PDF and --rescore, or use `hydrate`"
+            )
+        row.update(dict.fromkeys(plan.withheld(row, contents.terms)))
+        if image := row["image"]:
+            row["image"] = {
+                "bytes": image,
+                "path": f"{row['figure_id']}.{'webp' if image[:4] == b'RIFF' else 'png'}",
+            }
+    return rows

@@ -1,0 +1,52 @@
+"""Take a paper or a figure down."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from diagrambank import Row
+from diagrambank_release import takedowns
+from diagrambank_release.assemble import amend
+from diagrambank_release.errors import UserError
+from diagrambank_release.folder import Release
+
+_NAMES = ("paper_id", "platform_id", "doi", "arxiv_id", "source_url", "pdf_sha256")
+
+
+@dataclass(frozen=True)
+class Removed:
+    release: Release
+    figures: list[str]
+    """The figures of the target itself."""
+    copies: list[str]
+    """Figures of other papers that went too, as near-identical or as another version of the paper."""
+
+
+def take_down(
+    folder: Path, target: str, reason: str, removes: takedowns.Removal, dry_run: bool = False
+) -> Removed:
+    if not reason.strip():
+        raise UserError("a takedown needs its --reason, which the manifest will show")
+    release = Release.open(folder)
+    rows = release.candidates(["figure_id", "paper_id", "image_hash", "width", "height"]).to_pylist()
+    paper, figures = _find(release, rows, target)
+    named = target if any(row["figure_id"] == target for row in figures) else paper["paper_id"]
+    takedown = takedowns.record(named, paper, figures, removes, reason)
+    own = [row["figure_id"] for row in figures]
+    copies = sorted(takedowns.removals(rows, release.papers, [takedown]).keys() - set(own))
+    if not dry_run and takedown not in release.manifest.takedowns:
+        release = amend(release, takedowns=[*release.manifest.takedowns, takedown])
+    return Removed(release, own, copies)
+
+
+def _find(release: Release, rows: list[Row], target: str) -> tuple[Row, list[Row]]:
+    for row in rows:
+        if row["figure_id"] == target:
+            return release.papers[row["paper_id"]], [row]
+    known_as = [paper for paper in release.papers.values() if target in (paper[name] for name in _NAMES)]
+    if paper := release.papers.get(target) or next(iter(known_as), None):
+        return paper, [row for row in rows if row["paper_id"] == paper["paper_id"]]
+    if any(takedown.target == target for takedown in release.manifest.takedowns):
+        raise UserError(f"{target} has been taken down already, with its rows")
+    raise UserError(
+        f"{release.folder} has no paper or figure {target!r}: give a paper_id, figure_id, DOI or link"
+    )

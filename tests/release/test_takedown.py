@@ -1,0 +1,75 @@
+import pytest
+
+import diagrambank
+from diagrambank_release.errors import UserError
+from diagrambank_release.removal import take_down
+from diagrambank_release.verify import verify
+from made_up_rows import PLOT, files_of, paper, picture, release_of, rows_of
+
+OWN = {"title": "Tiny Nets", "authors": ["Ann Lee"], "doi": "10.1/tiny"}
+
+
+def images(folder):
+    rows = diagrambank.load(source=folder, require_image=True, streaming=True)["train"].decode(False)
+    return {row["figure_id"]: row["image"]["bytes"] for row in rows}
+
+
+@pytest.fixture(params=["public", "private"])
+def bank(tmp_path, request):
+    papers = [paper("a", {}, {}, PLOT, **OWN), paper("b")]
+    return release_of(tmp_path / "bank", papers, kind=request.param).folder
+
+
+def test_a_papers_images_go_and_its_rows_stay_link_only(bank):
+    removed = take_down(bank, "10.1/tiny", "asked", "images")
+    rows = rows_of(removed.release, "restriction", "figure_text", "figure_caption")
+
+    assert removed.figures == ["a_fig1", "a_fig2", "a_fig3"]
+    assert images(bank) == {"b_fig1": picture("b/1")}
+    assert (rows["a_fig1"]["restriction"], rows["a_fig1"]["figure_text"]) == ("taken_down", None)
+    assert rows["a_fig1"]["figure_caption"]
+    assert verify(bank) == []
+    assert take_down(bank, "a", "asked", "images").release.sha256 == removed.release.sha256
+
+
+def test_whole_rows_leave_no_trace_of_the_authors(bank):
+    release = take_down(bank, "a", "asked", "rows").release
+    assert list(rows_of(release)) == ["b_fig1"] and list(release.papers) == ["b"]
+    assert not any(b"Tiny" in data or b"Ann Lee" in data for data in files_of(bank).values())
+    assert verify(bank) == []
+    with pytest.raises(UserError, match="taken down already"):
+        take_down(bank, "a", "asked", "rows")
+
+
+@pytest.mark.parametrize("removes", ["images", "rows"])
+def test_a_paper_does_not_come_back_in_any_guise(bank, removes):
+    take_down(bank, "a", "asked", removes)
+    guises = [
+        paper("a", {}, {}, **OWN),
+        paper("same_doi", doi="10.1/tiny"),
+        paper("anonymous", title="TINY NETS", authors=None),
+        paper("retitled", {"looks": "a/2"}),
+        paper("namesake", title="Tiny Nets", authors=["Bo Wu"]),
+    ]
+    release_of(bank, guises)
+    assert images(bank).keys() == {"b_fig1", "namesake_fig1"}
+    assert verify(bank) == []
+
+
+def test_one_figure_goes_wherever_it_moves(bank):
+    take_down(bank, "a_fig2", "asked", "images")
+    assert images(bank).keys() == {"a_fig1", "b_fig1"}
+
+    release_of(bank, [paper("v2", {}, {"looks": "redrawn"}, {"looks": "a/2"}, {}, **OWN)])
+    assert images(bank).keys() == {"a_fig1", "b_fig1", "v2_fig1", "v2_fig4"}
+
+
+def test_a_dry_run_names_the_copies_and_changes_nothing(bank):
+    before = files_of(release_of(bank, [paper("copier", {"looks": "a/1"})]).folder)
+    assert take_down(bank, "a", "asked", "rows", dry_run=True).copies == ["copier_fig1"]
+    assert files_of(bank) == before
+
+
+def test_an_unknown_target_is_named(bank):
+    with pytest.raises(UserError, match="no paper or figure 'c'"):
+        take_down(bank, "c", "asked", "images")
