@@ -66,6 +66,7 @@ def take_in(
             scored = stored_scores(store, entry_of(pdf.sha256).read(Figures) or result, recipe.classify)
             paper |= {
                 "pages": result.pages,
+                "imported": False,
                 "problems": [vars(problem) for problem in result.problems],
                 "recipe": recipe.id,
                 "precision": scored and scored.precision,
