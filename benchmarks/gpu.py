@@ -1,8 +1,9 @@
-"""Time the classifier beside the paper's loop, from encoded crops to scores, in one run.
+"""Time the classifier beside the paper's loop, in one run.
 
     diagrambank extract ../shared/bench/papers --out /tmp/figures
     python benchmarks/gpu.py /tmp/figures
 
+`from_crops` starts at the encoded images, as a build does. `from_pixels` leaves out the decoding.
 Untrained weights cost the same as real ones and need no download, but they settle nothing at the first look.
 So both timings overstate the default's work: every figure gets the full look, or both looks.
 """
@@ -17,8 +18,7 @@ import statistics
 import tempfile
 import time
 from collections import defaultdict
-from collections.abc import Callable
-from functools import partial
+from collections.abc import Callable, Iterable, Iterator
 from itertools import cycle, islice
 from pathlib import Path
 
@@ -27,14 +27,16 @@ import torch
 from PIL import Image
 from safetensors.torch import save_file
 
-from diagrambank_builder.classify import checkpoints
-from diagrambank_builder.classify.classifier import Classifier, Picture
+from diagrambank_builder.classify import checkpoints, pixels
+from diagrambank_builder.classify.classifier import BUNDLE, Classifier, Picture
 from diagrambank_builder.classify.head import Head
 from diagrambank_builder.classify.precision import best_device
 from diagrambank_builder.classify.settings import SHIPPED_HEAD, Settings
 
+Papers = list[list[Picture]]
 
-def read_papers(folder: Path) -> list[list[Picture]]:
+
+def read_papers(folder: Path) -> Papers:
     papers = defaultdict(list)
     for line in (folder / "figures.jsonl").read_text("utf-8").splitlines():
         row = json.loads(line)
@@ -43,7 +45,7 @@ def read_papers(folder: Path) -> list[list[Picture]]:
 
 
 def untrained(folder: Path) -> dict[str, str]:
-    """Settings for the default's image tower with random weights, and the shipped head set never to settle."""
+    """Settings for the default's image tower, untrained, and the shipped head set never to settle."""
     config = open_clip.get_model_config("ViT-B-16-SigLIP") | {"text_cfg": {"layers": 1}}
     (folder / checkpoints.CONFIG).write_text(json.dumps({"model_cfg": config}))
     weights = folder / checkpoints.WEIGHTS[0]
@@ -54,53 +56,62 @@ def untrained(folder: Path) -> dict[str, str]:
     return {"model": str(folder), "head": str(folder / "head")}
 
 
-def papers_loop(device: str) -> Callable[[list[list[Picture]]], None]:
+def papers_rates(papers: Papers, count: int, device: str) -> dict[str, float]:
     """ViT-B/32 in fp32, in batches of 16, decoding on the thread that runs the model."""
     model, _, preprocess = open_clip.create_model_and_transforms("ViT-B-32", device=device)
+    images = [picture.image for paper in islice(cycle(papers), count) for picture in paper]
+
+    def batches() -> Iterator[torch.Tensor]:
+        for first in range(0, len(images), 16):
+            yield torch.stack(
+                [preprocess(Image.open(io.BytesIO(image))) for image in images[first : first + 16]]
+            )
 
     @torch.inference_mode()
-    def run(papers: list[list[Picture]]) -> None:
-        images = [picture.image for paper in papers for picture in paper]
-        for first in range(0, len(images), 16):
-            batch = [preprocess(Image.open(io.BytesIO(image))) for image in images[first : first + 16]]
-            model.eval().encode_image(torch.stack(batch).to(device)).cpu()
+    def encode(batches: Iterable[torch.Tensor]) -> int:
+        return sum(len(model.encode_image(batch.to(device)).cpu()) for batch in batches)
 
-    return run
-
-
-def our_loop(classifier: Classifier, papers: list[list[Picture]]) -> None:
-    for _ in classifier.score(enumerate(papers)):
-        pass
+    model.eval()
+    decoded = list(batches())
+    return {"from_crops": rate(lambda: encode(batches())), "from_pixels": rate(lambda: encode(decoded))}
 
 
-def rate(run: Callable[[list[list[Picture]]], None], papers: list[list[Picture]], count: int) -> int:
-    """Images a second over `count` papers: the median of three runs, after one to warm up."""
-    work, rates = list(islice(cycle(papers), count)), []
+def our_rates(classifier: Classifier, papers: Papers, count: int) -> dict[str, float]:
+    work = list(enumerate(islice(cycle(papers), count)))
+    pictures = islice(cycle(picture for paper in papers for picture in paper), BUNDLE[classifier.device])
+    squares = [pixels.square(pixels.decode(picture.image), 224, "squash") for picture in pictures]
+    decoded, rows = [pixels.joined(squares, 224, classifier.device == "cuda")], range(len(squares))
+    return {
+        "from_crops": rate(lambda: sum(len(scores) for _, scores in classifier.score(work))),
+        "from_pixels": rate(lambda: max(len(look.take(decoded, rows)) for look in classifier.looks)),
+    }
+
+
+def rate(run: Callable[[], int]) -> float:
+    """Images a second: the median of three runs, after one to warm up."""
+    rates = []
     for _ in range(4):
         start = time.perf_counter()
-        run(work)
-        rates.append(sum(map(len, work)) / (time.perf_counter() - start))
-    return round(statistics.median(rates[1:]))
+        rates.append(run() / (time.perf_counter() - start))
+    return round(statistics.median(rates[1:]), 1)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("figures", type=Path, help="a folder that `diagrambank extract` wrote")
-    parser.add_argument("--papers", type=int, default=2000, help="to score, going round those in the folder")
+    parser.add_argument("--papers", type=int, default=500, help="to score, going round those in the folder")
     parser.add_argument("--workers", type=int, default=os.cpu_count())
     args = parser.parse_args()
     logging.disable(logging.WARNING)
     papers, device = read_papers(args.figures), best_device()
-    peer = rate(papers_loop(device), papers, args.papers // 20 + 1)
-    report = {"device": torch.cuda.get_device_name() if device == "cuda" else device, "workers": args.workers}
-    report["paper"] = {"images_per_s": peer}
+    rates = {"paper": papers_rates(papers, args.papers // 20 + 1, device)}
     with tempfile.TemporaryDirectory() as folder:
         names = untrained(Path(folder))
         for name, first_look in {"full_look": False, "both_looks": True}.items():
             classifier = Classifier(Settings(**names, first_look=first_look), args.workers)
-            ours = rate(partial(our_loop, classifier), papers, args.papers)
-            report[name] = {"images_per_s": ours, "times_paper": round(ours / peer, 1)}
-    print(json.dumps(report))
+            rates[name] = our_rates(classifier, papers, args.papers)
+    name = torch.cuda.get_device_name() if device == "cuda" else device
+    print(json.dumps({"device": name, "workers": args.workers, "images_per_second": rates}))
 
 
 if __name__ == "__main__":

@@ -1,14 +1,14 @@
-"""Run an encoder over a table of figures, once: the results are cached for train_head.py."""
+"""Run an encoder over figures. Each image is encoded once, and its features are kept in a cache folder."""
 
 import hashlib
 from pathlib import Path
 
 import numpy as np
-import torch
 from tqdm import tqdm
 
 from diagrambank_builder.classify import pixels
 from diagrambank_builder.classify.encoder import Encoder
+from diagrambank_builder.classify.looks import Look
 
 CHUNK = 256
 
@@ -17,21 +17,18 @@ def embed(
     encoder: Encoder, images: list[bytes], side: int, resize: str, cache: Path
 ) -> tuple[np.ndarray, np.ndarray]:
     """Embeddings, shaped (figure, channel), and every layer's pooled patches, (figure, layer, channel)."""
-    cache.mkdir(parents=True, exist_ok=True)
-    setup = f"{encoder.sha256} {encoder.precision} {side} {resize}".encode()
-    parts = []
-    for start in tqdm(range(0, len(images), CHUNK), f"{side} px", disable=None):
-        chunk = images[start : start + CHUNK]
-        path = cache / f"{hashlib.sha256(b''.join([setup, *chunk])).hexdigest()}.npz"
-        if not path.exists():
-            squares = torch.stack(
-                [pixels.square(pixels.decode(image), encoder.side, resize) for image in chunk]
-            )
-            batches = [encoder.encode(batch, side, range(encoder.depth)) for batch in squares.split(4)]
-            embeddings, pools = (torch.cat(part).cpu().numpy() for part in zip(*batches, strict=True))
-            np.savez(path.with_suffix(".part.npz"), embeddings=embeddings, pools=pools)
-            path.with_suffix(".part.npz").replace(path)
-        with np.load(path) as part:
-            parts.append((part["embeddings"], part["pools"]))
-    embeddings, pools = (np.concatenate(part) for part in zip(*parts, strict=True))
-    return embeddings, pools.reshape(len(images), encoder.depth, pools.shape[1] // max(encoder.depth, 1))
+    folder = cache / f"{encoder.sha256[:16]}-{encoder.precision}-{resize}-{side}"
+    folder.mkdir(parents=True, exist_ok=True)
+    paths = [folder / f"{hashlib.sha256(image).hexdigest()}.npy" for image in images]
+    missing = [(path, image) for path, image in zip(paths, images, strict=True) if not path.exists()]
+    look = Look(encoder, side, range(encoder.depth))
+    for start in tqdm(range(0, len(missing), CHUNK), f"{side} px", disable=None):
+        chunk = missing[start : start + CHUNK]
+        squares = [pixels.square(pixels.decode(image), encoder.side, resize) for _, image in chunk]
+        for (path, _), features in zip(chunk, look.take(squares, range(len(chunk))), strict=True):
+            np.save(folder / "partial.npy", features)
+            (folder / "partial.npy").replace(path)
+    embeddings, pools = np.hsplit(np.array([np.load(path) for path in paths]), [encoder.labels.shape[1]])
+    return embeddings.copy(), pools.reshape(
+        len(images), encoder.depth, pools.shape[1] // (encoder.depth or 1)
+    )

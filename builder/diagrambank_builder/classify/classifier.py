@@ -6,14 +6,14 @@ from itertools import islice
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
-import torch
 from torch import Tensor
 
 from diagrambank_builder.classify import checkpoints, pixels
 from diagrambank_builder.classify.encoder import Encoder
-from diagrambank_builder.classify.head import DIAGRAM, OTHER_LABELS, TYPES, Head, probability, settled
+from diagrambank_builder.classify.head import Head, project
 from diagrambank_builder.classify.looks import Look
-from diagrambank_builder.classify.settings import DIAGRAM_TYPES, LABELS, Settings, head_file, pin
+from diagrambank_builder.classify.scores import Scores, scores_from, settled
+from diagrambank_builder.classify.settings import Settings, head_file, pin
 from diagrambank_builder.classify.streams import bundled, threaded
 from diagrambank_release.errors import UserError
 
@@ -28,23 +28,10 @@ class Picture:
     caption: str
 
 
-@dataclass(frozen=True)
-class Scores:
-    """Without a head, only `clip` and `look` are set."""
-
-    clip: dict[str, float]  # zero-shot probability of each of LABELS
-    diagram_probability: float | None
-    head_label: str | None
-    diagram_type: str | None  # what it would be as a diagram, since a judge may keep what the head would not
-    look: int  # side in pixels of the deepest look taken
-
-
-class _Figure(NamedTuple):
-    square: Tensor
-    reading: np.ndarray | None  # the caption's part of the head's outputs
-
-
-_Paper = tuple[Any, list[_Figure]]
+class _Decoded(NamedTuple):
+    key: Any
+    squares: Tensor
+    readings: list[np.ndarray]  # the captions' part of the head's outputs
 
 
 class Classifier:
@@ -62,61 +49,45 @@ class Classifier:
                 f'"{settings.resize}": train one with scripts/train_head.py, or set [classify] head = "none".'
             )
         sides = self.head.sides if self.head and settings.first_look else [self.encoder.side]
-        self.looks = [Look(self.encoder, self.head, side) for side in sides]
+        self.looks = [Look(self.encoder, side, self.head.layers if self.head else []) for side in sides]
 
     def score(self, papers: Iterable[tuple[Key, Sequence[Picture]]]) -> Iterator[tuple[Key, list[Scores]]]:
         """Decoding and the model run on their own threads, while the caller's thread waits on `papers`."""
         decoded = threaded(self._decode, papers, self.workers, ahead=4 * self.workers)
-        bundles = bundled(decoded, lambda paper: len(paper[1]) or 1, BUNDLE[self.device])
+        bundles = bundled(decoded, lambda paper: len(paper.squares) or 1, BUNDLE[self.device])
         threads = self.workers if self.device == "cpu" else 1
         for scored in threaded(self._score_bundle, bundles, threads, ahead=2 * threads + 1):
             yield from scored
 
-    def _decode(self, paper: tuple[Any, Sequence[Picture]]) -> _Paper:
+    def _decode(self, paper: tuple[Any, Sequence[Picture]]) -> _Decoded:
         key, pictures = paper
-        side = self.encoder.side
-        squares = torch.empty(
-            len(pictures), side, side, 3, dtype=torch.uint8, pin_memory=self.device == "cuda"
-        )
-        figures = []
-        for picture, square in zip(pictures, squares.unbind(), strict=True):
+        squares, readings = [], []
+        for picture in pictures:
             image = pixels.decode(picture.image)
-            square.copy_(pixels.square(image, side, self.settings.resize))
-            height, width, _ = image.shape
-            figures.append(
-                _Figure(square, self.head.read(picture.caption, width, height) if self.head else None)
-            )
-        return key, figures
+            squares.append(pixels.square(image, self.encoder.side, self.settings.resize))
+            if self.head:
+                readings.append(self.head.read(picture.caption, width=image.shape[1], height=image.shape[0]))
+        return _Decoded(key, pixels.joined(squares, self.encoder.side, self.device == "cuda"), readings)
 
-    def _score_bundle(self, papers: list[_Paper]) -> list[tuple[Any, list[Scores]]]:
-        waiting = dict(enumerate(figure for _, figures in papers for figure in figures))
+    def _score_bundle(self, papers: list[_Decoded]) -> list[tuple[Any, list[Scores]]]:
+        squares = [paper.squares for paper in papers]
+        readings = np.array([reading for paper in papers for reading in paper.readings])
+        rows = list(range(sum(map(len, squares))))
         scores: dict[int, Scores] = {}
         for look in self.looks:
-            if waiting:
-                results = self._look_at(list(waiting.values()), look)
-                scores.update(zip(waiting, results, strict=True))
-                waiting = {
-                    index: figure for index, figure in waiting.items() if not _is_settled(scores[index])
-                }
+            if rows:
+                results = self._scores(look.take(squares, rows), readings, rows, look.side)
+                scores.update(zip(rows, results, strict=True))
+                rows = [row for row in rows if not settled(scores[row])]
         in_order = iter(scores.values())
-        return [(key, list(islice(in_order, len(figures)))) for key, figures in papers]
+        return [(paper.key, list(islice(in_order, len(paper.squares)))) for paper in papers]
 
-    def _look_at(self, figures: list[_Figure], look: Look) -> list[Scores]:
-        zero_shot, outputs = look.take([figure.square for figure in figures])
-        clips = [dict(zip(LABELS, row, strict=True)) for row in zero_shot.tolist()]
+    def _scores(self, features: np.ndarray, readings: np.ndarray, rows: list[int], side: int) -> list[Scores]:
+        zero_shot = self.encoder.zero_shot(features)
         if not self.head:
-            return [Scores(clip, None, None, None, look.side) for clip in clips]
-        outputs = outputs + np.array([figure.reading for figure in figures])[:, look.index]
-        chances = map(probability, outputs[:, DIAGRAM].tolist())
-        others, types = outputs[:, OTHER_LABELS].argmax(1).tolist(), outputs[:, TYPES].argmax(1).tolist()
-        return [
-            Scores(clip, chance, LABELS[0 if chance >= 0.5 else 1 + other], DIAGRAM_TYPES[kind], look.side)
-            for clip, chance, other, kind in zip(clips, chances, others, types, strict=True)
-        ]
-
-
-def _is_settled(scores: Scores) -> bool:
-    return scores.diagram_probability is None or settled(scores.diagram_probability, scores.clip["diagram"])
+            return scores_from(zero_shot, None, side)
+        look = self.head.sides.index(side)
+        return scores_from(zero_shot, project(features, self.head.weights[look]) + readings[rows, look], side)
 
 
 def _load_head(settings: Settings) -> Head | None:

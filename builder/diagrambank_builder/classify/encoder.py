@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import open_clip
 import torch
 from timm.models.vision_transformer import VisionTransformer
@@ -15,6 +16,7 @@ from torch.nn import functional
 from torch.overrides import TorchFunctionMode
 
 from diagrambank_builder.classify import checkpoints
+from diagrambank_builder.classify.head import project
 from diagrambank_builder.classify.precision import Int8Linear, best_device, best_precision, float_type
 from diagrambank_builder.classify.settings import LABELS, Settings
 from diagrambank_release.errors import UserError
@@ -43,31 +45,34 @@ class Encoder:
         )
         self.towers = {self.side: model.visual}
         if self.depth:
-            self.towers[self.side // 2] = _halved(model.visual, self.side)
+            if self.device == "cuda" and trunk.attn_pool:
+                trunk.attn_pool.fused_attn = False  # the fused kernel's bits depend on a figure's place
             if self.precision == "int8":
                 _quantise(trunk.blocks, self.dtype)
+            if self.side % (2 * trunk.patch_embed.patch_size[0]) == 0:
+                self.towers[self.side // 2] = _halved(model.visual, self.side)
         for tower in self.towers.values():
             tower.to(self.device, self.dtype)
         self.labels = _label_vectors(model.to(self.device, self.dtype), tokenizer, settings, self.device)
 
-    def encode(self, pixels: Tensor, side: int, layers: Sequence[int] = ()) -> tuple[Tensor, Tensor]:
-        """From uint8 squares: unit embeddings, and the mean and maximum of each named layer's patches."""
-        images = (pixels.to(self.device).permute(0, 3, 1, 2) - self.mean) / self.std
-        images = functional.avg_pool2d(images, self.side // side).to(self.dtype)
+    def encode(self, pixels: Tensor, side: int, layers: Sequence[int]) -> Tensor:
+        """Features of uint8 squares: the unit embedding, then each named layer's mean and maximum patch."""
+        images = functional.avg_pool2d((pixels - self.mean) / self.std, self.side // side).to(self.dtype)
         if not layers:
             output = self.towers[side](images)
-            embedding = output[0] if isinstance(output, tuple) else output  # CoCa adds its tokens
-            return functional.normalize(embedding.float()), embedding[:, :0].float()
+            return functional.normalize((output[0] if isinstance(output, tuple) else output).float())
         outputs = self.towers[side].forward_intermediates(images, indices=list(layers), output_fmt="NLC")
-        pools = []
+        features = [functional.normalize(outputs["image_features"].float())]
         for tokens in outputs["image_intermediates"]:
             patches = functional.layer_norm(tokens, tokens.shape[-1:])
-            pools += [patches.mean(1), patches.amax(1)]
-        return functional.normalize(outputs["image_features"].float()), torch.cat(pools, 1).float()
+            features += [patches.mean(1), patches.amax(1)]
+        return torch.cat(features, 1)
 
-    def zero_shot(self, embeddings: Tensor) -> Tensor:
+    def zero_shot(self, features: np.ndarray) -> np.ndarray:
         """The probability of each of LABELS."""
-        return (100 * embeddings @ self.labels.T).softmax(1)
+        logits = 100 * project(features[:, : self.labels.shape[1]], self.labels)
+        odds = np.exp(logits - logits.max(1, keepdims=True))
+        return odds / odds.sum(1, keepdims=True)
 
 
 class _Uninitialised(TorchFunctionMode):
@@ -113,7 +118,7 @@ def _quantise(blocks: Any, dtype: torch.dtype) -> None:
         block.attn.fused_attn = False  # on a CPU, at 200 tokens, the fused kernel is the slower one
 
 
-def _label_vectors(model: Any, tokenizer: Callable, settings: Settings, device: str) -> Tensor:
+def _label_vectors(model: Any, tokenizer: Callable, settings: Settings, device: str) -> np.ndarray:
     phrases = [tokenizer(list(getattr(settings.prompts, label))).to(device) for label in LABELS]
     means = [functional.normalize(model.encode_text(tokens).float()).mean(0) for tokens in phrases]
-    return functional.normalize(torch.stack(means))
+    return functional.normalize(torch.stack(means)).cpu().numpy()

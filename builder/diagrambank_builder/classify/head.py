@@ -29,13 +29,9 @@ def terms(caption: str, width: int, height: int) -> list[str]:
     return [shape, *words, *map(" ".join, pairwise(["^", *words]))]
 
 
-def probability(log_odds: float) -> float:
-    return 0.5 + 0.5 * math.tanh(log_odds / 2)
-
-
-def settled(head: float, zero_shot: float) -> bool:
-    """Whether a first look's two probabilities of a diagram are so low that a full look is wasted."""
-    return head < 0.02 and zero_shot < 0.1
+def project(features: np.ndarray, vectors: np.ndarray) -> np.ndarray:
+    """`features @ vectors.T`, but a row's bits do not depend on its place among the others, as in BLAS."""
+    return np.einsum("rf,vf->rv", features, vectors)
 
 
 @dataclass(frozen=True)
@@ -47,7 +43,7 @@ class Head:
     vocabulary: dict[str, int]
     rarity: np.ndarray  # (term,): inverse document frequency
     term_weights: np.ndarray  # (term, look, output)
-    weights: np.ndarray  # (look, feature, output)
+    weights: np.ndarray  # (look, output, feature)
     bias: np.ndarray  # (look, output)
 
     def read(self, caption: str, width: int, height: int) -> np.ndarray:
