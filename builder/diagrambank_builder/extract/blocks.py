@@ -10,9 +10,7 @@ from .template import LONG_LINE, Template
 
 _SENTENCE_END = re.compile(r"[.!?:][)\]”’\"']?\d{0,2}$")
 _BOLD = re.compile(r"bold|medi|black|demi|bx|[-.]b$|TB$", re.IGNORECASE)
-_SECTION = re.compile(r"(?:\d{1,2}|[A-Z]|[IVX]+)(?:\.\d{1,2})*\.? +[A-Z]")
-_TAG = re.compile(r"(?:^| )\((?:[A-Z]\.?)?\d{1,3}(?:\.\d+)?[a-z]?\)$")
-PANEL = re.compile(r"\(?[a-z]\) ")  # opens a sub-caption
+SECTION = re.compile(r"(?:\d{1,2}|[A-Z]|[IVX]+)(?:\.\d{1,2})*\.? +[A-Z]")
 BULLET = re.compile(r"[•◦▪●∗–-] |\(?\d{1,2}[.)] ")
 
 
@@ -103,28 +101,29 @@ def _continues_block(
     last = rows[-1]
     em = max(last.size, row.size)
     step = (row.base - last.base) / em
-    if not 0.8 < step < template.leading + 0.7 or row.x0 >= last.x1 or row.x1 <= rows[0].x0 - 2 * em:
-        return False
-    if row.turn or last.turn:
+    under = 0.8 < step < template.leading + 0.7 and row.x0 < last.x1 and row.x1 > rows[0].x0 - 2 * em
+    if not under or row.turn or last.turn:
         return False
     if label:
         return not (row_label and row_label.mark == label.mark) and _continues_caption(rows, row, template)
-    if len(rows) == 1 and last.size < 0.8 * em and len(last.text) >= LONG_LINE and not row_label:
+    if row_label:
+        # "Figure 2." opens a row of a paragraph only when the row above runs straight into it.
+        aligned = -3 * em < row.x0 - last.x0 < 1 and abs(row.size - last.size) <= 0.05 * em
+        runs_on = last.x1 > row.x1 - 2 * em and len(last.text) > 15 and not ends_sentence(last)
+        return aligned and runs_on and step < template.leading + 0.1
+    return _continues_paragraph(rows, row, step, template)
+
+
+def _continues_paragraph(rows: list[Line], row: Line, step: float, template: Template) -> bool:
+    last = rows[-1]
+    em, long = max(last.size, row.size), len(last.text) >= LONG_LINE
+    if len(rows) == 1 and long and last.size < 0.8 * em:
         return step < 1.7  # a footnote, whose first row has the size and height of its mark
     if abs(row.size - last.size) > 0.05 * em:
         return False
-    full = last.x1 > row.x1 - 2 * em and len(last.text) > 15
-    if row_label:
-        return (
-            full
-            and step < template.leading + 0.1
-            and -3 * em < row.x0 - last.x0 < 1
-            and not ends_sentence(last)
-        )
     if not ends_sentence(last):
-        return step < template.leading + 0.15 or (
-            full and abs(row.x0 - last.x0) < 1 and len(last.text) > LONG_LINE
-        )
+        runs_on = long and last.x1 > row.x1 - 2 * em and abs(row.x0 - last.x0) < 1
+        return runs_on or step < template.leading + 0.15
     indented = row.x0 > last.x0 + 0.5 * em and not BULLET.match(last.text)
     return step < template.leading + 0.12 and not indented and last.x1 > max(row.x1, rows[0].x1) - 4 * em
 
@@ -133,54 +132,23 @@ def _continues_caption(rows: list[Line], row: Line, template: Template) -> bool:
     first, last = rows[0], rows[-1]
     em = max(first.size, last.size)
     step = (row.base - last.base) / em
-    if (
-        ends_sentence(last)
-        and len(last.text) >= 14
-        and (abs(row.size - last.size) > 0.06 * em or (_SECTION.match(row.text) and is_bold(row)))
-    ):
-        return False
     if len(rows) == 1 and len(first.text) < 14:  # the label has a line to itself
         return step < template.leading + 0.5
     if row.x0 < min(first.x0, last.x0) - 2 * em or row.x1 > max(first.x1, last.x1) + 6 * em:
         return False
-    if not ends_sentence(last) and last.x1 > first.x1 - em and step < 1.6:
+    full = last.x1 > max(first.x1, row.x1) - 2 * em
+    if ends_sentence(last):
+        heading = SECTION.match(row.text) and is_bold(row)
+        resumed = (
+            not full and row.text[0].islower() and template.is_body_size(row.size) and row.text[1:2].isalpha()
+        )
+        if heading or resumed or row.size > 1.06 * last.size:
+            return False
+        if abs(row.x0 - last.x0) < 1 and (full or row.size < 0.95 * template.size) and step < 1.35:
+            return True  # tall maths, or a second paragraph
+        if row.size < 0.94 * last.size:
+            return False
+    elif last.x1 > first.x1 - em and step < 1.6:
         return len(rows) > 1 or step < 1.4 or row.text[0].islower()
     usual = (rows[1].base - first.base) / em if len(rows) > 1 else max(template.leading, 1.25)
     return step < usual + 0.12
-
-
-def is_prose(block: Block, template: Template) -> bool:
-    """Whether a block is set like the running text."""
-    rows, first = block.rows, block.rows[0]
-    if block.label or first.turn or PANEL.match(first.text) or not template.is_body_size(block.size):
-        return False
-    if template.starts_column(block):
-        # A few words alone may as well be a label that happens to touch the margin.
-        running = first.text[0].islower() and " " in first.text
-        enough = len(rows) > 1 or len(first.text) >= LONG_LINE or ends_sentence(first) or running
-        return enough and any(row.font in template.fonts for row in rows)
-    indented = template.starts_column(block, 5 * template.size)
-    if indented and BULLET.match(first.text) and first.font in template.fonts:
-        return True
-    long = sum(len(row.text) >= 0.7 * LONG_LINE for row in rows)
-    evidence = min(long, 3) + indented + template.ends_column(block)
-    return evidence >= (3 if template.ends_column(block) else 4) and any(
-        row.font == template.font for row in rows
-    )
-
-
-def is_numbered_formula(block: Block, template: Template) -> bool:
-    row = block.rows[-1]
-    return template.ends_column(row) and row.font in template.fonts and _TAG.search(row.text) is not None
-
-
-def is_heading(block: Block, template: Template) -> bool:
-    row = block.rows[0]
-    return (
-        not block.label
-        and not row.turn
-        and row.size > 0.95 * template.size
-        and row.font in template.fonts
-        and template.starts_column(block)
-        and (is_bold(row) or row.size > 1.1 * template.size or bool(_SECTION.match(row.text)))
-    )

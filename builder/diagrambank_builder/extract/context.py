@@ -1,14 +1,22 @@
 """The paragraphs that cite each figure."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from .blocks import BULLET, Block, ends_sentence, is_bold, is_heading, is_prose
+from .blocks import BULLET, Block, ends_sentence, is_bold
 from .labels import cited_figures, is_contents_entry
 from .layout import Layout
 from .page import Line
+from .prose import is_heading, is_prose
 from .template import Template
 from .words import Speller
+
+_BACK_MATTER = re.compile(
+    r"(?P<references>References|Bibliography)$"
+    r"|(?:A\.? )?(?:Appendi(?:x|ces)|Supplementa\w+ \w+)(?: A)?(?:$|:| for)",
+    re.I,
+)
 
 
 @dataclass(frozen=True)
@@ -88,13 +96,15 @@ def _resumes(last: Line, block: Block, template: Template) -> bool:
     return at_top and template.ends_column(last) and template.starts_column(first)
 
 
-def assign_context(figures: Sequence[tuple[int, str]], citations: Sequence[Citation]) -> list[list[str]]:
+def assign_context(
+    figures: Sequence[tuple[int, str]], citations: Sequence[Citation], openings: Sequence[int]
+) -> list[list[str]]:
     """The paragraphs for each (page, number). Where numbering restarts, each part cites its own figures."""
     places: dict[str, list[int]] = {}
     for index, (_, number) in enumerate(figures):
         places.setdefault(number, []).append(index)
     contexts: list[list[str]] = [[] for _ in figures]
-    restarts = _restarts(figures)
+    restarts = _restarts(figures, openings)
     for citation in citations:
         for number in citation.numbers:
             indices = places.get(number, [])
@@ -106,15 +116,26 @@ def assign_context(figures: Sequence[tuple[int, str]], citations: Sequence[Citat
     return contexts
 
 
-def _restarts(figures: Sequence[tuple[int, str]]) -> list[int]:
-    """The pages on which a new run of numbers is taken to begin: just ahead of its first figure."""
+def back_matter(layouts: Sequence[Layout]) -> list[int]:
+    """The pages on which an appendix opens, or that follow the start of the references."""
+    pages = []
+    for layout in layouts:
+        for block in layout.blocks:
+            if len(block.rows) < 3 and (heading := _BACK_MATTER.match(block.rows[0].text)):
+                pages.append(layout.page.number + bool(heading["references"]))
+    return pages
+
+
+def _restarts(figures: Sequence[tuple[int, str]], openings: Sequence[int]) -> list[int]:
+    """The pages on which numbering starts again: at the back matter, or else just ahead of the figure."""
     pages: list[int] = []
     seen: set[str] = set()
-    previous = (0, "")
+    last_page, last_number = 0, ""
     for page, number in figures:
-        if number in seen and (number != previous[1] or number == "1"):
-            pages.append(max(page - 1, min(previous[0] + 1, page)))
+        if number in seen and (number != last_number or number == "1"):  # or else it is "continued"
+            ahead = max(page - 1, min(last_page + 1, page))
+            pages.append(min((start for start in openings if last_page < start <= page), default=ahead))
             seen = set()
         seen.add(number)
-        previous = page, number
+        last_page, last_number = page, number
     return pages

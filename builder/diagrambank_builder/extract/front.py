@@ -6,10 +6,11 @@ from itertools import takewhile
 
 from .authors import read_authors
 from .blocks import ends_sentence, gather_blocks, is_bold, join_rows
+from .copyright import read_license
 from .geometry import Box
 from .layout import Layout
 from .model import Front
-from .notices import read_arxiv_stamp, read_doi, read_license, read_venue
+from .notices import read_arxiv_stamp, read_doi, read_venue
 from .page import Line
 from .spans import RAISED, read_bare_lines
 from .template import LONG_LINE, Template
@@ -19,7 +20,8 @@ _ABSTRACT = re.compile(r"(?i:a ?b ?s ?t ?r ?a ?c ?t|summary)(?:\s*[.:—–-]+\s
 _LAST_NOTE = re.compile(r"(?<=[A-Za-z)]\.) ?[\d*∗†]$")
 _AFTER_ABSTRACT = re.compile(
     r"(?:(?:1|I)\.?\s*)?introduction\s*$|key\s?words?\b|index terms|ccs concepts|additional key|acm reference"
-    r"|(?:code|date|correspondence|project(?: page)?|website|github):|contents$|©|(?:1|I)\.? +(?-i:[A-Z])[^.]{3,45}$",
+    r"|(?:code|date|correspondence|project(?: page)?|website|github):|contents$|©"
+    r"|(?:1|I)\.? +(?-i:[A-Z])[^.]{3,45}$",
     re.IGNORECASE,
 )
 

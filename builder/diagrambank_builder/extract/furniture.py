@@ -29,17 +29,19 @@ def strip_running_heads(pages: Sequence[Page]) -> dict[int, list[Line]]:
         for page, line in found
     }
     # Labels over a run of like figures repeat too, but they lie where text begins on other pages.
-    starts = [
-        min((n.base for n in p.lines if len(n.text) >= LONG_LINE and n not in repeated), default=p.box.y1)
-        for p in pages
-    ]
-    top = median(starts) - 9
+    top = median(map(_first_paragraph, pages)) - 9
     heads: dict[int, list[Line]] = defaultdict(list)
     for line, page in repeated.items():
         if line.base < top or line.base > page.box.y1 / 2 or line.text.isdigit():
             heads[page.number].append(line)
             page.lines.remove(line)
     return heads
+
+
+def _first_paragraph(page: Page) -> float:
+    """The baseline of the highest long line that has another close under it."""
+    pairs = pairwise(line for line in page.lines if len(line.text) >= LONG_LINE)
+    return min((a.base for a, b in pairs if 0 < b.base - a.base < 1.5 * a.size), default=page.box.y1)
 
 
 def _outermost(page: Page) -> list[Line]:

@@ -46,7 +46,7 @@ def _in_series(series: str | None, number: str) -> str:
 
 _MENTION = re.compile(rf"{_SERIES}\b(?i:(?:sub-?)?fig(?:ure)?(?P<plural>s)?)\.?\s?(?=[\dA-Z(])")
 _PANELS = r"(?:\.?[a-zA-Z](?:\s?[,–-]\s?[a-zA-Z]\b(?!\.?\d))*\b)?(?:\s?\([^()]{1,24}\))*"
-_ITEM = re.compile(rf"\(?(?P<number>{_NUMBER}|{_ROMAN}){_PANELS}")
+_ITEM = re.compile(rf"\(?(?P<number>{_NUMBER}|{_ROMAN}|(?<=[es.] )[A-Z]\b){_PANELS}")
 _LINK = re.compile(
     r"\s?(?P<range>[–—−-]{1,2}|to\b|through\b)\s?|,?\s?(?P<last>and\b|&|or\b|vs\b\.?)\s?|\s?[,/]\s?"
 )
@@ -71,6 +71,8 @@ def cited_figures(text: str) -> list[str]:
     numbers: list[str] = []
     for mention in _MENTION.finditer(text):
         listed, end = _read_list(text, mention.end(), bool(mention["plural"]))
+        if "fig" in mention[0]:  # "the figure I drew"
+            listed = [number for number in listed if not number.isalpha()]
         before = text[max(0, mention.start() - 20) : mention.start()]
         if not (_ELSEWHERE.match(text, end) or _INSIDE_CITATION.search(before)):
             numbers += (_in_series(mention["series"], number) for number in listed)
@@ -86,11 +88,16 @@ def _read_list(text: str, start: int, plural: bool) -> tuple[list[str], int]:
     while (link := _LINK.match(text, end)) and (item := _ITEM.match(text, link.end())):
         number = item["number"]
         sure = (plural and not closed) or _GOES_ON.match(text, item.end())
-        if not sure or _QUANTITY.match(text, item.end()) or ("." in number and "." not in numbers[-1]):
+        if not sure or _QUANTITY.match(text, item.end()) or _kind(number) > _kind(numbers[-1]):
             break
         numbers += _after(numbers[-1], number) if link["range"] else [number]
         end, closed = item.end(), closed or bool(link["last"])
     return numbers, end
+
+
+def _kind(number: str) -> int:
+    """After "Figure 2", "0.5" is a measurement and "I" is a word, though "A.4" is a figure."""
+    return 2 if number.isalpha() else int(number[0].isdigit() and "." in number)
 
 
 def _after(first: str, last: str) -> list[str]:

@@ -4,11 +4,12 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 
-from .blocks import Block, is_heading, is_numbered_formula, is_prose
+from .blocks import Block
 from .frames import Frames
 from .furniture import header_rules
 from .geometry import Box
 from .page import Line, Mark, Page, is_scan, read_marks
+from .prose import is_heading, is_numbered_formula, is_prose
 from .regions import find_regions
 from .rooms import Scene
 from .tables import table_body
@@ -105,5 +106,9 @@ def _is_text(block: Block, template: Template) -> bool:
 
 def _is_surely_text(block: Block, template: Template) -> bool:
     """Text that is flush with its column. A dialogue or list that makes up a figure is mostly inset."""
-    flush = template.starts_column(block) or is_numbered_formula(block, template)
+    flush = (
+        any(abs(block.x0 - x) < 2 for x in template.margins)
+        or is_heading(block, template)
+        or is_numbered_formula(block, template)
+    )
     return flush and _is_text(block, replace(template, page_size=0))

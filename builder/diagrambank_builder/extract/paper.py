@@ -5,7 +5,7 @@ from pathlib import Path
 
 from PIL import Image
 
-from .context import Citation, assign_context, citing_paragraphs
+from .context import Citation, assign_context, back_matter, citing_paragraphs
 from .geometry import Box
 from .layout import Layout
 from .model import BBox, Extraction, Figure, Problem, Settings, Skip, T
@@ -28,7 +28,8 @@ def extract_paper(paper: Paper, settings: Settings, keep: Callable[[Image.Image]
         (lay, block, block.label.number) for lay in paper.layouts for block in lay.captions if block.label
     ]
     citations = list(citing_paragraphs(paper.layouts, paper.template, paper.speller))
-    contexts = assign_context([(layout.page.number, number) for layout, _, number in captions], citations)
+    places = [(layout.page.number, number) for layout, _, number in captions]
+    contexts = assign_context(places, citations, back_matter(paper.layouts))
     figures: list[Figure[T]] = []
     problems = list(paper.problems)
     for (layout, caption, number), context in zip(captions, contexts, strict=True):

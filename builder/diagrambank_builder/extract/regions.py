@@ -6,7 +6,7 @@ from dataclasses import replace
 from .blocks import Block
 from .geometry import Box, bands, gap_between, union
 from .page import Line
-from .rooms import Scene, is_drawing, room_by, shaft
+from .rooms import Scene, drawn_in, is_drawing, room_by, shaft
 from .template import Template
 
 _PADDING = 1.0
@@ -57,9 +57,7 @@ def _stacked(scene: Scene, caption: Block, up: bool) -> Box | None:
 def _is_side_caption(scene: Scene, caption: Block, room: Box, up: bool) -> bool:
     """Whether something is drawn level with a caption, and nothing straight over (or under) it."""
     own = shaft(scene, caption, caption.x0, caption.x1, up)
-    if any(
-        own.holds(p) and is_drawing(p) and p.distance(caption) < 6 * scene.template.size for p in scene.pieces
-    ):
+    if any(piece.distance(caption) < 6 * scene.template.size for piece in drawn_in(scene, own)):
         return False
     return any(room.x0 < p.x0 and p.x1 < room.x1 for p in _drawn_beside(scene, caption))
 

@@ -33,12 +33,20 @@ def is_drawing(piece: Box) -> bool:
     return isinstance(piece, Mark) and piece.y1 - piece.y0 > 4
 
 
+def drawn_in(scene: Scene, space: Box) -> list[Box]:
+    """The drawings that lie in a shaft, or reach into it from the side."""
+    top, bottom, left, right = 2 * space.y0, 2 * space.y1, space.x0 + 3, space.x1 - 3
+    return [
+        p
+        for p in scene.pieces
+        if top <= p.y0 + p.y1 <= bottom and p.x1 > left and p.x0 < right and is_drawing(p)
+    ]
+
+
 def room_by(scene: Scene, caption: Block, up: bool) -> Box:
     """The space over or under a caption: as wide as its neighbours allow, and as far as the next wall."""
     own = shaft(scene, caption, caption.x0, caption.x1, up)
-    core = union([caption, *(p for p in scene.pieces if own.holds(p) and is_drawing(p))]).within(
-        union([own, caption])
-    )
+    core = union([caption, *drawn_in(scene, own)]).within(union([own, caption]))
     level = [piece for piece in scene.pieces if piece.shares_y(core)]
     sides = [
         scene.page.x0,
@@ -92,7 +100,8 @@ def _gutters(scene: Scene, caption: Block, own: Box) -> list[float]:
         if end and caption.x0 > end:
             gutters.append(end + _CLEARANCE)
         elif end and caption.x1 < start:
-            flush = len(caption.rows) == 1 and template.starts_column(caption)
+            centred = abs((caption.x0 - min(template.lefts)) - (end - caption.x1)) < 6
+            flush = len(caption.rows) == 1 and (template.starts_column(caption) or not centred)
             beyond = (p for p in scene.pieces if p.x1 > start + 10 and p.shares_y(own))
             if not (flush and any(map(is_drawing, beyond))):
                 gutters.append(start - _CLEARANCE)

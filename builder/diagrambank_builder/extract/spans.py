@@ -1,4 +1,4 @@
-"""A slower, closer reading of a page, for the title and authors, where raised marks and small capitals matter."""
+"""A slower, closer reading for the title and authors, where raised marks and small capitals matter."""
 
 import re
 from typing import Any

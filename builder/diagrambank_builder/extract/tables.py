@@ -1,8 +1,9 @@
 """Find the bodies of tables, algorithms and listings, only so that no figure takes them in."""
 
-from .blocks import PANEL, Block
+from .blocks import Block
 from .geometry import Box, bands, gap_between, union
 from .page import Line, Mark
+from .prose import PANEL
 from .rooms import Scene, room_by
 
 

@@ -22,6 +22,7 @@ class Template:
     top: float  # of the text area
     fonts: frozenset[str]  # those that the text is set in, unlike most words in pictures
     page_size: float = 0  # of the text on one page, where `on` has looked
+    margins: tuple[float, ...] = ()  # likewise: where its columns start, leaving out indents
 
     def on(self, page: Page) -> "Template":
         """As one page has it: an appendix often gives up the second column, or is set smaller."""
@@ -30,7 +31,12 @@ class Template:
         here = replace(self, page_size=median(full)) if len(full) >= 8 else self
         starts = {round(line.x0) for line in long if here.is_body_size(line.size)}
         first = min(self.lefts, default=0)
-        return replace(here, lefts=[x for x in self.lefts if x < first + 100 or starts & {x - 1, x, x + 1}])
+        used = [x for x in self.lefts if starts & {x - 1, x, x + 1}]
+        return replace(
+            here,
+            lefts=[x for x in self.lefts if x < first + 100 or x in used],
+            margins=tuple(x for x in used if not any(2 < x - other < 50 for other in used)),
+        )
 
     def starts_column(self, box: Box, indent: float = 0) -> bool:
         return any(-1.5 <= box.x0 - left <= indent + 1.5 for left in self.lefts)

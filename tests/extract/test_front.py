@@ -1,0 +1,122 @@
+import pytest
+
+from diagrambank_builder.extract.copyright import read_license
+from diagrambank_builder.extract.model import Front
+from diagrambank_builder.extract.notices import read_doi, read_venue
+from typeset import LEFT, filler
+
+CC_BY = "This work is licensed under a Creative Commons Attribution 4.0 International License."
+
+
+def first_page(paper, authors=("Ada Byron",), abstract="", footer="", body=""):
+    sheet = paper.sheet()
+    sheet.line(150, 110, "Drawing Diagrams from", size=17, font="tibo")
+    sheet.line(170, 130, "Few Examples", ("*", "tiro", 12, 6), size=17, font="tibo")
+    sheet.line(150, 165, *authors)
+    sheet.line(150, 177, "University of Nowhere")
+    sheet.line(150, 189, "Palo Alto")
+    sheet.line(150, 201, "ada@example.org", font="cour")
+    sheet.line(280, 235, "Abstract", size=12, font="tibo")
+    below = sheet.text(255, f"{filler(70)} {abstract}", 108, 504)
+    sheet.line(LEFT, below + 20, "1 Introduction", size=12, font="tibo")
+    sheet.text(below + 40, f"{body} {filler(400)}")
+    sheet.text(730, footer, size=8)
+    return sheet
+
+
+def test_front_matter(paper):
+    authors = ["Ada Byron", ("a,1", "tiro", 7, 4), ", René van Dam", ("†", "tiro", 7, 4), " and J. R. Li"]
+    sheet = first_page(paper, authors, footer="© 2024 The authors. https://doi.org/10.1234/ab.56. " + CC_BY)
+    sheet.line(LEFT, 40, "Published as a conference paper at ICLR 2024")
+    sheet.page.insert_text((32, 560), "arXiv:2310.01234v2  [cs.LG]  3 Feb 2025", fontsize=20, rotate=90)
+    assert paper.extract().front == Front(
+        title="Drawing Diagrams from Few Examples",
+        authors=["Ada Byron", "René van Dam", "J. R. Li"],
+        abstract=filler(70),
+        venue="ICLR",
+        year=2024,
+        doi="10.1234/ab.56",
+        arxiv_id="2310.01234",
+        license="CC-BY-4.0",
+    )
+
+
+def test_nothing_is_guessed_from_the_text(paper):
+    body = f"Published at ICML 2020, see arXiv:2001.00001 and doi:10.1234/other. {CC_BY}"
+    first_page(paper, ["Anonymous Authors"], abstract=CC_BY, body=body)
+    front = paper.extract().front
+    assert front == Front(title=front.title, abstract=f"{filler(70)} {CC_BY}")
+
+
+def test_small_capitals_and_a_run_in_abstract(paper):
+    sheet = paper.sheet()
+    runs = [("D", 17), ("RAWING WITH ", 13.6), ("LLM", 17), ("S", 13.6)]
+    sheet.line(150, 110, *((text, "tiro", size, 0) for text, size in runs))
+    below = sheet.text(200, f"Abstract—{filler(60)}", size=9, font="tibo")
+    sheet.line(LEFT, below, "Index Terms—diagrams", size=9, font="tibo")
+    sheet.prose(300, 700)
+    front = paper.extract().front
+    assert (front.title, front.abstract) == ("Drawing with LLMs", filler(60))
+
+
+@pytest.mark.parametrize(
+    ("notice", "venue", "year"),
+    [
+        (
+            "Proceedings of the 41 st International Conference on Machine Learning, PMLR 235, 2024.",
+            "ICML",
+            2024,
+        ),
+        ("31st Conference on Neural Information Processing Systems (NIPS 2017), Long Beach", "NeurIPS", 2017),
+        ("Published in Transactions on Machine Learning Research (05/2023)", "TMLR", 2023),
+        ("Under review as submission to TMLR", "TMLR", None),
+        ("Findings of the ACL: EMNLP 2021, pages 2001–2015", "EMNLP", 2021),
+        ("2022 IEEE/CVF Conference on Computer Vision and Pattern Recognition (CVPR)", "CVPR", 2022),
+        ("KDD ’23, August 6–10, 2023, Long Beach", "KDD", 2023),
+        ("Workshop track - ICLR 2018", "ICLR Workshop", 2018),
+        ("An earlier version appeared at ICML 2020.", None, None),
+    ],
+)
+def test_venues(notice, venue, year):
+    assert read_venue([notice]) == (venue, year)
+
+
+@pytest.mark.parametrize(
+    "notice",
+    [
+        "Our data are at https://doi.org/10.5281/zenodo.123",
+        "1 See https://doi.org/10.1234/other for a proof.",
+        "© 2018 ACM. https://doi.org/10.1145/nnnnnnn.nnnnnnn",
+    ],
+)
+def test_dois_that_are_not_the_papers(notice):
+    assert read_doi([notice]) is None
+
+
+@pytest.mark.parametrize(
+    ("notices", "spdx"),
+    [
+        ([CC_BY], "CC-BY-4.0"),
+        ([CC_BY.replace("Attribution", "Attribution-ShareAlike")], "CC-BY-SA-4.0"),
+        ([CC_BY.replace("Attribution", "Attribution-NonCommercial-NoDerivs")], "CC-BY-NC-ND-4.0"),
+        ([CC_BY.replace("Attribution", "Attribution Non-commercial")], "CC-BY-NC-4.0"),
+        ([CC_BY + " See creativecommons.org/licenses/by-nd/4.0/"], "CC-BY-ND-4.0"),
+        (["This is an open access article under the CC BY-NC-SA 3.0 license."], "CC-BY-NC-SA-3.0"),
+        (
+            ["©2021 Ada Byron. License: CC-BY 4.0, see https://creativecommons.org/licenses/by/4.0/."],
+            "CC-BY-4.0",
+        ),
+        ([CC_BY, "Non-commercial use only."], None),
+        ([CC_BY, "© 2024 Acme. All rights reserved."], None),
+        ([CC_BY.replace(" 4.0", "")], None),
+        ([CC_BY.replace("4.0 International", "3.0 IGO")], None),
+        ([CC_BY.replace("4.0 International", "3.0 Germany")], None),
+        ([CC_BY.replace("This work", "Our dataset")], None),
+        ([CC_BY.replace("This work", "The code of this work")], None),
+        (["We build on WikiArt. " + CC_BY], None),
+        (["Figure 1 is from a photo by Lee. " + CC_BY], None),
+        ([CC_BY + " This does not cover third-party material."], None),
+    ],
+)
+def test_licences(notices, spdx):
+    assert read_license(notices) == spdx
