@@ -1,50 +1,31 @@
 """The extract stage of a build: from PDFs to figures in the work store."""
 
-import hashlib
 from collections.abc import Iterable, Iterator
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 from functools import partial
 
-from PIL.Image import Image
-
+from diagrambank_builder.crops import Cropped, crops_entry, keep
 from diagrambank_builder.executors import Executor, Failure
-from diagrambank_builder.extract.model import VERSION, Extraction, Settings, Skip
+from diagrambank_builder.extract.model import VERSION, Settings, Skip
 from diagrambank_builder.sources.incoming import Incoming
-from diagrambank_builder.store import Entry, EntryWriter, Store, key_of
-
-
-@dataclass(frozen=True)
-class Crop:
-    number: int  # its place among the entry's images
-    width: int
-    height: int
-    image_size: int
-    image_hash: str
-    pixels_sha256: str
-
-
-Figures = Extraction[Crop]
+from diagrambank_builder.store import Entry, Store, key_of
 
 
 def extraction_key(pdf_sha256: str, settings: Settings) -> str:
     return key_of(pdf_sha256, VERSION, settings.dpi, settings.max_pixels)
 
 
-def figures_entry(store: Store, key: str) -> Entry:
-    return store.entry("figures", key)
-
-
 def extract_all(
     pdfs: Iterable[Incoming], settings: Settings, store: Store, executor: Executor, retry: bool
-) -> Iterator[tuple[Incoming, Figures | Skip]]:
+) -> Iterator[tuple[Incoming, Cropped | Skip]]:
     """Each PDF's figures, extracted only if the store lacks them. `retry` forgets earlier skips."""
     stored: list[Incoming] = []
 
     def skips(pdf: Incoming) -> Entry:
         return store.entry("skips", key_of(pdf.sha256, VERSION, asdict(settings)))
 
-    def result_of(pdf: Incoming) -> Figures | Skip | None:
-        figures = figures_entry(store, extraction_key(pdf.sha256, settings)).read(Figures)
+    def result_of(pdf: Incoming) -> Cropped | Skip | None:
+        figures = crops_entry(store, extraction_key(pdf.sha256, settings)).read(Cropped)
         return figures or (None if retry else skips(pdf).read(Skip))
 
     def missing() -> Iterator[Incoming]:
@@ -65,21 +46,13 @@ def extract_all(
         yield pdf, result_of(pdf) or Skip("unreadable", "the work store was cleared during the build")
 
 
-def _extract(settings: Settings, store: Store, pdf: Incoming) -> Figures | Skip:
+def _extract(settings: Settings, store: Store, pdf: Incoming) -> Cropped | Skip:
     from diagrambank_builder.extract.paper import extract_pdf  # only workers need PyMuPDF
 
-    with figures_entry(store, extraction_key(pdf.sha256, settings)).writing() as writer:
-        result = extract_pdf(pdf.path, settings, partial(_keep, writer))
-        if not isinstance(result, Skip):
-            writer.set_result(result)
-        return result
-
-
-def _keep(writer: EntryWriter, image: Image) -> Crop:
-    from diagrambank_builder.extract.render import encode
-    from diagrambank_release.fingerprint import fingerprint
-
-    data = encode(image)
-    # Paid votes are keyed by the pixels, so that they outlive a change of encoder.
-    pixels = hashlib.sha256(f"{image.size}".encode() + image.tobytes()).hexdigest()
-    return Crop(writer.add_image(data), *image.size, len(data), fingerprint(image), pixels)
+    with crops_entry(store, extraction_key(pdf.sha256, settings)).writing() as writer:
+        found = extract_pdf(pdf.path, settings, partial(keep, writer))
+        if isinstance(found, Skip):
+            return found
+        figures = [figure.pop("image") | figure for figure in map(asdict, found.figures)]
+        writer.set_result(cropped := Cropped(figures, found.front, found.pages, found.problems))
+        return cropped

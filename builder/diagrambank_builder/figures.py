@@ -1,17 +1,28 @@
 """A paper's figures as rows, from the work store or from the release."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 
 from diagrambank import Row
 from diagrambank_builder.classify.settings import Settings
-from diagrambank_builder.extracting import Figures, figures_entry
-from diagrambank_builder.papers import figure_ids
+from diagrambank_builder.crops import Cropped, crops_entry, images_of
+from diagrambank_builder.papers import figure_rows
 from diagrambank_builder.scoring import stored_scores
 from diagrambank_builder.store import Store
 from diagrambank_release.errors import UserError
 from diagrambank_release.folder import Release
-from diagrambank_release.gate import REPRODUCED
+
+_UNDECIDED: Row = {"votes": [], "fate": "pending", "cascade_path": None}
+
+
+def originals_in(store: Store, paper: Row, figures: Sequence[Row]) -> dict[str, Row]:
+    """A paper's figures as they were cropped, with their `image`, so far as the work store has them."""
+    entry = crops_entry(store, paper["extraction"])
+    wanted = {(figure["figure_id"], figure["pixels_sha256"]) for figure in figures}
+    rows = figure_rows(paper["paper_id"], cropped.figures) if (cropped := entry.read(Cropped)) else []
+    rows = [row for row in rows if "stored_as" in row and (row["figure_id"], row["pixels_sha256"]) in wanted]
+    images = images_of(entry, rows)
+    return {row["figure_id"]: row | {"image": image} for row, image in zip(rows, images, strict=True)}
 
 
 @dataclass(frozen=True)
@@ -33,40 +44,18 @@ class FigureRows:
             yield from self._scored(paper_id, [])
 
     def originals(self, paper: Row, figures: Sequence[Row]) -> dict[str, Row]:
-        """These figures as they were extracted, with their `image`, so far as the work store has them."""
-        entry = figures_entry(self.store, paper["extraction"])
-        wanted = {(figure["figure_id"], figure["pixels_sha256"]) for figure in figures}
-        rows = _rows(paper["paper_id"], entry.read(Figures))
-        rows = [row for row in rows if (row["figure_id"], row["pixels_sha256"]) in wanted]
-        images = entry.images([row["number"] for row in rows]) if rows else []
-        return {row["figure_id"]: row | {"image": image} for row, image in zip(rows, images, strict=True)}
+        return originals_in(self.store, paper, figures)
 
     def image(self, figure: Row) -> bytes | None:
         original = self.originals(self.papers[figure["paper_id"]], [figure]).get(figure["figure_id"])
         return original["image"] if original else None
 
     def _scored(self, paper_id: str, released: Sequence[Row]) -> Iterator[Row]:
-        extraction = figures_entry(self.store, self.papers[paper_id]["extraction"]).read(Figures)
-        scored = extraction and stored_scores(self.store, extraction, self.classify)
-        if not scored:
+        cropped = crops_entry(self.store, self.papers[paper_id]["extraction"]).read(Cropped)
+        scored = cropped and stored_scores(self.store, cropped, self.classify)
+        if not cropped or not scored:
             raise UserError(f"{self.store.folder} was cleared during the build: run it again")
         before = {row["pixels_sha256"]: row for row in released}
-        for row, scores in zip(_rows(paper_id, extraction), scored.figures, strict=True):
-            earlier = before.get(row["pixels_sha256"], {"votes": [], "fate": "pending", "cascade_path": None})
-            reproduced = bool(REPRODUCED.search(row["figure_caption"]))
-            yield (
-                row
-                | scores
-                | {"reproduced": reproduced}
-                | {k: earlier[k] for k in ("votes", "fate", "cascade_path")}
-            )
-
-
-def _rows(paper_id: str, extraction: Figures | None) -> list[Row]:
-    figures = extraction.figures if extraction else []
-    ids = figure_ids(paper_id, [figure.figure_number for figure in figures])
-    rows = [asdict(figure) for figure in figures]
-    return [
-        {"figure_id": figure_id, "paper_id": paper_id} | row.pop("image") | row
-        for figure_id, row in zip(ids, rows, strict=True)
-    ]
+        for row, scores in zip(figure_rows(paper_id, cropped.figures), scored.figures, strict=True):
+            earlier = before.get(row["pixels_sha256"], _UNDECIDED)
+            yield row | scores | {name: earlier[name] for name in _UNDECIDED}

@@ -1,10 +1,13 @@
 """What one build is asked to do."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from diagrambank_builder.executors import cores
+from diagrambank_builder.sources.metadata import UNKNOWN
+from diagrambank_release.errors import UserError
+from diagrambank_release.licenses import spdx_id
 
 
 @dataclass(frozen=True)
@@ -24,3 +27,17 @@ class Options:
     dry_run: bool = False
     max_calls: int | None = None
     workers: int = field(default_factory=cores)
+    # For OpenReview:
+    rejected: bool = False
+    limit: int | None = None
+    pdfs: Sequence[Path] = ()
+    venues: Path | None = None
+
+    def checked(self) -> "Options":
+        if not self.sources and (self.prune or self.license or self.metadata):
+            raise UserError("--prune, --license and --metadata act on PDFs: name them, or their folder")
+        try:
+            license = self.license and (UNKNOWN if self.license.lower() == UNKNOWN else spdx_id(self.license))
+        except ValueError as error:
+            raise UserError(f"--license: {error}") from None
+        return replace(self, out=Path(self.out), work=Path(self.work), license=license)

@@ -1,16 +1,22 @@
 """Who a paper is: its id, and its columns from what was stated, released and read from the PDF."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections import Counter
+from collections.abc import Iterable, Mapping
 from dataclasses import asdict
+from typing import Any
 
-from diagrambank import PAPER_FEATURES, Row
+from diagrambank import FIGURE_FEATURES, PAPER_FEATURES, Row
 from diagrambank_builder.extract.model import Front
 from diagrambank_builder.sources.incoming import Incoming
 from diagrambank_builder.sources.metadata import UNKNOWN
 from diagrambank_release import bibtex
 from diagrambank_release.errors import UserError
+from diagrambank_release.folder import PAPERS
+from diagrambank_release.gate import REPRODUCED
 
+_QUOTED = ("figure_caption", "figure_context", "figure_text")
+_ADDRESS = re.compile(r"(?:\{[^{}@]{1,300}\}|[\w.+-]{1,64})@(?:[A-Za-z][\w-]+\.)+[a-z]{2,}\b")
 _IDS = ("paper_id", "platform_id", "doi", "arxiv_id")
 
 
@@ -19,39 +25,56 @@ def file_safe(name: str) -> str:
     return re.sub(r"[^A-Za-z0-9_-]", "-", name)
 
 
-def figure_ids(paper_id: str, numbers: Iterable[str]) -> Iterator[str]:
-    """`<paper>_fig<number>`, with `_2` for a second figure of that number."""
-    seen: dict[str, int] = {}
-    for number in map(file_safe, numbers):
-        seen[number] = seen.get(number, 0) + 1
-        yield f"{file_safe(paper_id)}_fig{number}" + (f"_{seen[number]}" if seen[number] > 1 else "")
+def figure_rows(paper_id: str, figures: Iterable[Row]) -> list[Row]:
+    """Cropped figures as rows. The id is `<paper>_fig<number>`, with `_2` for a second of that number."""
+    seen: Counter[str] = Counter()
+    rows = []
+    for figure in figures:
+        seen[name := f"{file_safe(paper_id)}_fig{file_safe(figure['figure_number'])}"] += 1
+        rows.append(
+            dict.fromkeys(FIGURE_FEATURES)
+            | figure
+            | {name: without_addresses(figure.get(name)) for name in _QUOTED}
+            | {
+                "figure_id": name if seen[name] == 1 else f"{name}_{seen[name]}",
+                "paper_id": paper_id,
+                "reproduced": bool(REPRODUCED.search(figure["figure_caption"])),
+            }
+        )
+    return rows
 
 
-def identify(
-    fronts: Mapping[str, Front], pdfs: Mapping[str, Incoming], released: Mapping[str, Row]
-) -> dict[str, str]:
+def without_addresses(text: Any) -> Any:
+    """Text, or a list of texts, with no e-mail address left in it."""
+    if isinstance(text, list):
+        return [*map(without_addresses, text)]
+    return _ADDRESS.sub("[e-mail]", text) if text and "@" in text else text
+
+
+def identify(read: Mapping[str, tuple[Incoming, Front]], released: Mapping[str, Row]) -> dict[str, str]:
     """The paper id of each PDF, by its hash.
 
     A released PDF keeps its id. A stated id that another released PDF has makes this one its revision.
     An id that was only read from the page replaces nothing, since it may have been misread.
     """
+    pdfs = {digest: pdf for digest, (pdf, _) in read.items()}
     ids = {
         paper["pdf_sha256"]: paper_id for paper_id, paper in released.items() if paper["pdf_sha256"] in pdfs
     }
     owners = {file_safe(paper_id): digest for digest, paper_id in ids.items()}
     taken = {file_safe(paper_id): paper_id for paper_id in released}
-    for digest in sorted(fronts.keys() - ids.keys()):
+    for digest in sorted(read.keys() - ids.keys()):
         if stated := _first_id(_with_platform(pdfs[digest].stated or {})):
             if (owner := owners.setdefault(file_safe(stated), digest)) != digest:
                 raise UserError(
                     f"{pdfs[owner].path} and {pdfs[digest].path} both have the id {stated}: keep one"
                 )
             ids[digest] = taken.setdefault(file_safe(stated), stated)
-    for digest in sorted(fronts.keys() - ids.keys()):
-        read = _first_id(asdict(fronts[digest]) | (pdfs[digest].stated or {}))
-        ids[digest] = read if read and file_safe(read) not in taken else digest[:16]
+    for digest in sorted(read.keys() - ids.keys()):
+        found = _first_id(asdict(read[digest][1]) | (pdfs[digest].stated or {}))
+        ids[digest] = found if found and file_safe(found) not in taken else digest[:16]
         taken[file_safe(ids[digest])] = ids[digest]
-    return {digest: ids[digest] for digest in fronts}
+    return {digest: ids[digest] for digest in read}
 
 
 def _first_id(fields: Row) -> str | None:
@@ -65,18 +88,35 @@ def _with_platform(stated: Row) -> Row:
 
 def describe(paper_id: str, pdf: Incoming, front: Front, released: Row | None, license: str | None) -> Row:
     """The paper's columns. With no entry in its source, it keeps what was stated of it before."""
-    stated = pdf.stated
-    if stated is None:
-        stated = {name: released[name] for name in released["stated"]} if released else {}
-    paper = dict.fromkeys(PAPER_FEATURES) | asdict(front) | _with_platform(stated)
-    paper |= {"paper_id": paper_id, "pdf_sha256": pdf.sha256, "stated": sorted(stated)}
+    before = released or dict.fromkeys(PAPERS.names)
+    stated = pdf.stated if pdf.stated is not None else {name: before[name] for name in before["stated"] or ()}
+    known = before["source_version"] if before["pdf_sha256"] == pdf.sha256 else None
+    identity = {"paper_id": paper_id, "pdf_sha256": pdf.sha256, "source_version": pdf.version or known}
+    return _merged(before | identity, asdict(front), stated, license)
+
+
+def restate(paper: Row, stated: Row, license: str | None) -> Row:
+    """A released paper under what its source states now."""
+    read = {name: paper[name] for name in asdict(Front()) if name not in paper["stated"]}
+    read["license"] = paper["license"] if paper["license_source"] == "pdf" else None
+    return paper | _merged(paper, read, stated, license)
+
+
+def _merged(before: Row, read: Row, stated: Row, license: str | None) -> Row:
+    paper = dict.fromkeys(PAPER_FEATURES) | read | _with_platform(stated)
+    paper |= {name: before[name] for name in ("paper_id", "pdf_sha256", "source_version")}
+    paper |= {
+        "stated": sorted(stated.keys() - {"paper_id"}),
+        "abstract": without_addresses(paper["abstract"]),
+    }
     paper["authors"] = paper["authors"] or None
     paper["source_url"] = paper["source_url"] or _link(paper)
     paper["bibtex"] = paper["bibtex"] or bibtex.generate(paper)
-    if license is None and released and released["license_source"] == "command":
-        license = released["license"]
+    if license is None and before["license_source"] == "command":
+        license = before["license"]
     if paper["license"]:
-        paper["license_source"] = "pdf" if paper["license"] == front.license else "metadata"
+        stater = "openreview" if paper["source_version"] or before["imported"] else "metadata"
+        paper["license_source"] = "pdf" if paper["license"] == read.get("license") else stater
     elif license not in (None, UNKNOWN) and "license" not in stated:
         paper |= {"license": license, "license_source": "command"}
     return paper

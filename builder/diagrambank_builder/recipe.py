@@ -31,6 +31,10 @@ class Recipe(Strict):
         """The tables that each paper is built under. The other two bind the whole release."""
         return self.model_dump(mode="json", include={"extract", "classify", "cascade"})
 
+    def pinned(self) -> "Recipe":
+        """With the exact weights named."""
+        return self.model_copy(update={"classify": classify_table.pin(self.classify)})
+
     @property
     def id(self) -> str:
         return key_of(self.for_papers(), extract_table.VERSION)[:12]
@@ -41,7 +45,7 @@ class Recipe(Strict):
 
 
 def resolve(name: str | Path | None, manifest: Manifest | None) -> Recipe:
-    """The release's recipe, with each table that the named one has in its place, and its weights pinned."""
+    """The release's recipe, with each table that the named one has in its place."""
     inherited = _inherited(manifest) if manifest else {}
     try:
         recipe = Recipe.model_validate(inherited | (read_recipe(name) if name else {}))
@@ -50,11 +54,14 @@ def resolve(name: str | Path | None, manifest: Manifest | None) -> Recipe:
     classify = recipe.classify
     if classify.revision is None and classify.model == inherited.get("classify", {}).get("model"):
         classify = classify.model_copy(update={"revision": inherited["classify"]["revision"]})
-    return recipe.model_copy(update={"classify": classify_table.pin(classify)})
+    return recipe.model_copy(update={"classify": classify})
 
 
 def _inherited(manifest: Manifest) -> dict[str, Any]:
-    tables = manifest.recipes[manifest.recipe] | manifest.model_dump(include={"licenses", "temporal"})
+    tables = manifest.model_dump(include={"licenses", "temporal"})
+    if not manifest.recipe:
+        return tables
+    tables |= manifest.recipes[manifest.recipe]
     # New papers can only be scored by the code and the shipped head that are installed now.
     installed = ("version", "head_sha256") if tables["classify"]["head"] == "auto" else ("version",)
     return tables | {

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from more_itertools import peekable
 
 from diagrambank_builder.classify.settings import Settings
-from diagrambank_builder.extracting import Figures
+from diagrambank_builder.crops import Cropped, images_of
 from diagrambank_builder.progress import Progress
 from diagrambank_builder.store import Entry, Store, key_of
 
@@ -23,19 +23,17 @@ class Scored:
     figures: list[dict[str, Any]]  # each figure's score columns
 
 
-def _entry(store: Store, extraction: Figures, settings: Settings) -> Entry:
-    seen = [
-        (figure.image and figure.image.pixels_sha256, figure.figure_caption) for figure in extraction.figures
-    ]
+def _entry(store: Store, cropped: Cropped, settings: Settings) -> Entry:
+    seen = [(figure["pixels_sha256"], figure["figure_caption"]) for figure in cropped.figures]
     return store.entry("scores", key_of(seen, settings.model_dump(mode="json")))
 
 
-def stored_scores(store: Store, extraction: Figures, settings: Settings) -> Scored | None:
-    return _entry(store, extraction, settings).read(Scored) if extraction.figures else Scored(None, [])
+def stored_scores(store: Store, cropped: Cropped, settings: Settings) -> Scored | None:
+    return _entry(store, cropped, settings).read(Scored) if cropped.figures else Scored(None, [])
 
 
 def score_all(
-    papers: Iterable[tuple[Entry, Figures]],
+    papers: Iterable[tuple[Entry, Cropped]],
     settings: Settings,
     store: Store,
     workers: int,
@@ -52,14 +50,14 @@ def score_all(
 
     def pictures() -> Iterator[tuple[Entry, list[Picture]]]:
         nonlocal seen
-        for entry, extraction in unscored:
-            figures = extraction.figures
-            images = entry.images([figure.image.number for figure in figures if figure.image])
+        for entry, cropped in unscored:
+            figures = cropped.figures
+            images = images_of(entry, figures)
             seen += len(figures)
             yield (
-                _entry(store, extraction, settings),
+                _entry(store, cropped, settings),
                 [
-                    Picture(image, figure.figure_caption)
+                    Picture(image, figure["figure_caption"])
                     for image, figure in zip(images, figures, strict=True)
                 ],
             )

@@ -89,8 +89,12 @@ class Store:
         return Entry(self.folder / "cache" / stage / key[:2] / f"{key}.zip")
 
     @contextmanager
-    def held(self) -> Iterator[None]:
-        """Keep other builds out, and clear what a killed one left."""
+    def held(self, out: Path) -> Iterator[None]:
+        """Keep other commands out while this one writes to `out`, and clear what a killed one left."""
+        if self.folder.resolve().is_relative_to(out.resolve()):
+            raise UserError(
+                f"the work store would lie inside the release {out}: name another --out or --work"
+            )
         if not self.folder.exists():
             self.folder.mkdir(parents=True, exist_ok=True)
             (self.folder / ".gitignore").write_text("*\n")  # it holds images that may not be shared

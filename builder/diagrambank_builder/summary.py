@@ -1,15 +1,16 @@
 """What a build did, as data and as the lines that close it."""
 
 from collections import Counter
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from diagrambank import Row, configs, layout
 from diagrambank_builder.cascade.run import Hearing
-from diagrambank_builder.extract.model import Skip
 from diagrambank_builder.intake import Intake
+from diagrambank_builder.job import Job
+from diagrambank_builder.sources.incoming import Arrivals, Incoming
 from diagrambank_release.errors import UserError
 from diagrambank_release.folder import Release
 from diagrambank_release.gate import RESTRICTIONS
@@ -28,7 +29,7 @@ NO_LICENCE = (
 class Summary:
     out: Path
     papers: Counter[str] = field(default_factory=Counter)
-    """This build's papers that were added, revised or already released, and those that it pruned."""
+    """This build's papers that were added, redone or already released, and those that it pruned."""
     skipped: list[dict[str, str]] = field(default_factory=list)
     problems: list[dict[str, Any]] = field(default_factory=list)
     """Figures and pages that were lost from the papers just added."""
@@ -40,29 +41,20 @@ class Summary:
     """None after a dry run."""
     shards_written: int = 0
 
-    def skip(self, file: str, skip: Skip) -> None:
-        self.skipped.append({"file": file, **vars(skip)})
-
-    def took_in(self, intake: Intake, released: Mapping[str, Row], required: bool) -> None:
-        for pdf, skip in intake.skipped:
-            self.skip(str(pdf.path), skip)
-        if required and not intake.papers:
+    def took_in(self, arrivals: Arrivals, intake: Intake, papers: Mapping[str, Row], job: Job) -> None:
+        skips = [*arrivals.failed, *((_shown(pdf), skip) for pdf, skip in intake.skipped)]
+        self.skipped = [{"file": file, **vars(skip)} for file, skip in skips]
+        if skips and not (intake.pdfs or arrivals.restated):
             first = "; ".join("{file}: {reason} ({detail})".format(**skip) for skip in self.skipped[:5])
-            raise UserError(
-                f"none of the {len(self.skipped)} PDFs could be read, so nothing was changed. {first}"
-            )
-        for pdf, paper in intake.papers:
-            if paper["paper_id"] not in intake.fresh:
-                self.papers["already released"] += 1
-                continue
-            self.papers["revised" if paper["paper_id"] in released else "added"] += 1
-            self.problems += [{"file": str(pdf.path), **problem} for problem in paper["problems"]]
-
-    def compared(
-        self, released: Mapping[str, Row], papers: Mapping[str, Row], current: Collection[str]
-    ) -> None:
-        self.papers += Counter(pruned=len(released.keys() - papers.keys()))
-        self.earlier_scores = len(papers) - len(current)
+            raise UserError(f"no PDF could be read, of {len(skips):,}, so nothing was changed. {first}")
+        for paper_id in intake.papers:
+            outcome = "redone" if paper_id in job.released else "added"
+            self.papers[outcome if paper_id in intake.fresh else "already released"] += 1
+        for paper_id, pdf in intake.pdfs.items():
+            if paper_id in intake.fresh:
+                self.problems += [{"file": _shown(pdf), **lost} for lost in papers[paper_id]["problems"]]
+        self.papers += Counter(pruned=len(job.released.keys() - papers.keys()))
+        self.earlier_scores = sum(not job.has_scored(paper) for paper in papers.values())
 
     def released(self, release: Release, before: Release | None) -> None:
         self.release = release
@@ -94,7 +86,7 @@ class Summary:
             reasons = _tally(Counter(problem["reason"] for problem in self.problems))
             yield f"  figures or pages lost from papers that were read: {reasons} (--json lists them)"
         if self.earlier_scores:
-            yield f"  {self.earlier_scores:,} keep an earlier recipe's scores; --rescore redoes them"
+            yield f"  {self.earlier_scores:,} keep an earlier recipe's scores: --rescore, with their PDFs"
         yield from self._judges()
         if self.release:
             yield from self._release(self.release)
@@ -134,6 +126,10 @@ class Summary:
             yield f"Guesses from the PDFs are in {self.guesses}: correct it and pass it as --metadata."
         if "cascade_release" in sizes:
             yield f'Load it with: datasets.load_dataset("{self.out.as_posix()}", "cascade_release")'
+
+
+def _shown(pdf: Incoming) -> str:
+    return pdf.name if pdf.version else str(pdf.path)
 
 
 def _sizes(manifest: Row) -> dict[str, dict[str, int]]:

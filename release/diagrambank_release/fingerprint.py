@@ -1,12 +1,13 @@
-"""A perceptual fingerprint that survives rescaling and recompression."""
+"""A perceptual fingerprint that survives rescaling, recompression and another margin."""
 
 import imagehash
 from PIL import Image
 
-BITS = 256
+_INK = [255] * 208 + [0] * 48  # a lookup that leaves out white, and the haze that JPEG leaves on it
 
 
 def fingerprint(image: Image.Image) -> str:
+    grey = image.convert("L")
+    inked = grey.crop(grey.point(_INK).getbbox())
     # Diagrams are mostly white, and too many of them look alike in the usual 64 bits.
-    small = image.convert("L").resize((128, 128), Image.Resampling.BOX)
-    return str(imagehash.phash(small, hash_size=16))
+    return str(imagehash.phash(inked.resize((64, 64), Image.Resampling.BILINEAR), hash_size=16))

@@ -9,7 +9,7 @@ from slugify import slugify
 
 from diagrambank import REJECTIONS, Row
 
-MAX_DISTANCE = 24  # of a fingerprint's 256 bits
+MAX_DISTANCE = 32  # of a fingerprint's 256 bits
 MAX_STRETCH = 1.15
 
 # Only fingerprints that agree on one of 16 bands are compared, never all pairs.

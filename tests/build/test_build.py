@@ -74,7 +74,7 @@ def test_a_rerun_loads_no_model_opens_no_pdf_and_touches_no_file(desk):
 
 def test_papers_are_added_and_leave_only_by_prune(desk):
     build(Options(["pdfs/gated-memory.pdf"]))
-    shutil.rmtree(".diagrambank/cache/figures")  # the release alone is enough to build onto
+    shutil.rmtree(".diagrambank/cache/crops")  # the release alone is enough to build onto
     build(Options(["pdfs/haze-removal.pdf"]))
     assert len(papers_in()) == 2 and verify("diagrambank") == []
 
@@ -216,7 +216,7 @@ def test_a_build_in_which_nothing_succeeds_changes_nothing(desk):
 
 def test_a_damaged_cache_entry_is_made_again(desk):
     expected = build(Options([UNLICENSED], out=Path("first"))).release.sha256
-    for entry in Path(".diagrambank/cache/figures").rglob("*.zip"):
+    for entry in Path(".diagrambank/cache/crops").rglob("*.zip"):
         entry.write_bytes(entry.read_bytes()[:1000])
     assert build(Options([UNLICENSED])).release.sha256 == expected
 

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from diagrambank_builder.extract.model import Front
-from diagrambank_builder.papers import describe, figure_ids, identify
+from diagrambank_builder.papers import describe, figure_rows, identify
 from diagrambank_builder.sources.folder import read_folders
 from diagrambank_builder.sources.incoming import Incoming
 from diagrambank_builder.sources.metadata import parse_metadata
@@ -26,7 +26,7 @@ def stated(folder, name, data, pdfs=("a.pdf",), notes=None):
     (folder / name).write_bytes(data.encode() if isinstance(data, str) else data)
     return {
         pdf.name: pdf.stated
-        for pdf in read_folders([folder], None, [].append if notes is None else notes.append, None)
+        for pdf in read_folders([folder], None, [].append if notes is None else notes.append).pdfs
     }
 
 
@@ -170,7 +170,7 @@ def test_ids_are_frozen_and_only_a_stated_one_replaces_a_paper():
         plain=None,
     )
     fronts = dict.fromkeys(pdfs, Front()) | {"v2": Front(arxiv_id="2401.00001"), "plain": Front(doi="10.1/x")}
-    assert identify(fronts, pdfs, released) == {
+    assert identify({name: (pdfs[name], fronts[name]) for name in pdfs}, released) == {
         "known": "old",
         "v2": "v2",
         "revision": "aB3",
@@ -181,9 +181,19 @@ def test_ids_are_frozen_and_only_a_stated_one_replaces_a_paper():
 def test_two_pdfs_cannot_state_one_id():
     pdfs = incoming(a={"doi": "10.1/x"}, b={"doi": "10.1/x"})
     with pytest.raises(UserError, match="both have the id"):
-        identify(dict.fromkeys(pdfs, Front()), pdfs, {})
+        identify({name: (pdf, Front()) for name, pdf in pdfs.items()}, {})
 
 
 def test_figure_ids_are_distinct_and_hold_no_dots():
-    ids = figure_ids("2604.20857", ["1", "A.4", "1"])
-    assert list(ids) == ["2604-20857_fig1", "2604-20857_figA-4", "2604-20857_fig1_2"]
+    rows = figure_rows("2604.20857", [{"figure_number": n, "figure_caption": ""} for n in ("1", "A.4", "1")])
+    assert [row["figure_id"] for row in rows] == ["2604-20857_fig1", "2604-20857_figA-4", "2604-20857_fig1_2"]
+
+
+def test_no_e_mail_address_is_quoted():
+    figure = {
+        "figure_number": "1",
+        "figure_caption": "Pass@1.5",
+        "figure_context": ["Ask {a, b}@cs.example.org."],
+    }
+    [row] = figure_rows("p", [figure])
+    assert (row["figure_caption"], row["figure_context"]) == ("Pass@1.5", ["Ask [e-mail]."])

@@ -9,7 +9,7 @@ from typing import Any
 
 from diagrambank_builder.extract.model import Skip
 from diagrambank_builder.pdfs import Pdf, find_pdfs
-from diagrambank_builder.sources.incoming import Incoming
+from diagrambank_builder.sources.incoming import Arrivals, Incoming
 from diagrambank_builder.sources.metadata import ALIASES, Metadata, parse_metadata
 from diagrambank_builder.sources.sidecars import read_sidecar, sidecars_in
 from diagrambank_release.errors import UserError
@@ -20,12 +20,7 @@ SAMPLE = Path(__file__).parents[1] / "sample"
 _KNOWN_COLUMNS = {*Metadata.model_fields, *ALIASES, "file", "pdf_sha256", "guessed"}
 
 
-def read_folders(
-    paths: Sequence[Path],
-    metadata: Path | None,
-    note: Callable[[str], None],
-    skip: Callable[[str, Skip], None],
-) -> list[Incoming]:
+def read_folders(paths: Sequence[Path], metadata: Path | None, note: Callable[[str], None]) -> Arrivals:
     """One `Incoming` for each distinct PDF. The `metadata` file outranks those in the folders."""
     pdfs = find_pdfs(paths)
     described = [(metadata, {pdf.root for pdf in pdfs})] if metadata else []
@@ -36,6 +31,7 @@ def read_folders(
             stated[path] = fields | stated.get(path, {})
 
     distinct: dict[str, Incoming] = {}
+    failed = []
     for pdf in pdfs:
         name = str(pdf.path)
         try:
@@ -43,12 +39,13 @@ def read_folders(
                 raise OSError(0, "it is not a regular file")
             copy = Incoming(pdf.path, pdf.name, sha256_of(pdf.path), stated.get(pdf.path))
         except OSError as error:
-            skip(name, Skip("unreadable", str(error.strerror)))
+            failed.append((name, Skip("unreadable", str(error.strerror))))
             continue
         if first := distinct.get(copy.sha256):
             note(f"{name} is the same file as {first.path}, so they are one paper.")
         distinct[copy.sha256] = _merged(first, copy) if first else copy
-    return list(distinct.values())
+    licenses = {pdf.stated.get("license") for pdf in distinct.values() if pdf.stated}
+    return Arrivals(list(distinct.values()), len(distinct), licenses, named=set(distinct), failed=failed)
 
 
 def _folders(pdfs: Sequence[Pdf]) -> list[Path]:

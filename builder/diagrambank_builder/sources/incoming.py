@@ -1,8 +1,11 @@
 """What every source gives. Workers import this, so it stays light."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
+
+from diagrambank_builder.extract.model import Skip
 
 
 @dataclass(frozen=True)
@@ -14,3 +17,22 @@ class Incoming:
     sha256: str
     stated: dict[str, Any] | None
     """The paper columns that its source gives, or None if the source has no entry for it."""
+    version: str | None = None
+    """What OpenReview calls this PDF, if it came from there."""
+
+
+@dataclass
+class Arrivals:
+    """What the sources bring to a build."""
+
+    pdfs: Iterable[Incoming] = ()
+    """It may be lazy, with downloads still under way."""
+    expected: int = 0
+    licenses: set[str | None] = field(default_factory=set)
+    """Those that the sources state."""
+    restated: dict[str, dict[str, Any]] = field(default_factory=dict)
+    """Released papers that need no PDF, by id, with what their source states now."""
+    named: set[str] = field(default_factory=set)
+    """The PDF hashes and released paper ids that the sources name, which --prune spares."""
+    failed: list[tuple[str, Skip]] = field(default_factory=list)
+    """PDFs that could not be had, by name."""

@@ -22,18 +22,23 @@ FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 @click.option("--overrule", type=FILE, help="A CSV of figure_id and verdict (keep, drop or undo).")
 @click.option("--prune", is_flag=True, help="Remove the released papers that are not among these PDFs.")
 @click.option("--rescore", is_flag=True, help="Redo released papers under this recipe, and retry skips.")
-@click.option("--dry-run", is_flag=True, help="Count the judges' calls; make none and write no release.")
+@click.option("--dry-run", is_flag=True, help="Count downloads and judges' calls, and make none.")
 @click.option("--max-calls", type=click.IntRange(min=0), help="Ask the judges at most this many times.")
+@click.option("--rejected", is_flag=True, help="OpenReview: also harvest rejected papers.")
+@click.option("--limit", type=click.IntRange(min=1), help="OpenReview: take only this many papers.")
+@click.option("--pdfs", type=PATH, multiple=True, help="PDFs that you have, to use in place of downloads.")
+@click.option("--venues", type=FILE, help="OpenReview: a TOML file of more venues.")
 @click.option("--workers", type=click.IntRange(1, 1024), help="PDFs to read at once.  [default: all cores]")
 @click.option("--json", "as_json", is_flag=True, help="Print the summary as JSON.")
 def build(as_json: bool, **given: Any) -> None:
     """Build a release from PDFs, or add them to one.
 
-    SOURCE is a PDF or a folder of PDFs. With none, the bundled sample is built.
+    SOURCE is a PDF, a folder of PDFs, or VENUE:YEAR on OpenReview. With none, the bundled sample is built.
 
     \b
     Example:
       diagrambank build ./pdfs --private
+      diagrambank build ICLR:2025 TMLR:2022-2026 --limit 20
     """
     from diagrambank_builder import build as job
 

@@ -1,0 +1,31 @@
+"""What every step of one build works with."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+
+from diagrambank import Row
+from diagrambank_builder.extracting import extraction_key
+from diagrambank_builder.options import Options
+from diagrambank_builder.progress import Progress
+from diagrambank_builder.recipe import Recipe
+from diagrambank_builder.store import Store
+
+
+@dataclass(frozen=True)
+class Job:
+    options: Options
+    recipe: Recipe
+    store: Store
+    released: Mapping[str, Row]
+    progress: Progress
+    note: Callable[[str], None]
+
+    def has_cropped(self, paper: Row) -> bool:
+        """Whether the paper's figures are as this recipe would leave them. Imported ones have no PDF."""
+        return paper["imported"] or paper["extraction"] == extraction_key(
+            paper["pdf_sha256"], self.recipe.extract
+        )
+
+    def has_scored(self, paper: Row) -> bool:
+        """Only then do the recipe's thresholds mean anything for the paper's scores."""
+        return self.has_cropped(paper) and paper["scoring"] == self.recipe.scoring
