@@ -1,0 +1,85 @@
+"""The rows that can be found, and the content of each that is embedded."""
+
+import re
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from diagrambank import FEATURES, VIEWS, Cell, Row, sha256
+from diagrambank_release.folder import Release
+from diagrambank_release.manifest import Shard
+
+MAX_CHARACTERS = 4_000  # more than a local model reads, and within what endpoints accept
+_COLUMNS = [name for name in FEATURES if name != "image"]
+_LABEL = re.compile(r"^fig(ure|\.)?\s*[A-Z]?\.?\d[\w.]*\s*[:.|–—-]?\s*", re.IGNORECASE)
+
+
+def searchable(release: Release) -> Iterator[tuple[int, Shard]]:
+    """The shards of `cascade_release`, each with its place in the manifest."""
+    for number, shard in enumerate(release.manifest.shards):
+        if shard.cell and VIEWS["cascade_release"](Cell(**dict(shard.cell))):
+            yield number, shard
+
+
+def read_rows(release: Release, number: int) -> pa.Table:
+    """A shard's rows without their images, but with where those lie."""
+    with pq.ParquetFile(release.path(release.manifest.shards[number])) as file:
+        rows = file.read(_COLUMNS).replace_schema_metadata()
+        has_image = file.read(["image.path"])["image"].is_valid()
+    rows = rows.append_column("has_image", has_image).append_column("at", pa.arange(0, len(rows)))
+    return rows.append_column("shard", pa.repeat(number, len(rows)))
+
+
+def read_images(shard: Path, places: list[int]) -> Iterator[bytes]:
+    """The images at these rising places in a shard. Only the row groups that hold them are read."""
+    with pq.ParquetFile(shard) as file:
+        start = 0
+        for group in range(file.num_row_groups):
+            end = start + file.metadata.row_group(group).num_rows
+            if wanted := [at - start for at in places if start <= at < end]:
+                images = file.read_row_group(group, ["image.bytes"])["image"]
+                yield from (images[at]["bytes"].as_py() for at in wanted)
+            start = end
+
+
+def caption_of(row: Row) -> str:
+    """Without "Figure 3:", which says nothing of what it shows."""
+    return _LABEL.sub("", row["figure_caption"] or "")
+
+
+def _story(row: Row) -> str:
+    """All that is said of a figure, with what matters most first, since models read only so far."""
+    inside = (row["figure_text"] or "")[:400]
+    return " ".join([row["title"] or "", caption_of(row), inside, *(row["figure_context"] or ())])
+
+
+def words_of(row: Row) -> str:
+    """What is matched word for word. The figure's own words count twice."""
+    own = [caption_of(row), row["figure_text"] or ""]
+    return " ".join([*own, *own, *(row["figure_context"] or ()), row["title"] or "", row["abstract"] or ""])
+
+
+TEXTS: dict[str, Callable[[Row], str | None]] = {
+    "title": lambda row: row["title"],
+    "abstract": lambda row: row["abstract"],
+    "caption": caption_of,
+    "story": _story,
+}
+
+
+def text_of(row: Row, field: str) -> str:
+    return (TEXTS[field](row) or "").strip()[:MAX_CHARACTERS]
+
+
+def key_of(row: Row, field: str) -> str | None:
+    """Equal keys mean equal content, which is embedded once: a paper's title, say."""
+    if field == "image":
+        return row["pixels_sha256"] if row["has_image"] else None
+    text = text_of(row, field)
+    return sha256(text.encode()) if text else None
+
+
+def keys_of(row: Row) -> Iterator[str]:
+    return filter(None, (key_of(row, field) for field in (*TEXTS, "image")))

@@ -1,0 +1,87 @@
+"""Fill the cache with the vectors and thumbnails that it lacks. A run that is stopped keeps what it made."""
+
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from operator import itemgetter
+
+import numpy as np
+from more_itertools import chunked
+
+from diagrambank import Row
+from diagrambank_builder.classify.streams import threaded
+from diagrambank_builder.executors import cores
+from diagrambank_builder.progress import Progress
+from diagrambank_release.folder import Release
+from diagrambank_search.cache import THUMBNAIL, Cache
+from diagrambank_search.catalogue import TEXTS, key_of, read_images, text_of
+from diagrambank_search.image_model import ImageModel
+from diagrambank_search.pictures import open_picture, thumbnail
+from diagrambank_search.text_model import TextModel
+
+Made = list[tuple[str, str, bytes]]
+
+
+def embed_texts(rows: Sequence[Row], model: TextModel, cache: Cache, progress: Progress) -> int:
+    """Gives the number of texts that were new."""
+    known = {None, *cache.keys(model.identity)}
+    new = {
+        key: text_of(row, field)
+        for row in rows
+        for field in TEXTS
+        if (key := key_of(row, field)) not in known
+    }
+    if new:
+        progress("texts", 0, len(new))
+        model.prepare()
+
+    def embed(keys: list) -> Made:
+        return _made(model.identity, keys, model.embed([new[key] for key in keys]))
+
+    by_length = sorted(new, key=lambda key: len(new[key]))  # so that batches need little padding
+    done = 0
+    for made in threaded(embed, chunked(by_length, 64), cores(), ahead=cores() + 1):
+        cache.put(made)
+        progress("texts", done := done + len(made), len(new))
+    return len(new)
+
+
+def embed_images(
+    release: Release, rows: Sequence[Row], model: ImageModel | None, cache: Cache, progress: Progress
+) -> int:
+    """Gives the number of images that were new."""
+    known = cache.keys(THUMBNAIL) & cache.keys(model.identity if model else THUMBNAIL)
+    new = {key: row for row in rows if (key := key_of(row, "image")) and key not in known}
+    if not new:
+        return 0
+    progress("images", done := 0, len(new))
+    embedder = model and model.embedder()
+
+    def embed(batch: list[tuple[str, bytes]]) -> tuple[int, Made]:
+        keys, pictures = [key for key, _ in batch], [open_picture(image) for _, image in batch]
+        made = [(THUMBNAIL, key, thumbnail(picture)) for key, picture in zip(keys, pictures, strict=True)]
+        return len(batch), made + (
+            _made(model.identity, keys, embedder(pictures)) if model and embedder else []
+        )
+
+    batches = chunked(_images(release, [*new.values()]), 8)
+    for count, made in threaded(embed, batches, cores(), ahead=2 * cores()):
+        cache.put(made)
+        progress("images", done := done + count, len(new))
+    return len(new)
+
+
+def cached_vectors(cache: Cache, maker: str, keys: Sequence[str]) -> Iterator[np.ndarray]:
+    for batch in chunked(keys, 4096):
+        halves = np.frombuffer(b"".join(cache.get(maker, batch)), "<f2")
+        yield halves.reshape(len(batch), -1).astype(np.float32)
+
+
+def _made(maker: str, keys: Sequence[str], vectors: np.ndarray) -> Made:
+    return [(maker, key, vector.astype("<f2").tobytes()) for key, vector in zip(keys, vectors, strict=True)]
+
+
+def _images(release: Release, rows: list[Row]) -> Iterator[tuple[str, bytes]]:
+    for number, group in groupby(sorted(rows, key=itemgetter("shard", "at")), key=itemgetter("shard")):
+        keys = {row["at"]: row["pixels_sha256"] for row in group}
+        shard = release.path(release.manifest.shards[number])
+        yield from zip(keys.values(), read_images(shard, [*keys]), strict=True)

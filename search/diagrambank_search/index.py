@@ -1,0 +1,84 @@
+"""One version of a release's index, open for reading."""
+
+from collections.abc import Iterable
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from diagrambank import Row
+from diagrambank_release.errors import UserError
+from diagrambank_release.folder import Release
+from diagrambank_search.cache import THUMBNAIL, Cache
+from diagrambank_search.catalogue import read_images
+from diagrambank_search.filters import Facets
+from diagrambank_search.image_model import ImageModel
+from diagrambank_search.text_model import TextModel
+from diagrambank_search.vectors import Vectors
+from diagrambank_search.words import Words
+
+
+class Models(NamedTuple):
+    text: TextModel
+    image: ImageModel | None
+
+
+class Index:
+    def __init__(
+        self, release: Release, folder: Path, models: Models, embedded: dict[str, int] | None = None
+    ) -> None:
+        self.release, self.folder, self.models = release, folder, models
+        self.embedded = embedded or {"texts": 0, "images": 0}
+        """The work that opening it took."""
+        self.table = pa.ipc.open_file(pa.memory_map(str(folder / "rows.arrow"))).read_all()
+        self.fields = {
+            field: Vectors(folder / f"{field}.faiss", self.table[column].to_numpy())
+            for column in self.table.column_names
+            if (field := column.removeprefix("slot_")) != column
+        }
+        self.words = Words(folder / "words")
+        self.families = self.table["family"].to_numpy()
+        self._whole_shards: dict[int, Path] = {}
+
+    def __len__(self) -> int:
+        return len(self.table)
+
+    @cached_property
+    def facets(self) -> Facets:
+        return Facets(self.table)
+
+    def rows(self, places: Iterable[int], columns: Iterable[str]) -> list[Row]:
+        return self.table.select(list(columns)).take(pa.array(places, pa.int64())).to_pylist()
+
+    def place_of(self, figure_id: str) -> int:
+        place = pc.index(self.table["figure_id"], figure_id).as_py()
+        if place < 0:
+            raise UserError(
+                f"this release has no diagram {figure_id[:200]!r}: take a figure_id from a search"
+            )
+        return place
+
+    def image(self, figure_id: str) -> bytes | None:
+        """As released, or None on a link-only row."""
+        (row,) = self.rows([self.place_of(figure_id)], ["has_image", "shard", "at"])
+        if not row["has_image"]:
+            return None
+        if (number := row["shard"]) not in self._whole_shards:
+            self._whole_shards[number] = self.release.path(self.release.manifest.shards[number])
+        return next(read_images(self._whole_shards[number], [row["at"]]))
+
+    def thumbnail(self, figure_id: str) -> bytes | None:
+        (row,) = self.rows([self.place_of(figure_id)], ["has_image", "pixels_sha256"])
+        keys = [row["pixels_sha256"]] if row["has_image"] else []
+        return next(iter(Cache(self.folder.parent).get(THUMBNAIL, keys)), None)
+
+    def summary(self) -> Row:
+        return {
+            "index": str(self.folder),
+            "release": self.release.sha256,
+            "rows": len(self),
+            "vectors": {field: vectors.index.ntotal for field, vectors in self.fields.items()},
+            "embedded": self.embedded,
+        }

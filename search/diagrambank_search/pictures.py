@@ -1,0 +1,50 @@
+"""Reading pictures as people save them, and writing them for browsers and models."""
+
+import io
+import warnings
+from pathlib import Path
+
+from PIL import Image, ImageOps
+
+from diagrambank_release.errors import UserError
+
+THUMBNAIL_SIDE = 560
+
+
+def open_picture(source: Path | bytes) -> Image.Image:
+    """Upright RGB, with white behind whatever was transparent."""
+    try:
+        with warnings.catch_warnings(action="error", category=Image.DecompressionBombWarning):
+            file = io.BytesIO(source) if isinstance(source, bytes) else source
+            picture = ImageOps.exif_transpose(
+                Image.open(file, formats=["PNG", "JPEG", "WEBP", "GIF", "BMP", "TIFF"])
+            )
+    except (Image.DecompressionBombWarning, Image.DecompressionBombError):
+        raise UserError(
+            f"{_name(source)} has over {Image.MAX_IMAGE_PIXELS:,} pixels: scale it down"
+        ) from None
+    except (OSError, ValueError, SyntaxError):
+        raise UserError(f"{_name(source)} cannot be read as an image: save it as PNG, JPEG or WebP") from None
+    if picture.mode.startswith("I;16"):
+        picture = picture.point(lambda level: level / 257)
+    if picture.has_transparency_data:
+        picture = Image.alpha_composite(Image.new("RGBA", picture.size, "white"), picture.convert("RGBA"))
+    return picture.convert("RGB")
+
+
+def _name(source: Path | bytes) -> str:
+    return "the picture" if isinstance(source, bytes) else str(source)
+
+
+def encoded(picture: Image.Image, format: str, side: int | None = None) -> bytes:
+    """As PNG, JPEG or WEBP, shrunk to fit a square if `side` is given."""
+    if side:
+        picture = picture.copy()
+        picture.thumbnail((side, side), Image.Resampling.LANCZOS)
+    options = {"PNG": {"compress_level": 3}, "JPEG": {"quality": 92, "subsampling": 0}, "WEBP": {"method": 2}}
+    picture.save(out := io.BytesIO(), format, **options[format])
+    return out.getvalue()
+
+
+def thumbnail(picture: Image.Image) -> bytes:
+    return encoded(picture, "WEBP", THUMBNAIL_SIDE)

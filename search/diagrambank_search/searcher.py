@@ -1,0 +1,115 @@
+"""Search a release.
+
+from diagrambank_search.searcher import Searcher
+hits = Searcher("diagrambank").search("an encoder and a decoder joined by attention", venue="ICLR")
+"""
+
+from pathlib import Path
+from threading import RLock
+from typing import Any
+
+import numpy as np
+
+from diagrambank import Row
+from diagrambank_builder.progress import Progress, silent
+from diagrambank_search.filters import Filters
+from diagrambank_search.hits import COLUMNS, DETAILS, Hit
+from diagrambank_search.index import Index
+from diagrambank_search.indexing import update
+from diagrambank_search.ranking import RANKINGS
+from diagrambank_search.request import Request
+
+
+class Searcher:
+    """Keeps a release's index and models in memory. Threads may share it."""
+
+    def __init__(self, release: str | Path = "diagrambank", progress: Progress = silent) -> None:
+        self.folder, self._lock = Path(release).expanduser().absolute(), RLock()
+        self._card = self._card_now()
+        self._index = update(self.folder, progress=progress)
+
+    @property
+    def index(self) -> Index:
+        """Of the release as it is now, so a build or a takedown reaches even a server that is running."""
+        with self._lock:
+            if (card := self._card_now()) != self._card:
+                self._index, self._card = update(self.folder), card
+            return self._index
+
+    def search(
+        self,
+        text: str = "",
+        *,
+        title: str = "",
+        abstract: str = "",
+        paper: str | Path | None = None,
+        like: str | Path | bytes | None = None,
+        like_figure: str | None = None,
+        mode: str = "fused",
+        k: int = 10,
+        **filters: Any,
+    ) -> list[Hit]:
+        """The best `k` diagrams. `paper` is a PDF, `like` a picture, and `filters` those of `Filters`."""
+        request = Request(text, title, abstract, Path(like) if isinstance(like, str) else like, like_figure)
+        return self.answer(request.for_paper(Path(paper) if paper else None), Filters(**filters), mode, k)
+
+    def answer(self, request: Request, filters: Filters, mode: str = "fused", k: int = 10) -> list[Hit]:
+        request.check(mode, k)
+        with self._lock:
+            index = self.index
+            allowed = index.facets.allowed(filters)
+            for paper in request.own:
+                allowed[index.facets.rows_of(paper)] = False
+            if request.like_figure:
+                allowed &= index.families != index.families[index.place_of(request.like_figure)]
+            rows, scores = RANKINGS[mode](index, request, allowed, k)
+        order = np.lexsort((rows, -scores))
+        order = order[_first_of_each(index.families[rows[order]])][:k]
+        return _hits(index, rows[order], [round(score, 4) for score in scores[order].tolist()], allowed)
+
+    def browse(self, filters: Filters, k: int = 10) -> list[Hit]:
+        """The newest diagrams that pass the filters."""
+        index = self.index
+        allowed = index.facets.allowed(filters)
+        rows = np.flatnonzero(allowed)
+        rows = rows[_first_of_each(index.families[rows])][:k]
+        return _hits(index, rows, [None] * len(rows), allowed)
+
+    def hit(self, figure_id: str) -> Hit:
+        index = self.index
+        return Hit.of(*index.rows([index.place_of(figure_id)], COLUMNS))
+
+    def details(self, figure_id: str) -> Row:
+        """A hit's fields, with the citing text, the votes and the rest."""
+        index = self.index
+        (row,) = index.rows([index.place_of(figure_id)], [*COLUMNS, *DETAILS])
+        return Hit.of(row).as_json() | {name: row[name] for name in DETAILS}
+
+    def warm_up(self) -> None:
+        """Load the models now, and not when someone is waiting."""
+        with self._lock:
+            models = self.index.models
+            models.text.prepare()
+            if models.image and "image" in self.index.fields:
+                models.image.reader()("a diagram")
+
+    def _card_now(self) -> tuple[int, int] | None:
+        """Replacing the card is what commits every change to a release."""
+        card = self.folder / "README.md"
+        return (card.stat().st_ino, card.stat().st_mtime_ns) if card.is_file() else None
+
+
+def _first_of_each(families: np.ndarray) -> np.ndarray:
+    return np.sort(np.unique(families, return_index=True)[1])
+
+
+def _hits(index: Index, rows: np.ndarray, scores: list, allowed: np.ndarray) -> list[Hit]:
+    families = index.families[rows].tolist()
+    others = np.setdiff1d(np.flatnonzero(allowed & np.isin(index.families, families)), rows)
+    duplicates: dict[int, list[str]] = {}
+    for other in index.rows(others, ["family", "figure_id"]):
+        duplicates.setdefault(other["family"], []).append(other["figure_id"])
+    return [
+        Hit.of(row, score, duplicates.get(family))
+        for row, score, family in zip(index.rows(rows, COLUMNS), scores, families, strict=True)
+    ]
