@@ -1,8 +1,5 @@
 """A release's README.md: the YAML that `datasets` loads it by, and the page that people read."""
 
-import re
-from typing import Any
-
 import yaml
 from datasets import DatasetInfo
 from datasets.info import DatasetInfosDict
@@ -10,20 +7,34 @@ from huggingface_hub import DatasetCardData
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from diagrambank import FEATURES, Row, layout
+from diagrambank_card.columns import MEANINGS, type_name
+from diagrambank_card.wording import as_markdown_text, interval
 
 DEFAULT_CONFIG = "cascade_release"
+PAPER_URL = "https://arxiv.org/abs/2604.20857"
+CITATION = """\
+@article{yue2026diagrambank,
+  title = {{DiagramBank}: Draw from the Great, Draw Your Best},
+  author = {Yue, Ling and Wang, Jiaying and Lu, Zhexi and Zhu, Mingzhi and Zhang, Tingwen
+            and Xu, Zhen and Pan, Shaowu},
+  journal = {arXiv preprint arXiv:2604.20857},
+  year = {2026},
+}"""
+
+_TEMPLATES = Environment(
+    loader=PackageLoader(__package__),
+    undefined=StrictUndefined,
+    finalize=as_markdown_text,
+    trim_blocks=True,
+    keep_trailing_newline=True,
+)
+_TEMPLATES.filters.update(interval=interval, type_name=type_name)
+_TEMPLATES.globals.update(features=FEATURES, meanings=MEANINGS, citation=CITATION, paper_url=PAPER_URL)
 
 
 def render_card(manifest: Row, manifest_sha256: str) -> str:
     configs = layout(manifest)
-    templates = Environment(
-        loader=PackageLoader(__package__),
-        undefined=StrictUndefined,
-        finalize=_as_text,
-        trim_blocks=True,
-        keep_trailing_newline=True,
-    )
-    page = templates.get_template("card.md").render(manifest, configs=configs, sha256=manifest_sha256)
+    page = _TEMPLATES.get_template("card.md").render(manifest, configs=configs, sha256=manifest_sha256)
     header = DatasetCardData(
         pretty_name="DiagramBank",
         license="other",
@@ -49,10 +60,3 @@ def config_list(manifest: Row) -> list[Row]:
         }
         for name, splits in layout(manifest).items()
     ]
-
-
-def _as_text(value: Any) -> Any:
-    """Whatever a template prints stays text: no Markdown, HTML or table syntax gets through."""
-    if isinstance(value, int):
-        return f"{value:,}"
-    return re.sub(r"[\\`*\[\]<>|&#!~$]|\b_|_\b", r"\\\g<0>", " ".join(str(value).split()))

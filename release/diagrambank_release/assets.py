@@ -1,16 +1,136 @@
-"""The files that describe a release and are made from its rows."""
+"""The files that describe a release and are made from its rows. The same rows give the same bytes."""
 
-from collections.abc import Sequence
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from operator import itemgetter
 
-from diagrambank import Row
+from more_itertools import consecutive_groups, map_reduce
+
+from diagrambank import VIEWS, Cell, Row, slug
+from diagrambank_card.croissant import render_croissant
+from diagrambank_card.plots import bar_plot, sweep_plot
+from diagrambank_release import examples
+from diagrambank_release.audit.population import column_of, population_digest
 from diagrambank_release.bibtex import bibliography
+from diagrambank_release.credit import credit_line
 from diagrambank_release.draft import Draft
 from diagrambank_release.folder import Release
-from diagrambank_release.manifest import Manifest
+from diagrambank_release.gate import RESTRICTIONS
+from diagrambank_release.manifest import File, Manifest
+
+_PICTURE = re.compile(r"!\[[^\]]*\](?:\(([^)]*)\))?|<(?:img|svg|picture|object|embed)\b", re.IGNORECASE)
+_IMAGE_IN_SVG = re.compile(rb"<(\w+:)?(image|feImage|foreignObject|style)\b", re.IGNORECASE)
 
 
 def furnish(draft: Draft, staged: Release, rows: Sequence[Row]) -> Manifest:
     """The manifest of `staged`, with these files added. `rows` are its figures as `plan` settled them."""
+    manifest = staged.manifest
+    chosen = examples.choose(rows)
+    audit = manifest.audit
+    if audit and audit.get("population") != population_digest(rows, staged.papers):
+        audit = None
     references = bibliography(paper["bibtex"] for paper in staged.papers.values())
-    files = {"references": draft.put("references.bib", references.encode())}
-    return staged.manifest.model_copy(update={"files": staged.manifest.files | files})
+    files = {
+        "references": draft.put("references.bib", references.encode()),
+        "croissant": draft.put("croissant.json", render_croissant(manifest.as_dict()).encode()),
+        **examples.thumbnails(draft, staged, chosen),
+        **{
+            f"plot-{name}": draft.add(f"assets/{name}", ".svg", plot.encode())
+            for name, plot in _plots(manifest, rows, audit)
+        },
+    }
+    paths = Counter(map(itemgetter("fate", "cascade_path"), rows))
+    card = {
+        "examples": list(_credits(staged, chosen)),
+        "paths": [{"fate": f, "cascade_path": path, "figures": n} for (f, path), n in sorted(paths.items())],
+        "recipes": list(_recipes(staged, rows)),
+        "restrictions": {name: RESTRICTIONS[name] for name in manifest.counts.restrictions},
+        "overruled": sum(bool(row["overruled"]) for row in rows),
+        "audited": bool(audit),
+    }
+    return manifest.model_copy(update={"files": manifest.files | files, "card": card})
+
+
+def faults(release: Release, rows: Iterable[Row]) -> Iterator[str]:
+    """The card's pictures that the gate forbids. `rows` are all figures, freshly settled by `plan`.
+
+    A partial copy is judged on the files that it holds.
+    """
+    credited = {example["figure_id"] for example in release.manifest.card.get("examples", ())}
+    shown = filter(examples.may_be_shown, (row for row in rows if row["figure_id"] in credited))
+    allowed = {examples.name_of(row): row["figure_id"] for row in shown}
+    pictures = set()
+    for name, file in release.manifest.files.items():
+        if name in allowed:
+            if not _matches(release, file, allowed[name]):
+                yield f"{file.path} is not a picture of {allowed[name]}, which the card credits for it"
+        elif name.startswith("plot-") and file.path.endswith(".svg"):
+            if release.holds(file) and _IMAGE_IN_SVG.search(release.path(file).read_bytes()):
+                yield f"{file.path} holds an image, which no plot may"
+        elif name.startswith("example-") or file.path.startswith("assets/"):
+            yield f"{file.path} is a picture that the licence gate does not allow on the card"
+        else:
+            continue
+        pictures.add(file.path)
+    unescaped = re.sub(r"\\.", " ", (release.folder / "README.md").read_text("utf-8", "replace"))
+    for match in _PICTURE.finditer(unescaped):
+        if match[1] not in pictures:
+            yield f"README.md shows a picture that the manifest does not list: {match[0][:80]}"
+
+
+def _matches(release: Release, thumbnail: File, figure_id: str) -> bool:
+    shard = release.shard_of.get(figure_id)
+    if not (shard and release.holds(shard) and release.holds(thumbnail)):
+        return True
+    seen = release.path(thumbnail).read_bytes()
+    return any(examples.shows(seen, row["image"]) for row in release.images([figure_id]))
+
+
+def _credits(staged: Release, chosen: Sequence[Row]) -> Iterator[Row]:
+    numbers = column_of(staged, "figure_number", [row["figure_id"] for row in chosen])
+    for row in chosen:
+        figure = staged.papers[row["paper_id"]] | {"figure_number": numbers[row["figure_id"]]}
+        yield {"figure_id": row["figure_id"], "file": examples.name_of(row), "credit": credit_line(figure)}
+
+
+def _plots(manifest: Manifest, rows: Sequence[Row], audit: Row | None) -> Iterator[tuple[str, str]]:
+    years: dict[str, Counter[str]] = {}
+    for shard in manifest.shards:
+        if shard.cell and VIEWS["cascade_release"](cell := Cell(**dict(shard.cell))):
+            venue = manifest.venues[cell.venue] if cell.venue else "no venue"
+            years.setdefault(str(cell.year or "no year"), Counter())[venue] += shard.rows
+    if years:
+        yield "years", bar_plot("Diagrams in cascade_release, by year and venue", dict(sorted(years.items())))
+    if not manifest.incomplete:
+        fates = map_reduce(rows, itemgetter("clip_label"), itemgetter("fate"), Counter)
+        yield "types", bar_plot("Figures by zero-shot label and fate", dict(sorted(fates.items())))
+    if audit and audit["sweep"]:
+        yield "sweep", sweep_plot(audit["sweep"])
+
+
+def _recipes(staged: Release, rows: Sequence[Row]) -> Iterator[Row]:
+    fates = map_reduce(rows, itemgetter("recipe"), itemgetter("fate"), Counter)
+    for recipe, papers in sorted(map_reduce(staged.papers.values(), itemgetter("recipe")).items()):
+        by_venue = map_reduce(
+            papers, lambda paper: paper["venue"] and slug(paper["venue"]), itemgetter("year"), set
+        )
+        own = fates.get(recipe, Counter())
+        yield {
+            "id": recipe,
+            "imported": any(paper["imported"] for paper in papers),
+            "papers": len(papers),
+            "figures": own.total(),
+            "kept": own["kept"],
+            "sources": sorted(
+                f"{staged.manifest.venues.get(venue, 'no venue')} {_spans(years)}"
+                for venue, years in by_venue.items()
+            ),
+        }
+
+
+def _spans(years: set[int | None]) -> str:
+    """`2017–2019, 2022`."""
+    runs = map(list, consecutive_groups(sorted(filter(None, years))))
+    spans = [f"{run[0]}–{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs]
+    return ", ".join(spans + ["undated"] * (None in years))

@@ -1,0 +1,32 @@
+import json
+from pathlib import Path
+
+import click
+
+from diagrambank_cli.display import say
+
+
+@click.command()
+@click.argument("release", type=click.Path(path_type=Path), default="diagrambank")
+@click.option(
+    "--by",
+    type=click.Choice(["venue", "year", "venue-and-year"]),
+    multiple=True,
+    default=["venue", "year"],
+    show_default=True,
+    help="The tables to print.",
+)
+@click.option("--json", "as_json", is_flag=True, help="Print every table and the funnel as JSON.")
+def stats(release: Path, by: tuple[str, ...], as_json: bool) -> None:
+    """Describe a release by venue and year, with the funnel from papers to rows.
+
+    \b
+    Example:
+      diagrambank stats ./diagrambank --by venue-and-year
+    """
+    from diagrambank_release.stats import describe, lines
+
+    described = describe(release)
+    tables = [name.replace("-", "_") for name in by]
+    for line in [json.dumps(described)] if as_json else lines(described, tables):
+        say(line)

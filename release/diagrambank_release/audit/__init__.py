@@ -1,0 +1,1 @@
+"""Measure how often the cascade is right: draw a sample, label it blind, and report."""

@@ -1,0 +1,166 @@
+"""Draw a seeded sample of kept and dropped figures, and gather their images in a new audit folder."""
+
+import heapq
+import io
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from operator import itemgetter
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from more_itertools import map_reduce
+from PIL import Image
+
+from diagrambank import REJECTIONS, Row, sha256
+from diagrambank_release.audit.folder import Audit, Item, Sample, Stratum
+from diagrambank_release.audit.population import (
+    COLUMNS,
+    column_of,
+    own_verdict,
+    population_digest,
+    thresholds_passed,
+    views_of,
+)
+from diagrambank_release.contents import Originals
+from diagrambank_release.errors import UserError
+from diagrambank_release.folder import Release
+from diagrambank_release.tables import table_bytes
+
+NOTICE = """\
+Do not share this folder. It holds figures whatever their licence, for labelling on this machine.
+
+Label them with `diagrambank audit label`, or fill in a copy of sheet.csv and pass that with --csv.
+sample.json holds the cascade's verdicts: a labeller must not read it.
+"""
+
+
+def draw(
+    release: Release,
+    folder: Path,
+    originals: Originals,
+    *,
+    size: int,
+    seed: int = 0,
+    progress: Callable[[str, int, int], None] = lambda stage, done, total: None,
+) -> Audit:
+    """`originals` gives the images that the release does not hold."""
+    _check_place(folder, release)
+    rows = [own_verdict(row) for row in release.candidates(COLUMNS).to_pylist()]
+    strata, chosen = choose(rows, size, seed)
+    places = {row["figure_id"]: place for place, row in enumerate(chosen, 1)}
+    folder.absolute().parent.mkdir(parents=True, exist_ok=True)
+    with TemporaryDirectory(dir=folder.absolute().parent, prefix=".audit-") as scratch:
+        made = Path(scratch, "audit")
+        (made / "images").mkdir(parents=True)
+        images = {}
+        for figure_id, image in _images(release, chosen, originals):
+            images[figure_id] = f"images/{places[figure_id]:05}.{_suffix(image)}"
+            (made / images[figure_id]).write_bytes(image)
+            progress("images", len(images), len(chosen))
+        captions = column_of(release, "figure_caption", places)
+        items = [
+            Item(
+                figure_id=row["figure_id"],
+                caption=captions[row["figure_id"]] or "",
+                image=images[row["figure_id"]],
+                selected_by=selected_by(row),
+            )
+            for row in chosen
+        ]
+        sample = Sample(
+            population=population_digest(rows, release.papers),
+            seed=seed,
+            incomplete=release.manifest.incomplete,
+            strata=strata,
+            items=items,
+        )
+        sample.save(made / "sample.json")
+        (made / "sheet.csv").write_bytes(
+            table_bytes(["figure_id", "label", "image", "caption"], map(dict, items))
+        )
+        (made / "DO-NOT-SHARE.txt").write_text(NOTICE)
+        (made / ".gitignore").write_text("*\n")
+        made.rename(folder.resolve())  # which fails, should the folder hold anything by now
+    return Audit(folder)
+
+
+def choose(rows: Sequence[Row], size: int, seed: int) -> tuple[list[Stratum], list[Row]]:
+    """The strata, and the sampled figures in an order that tells nothing of their verdicts."""
+
+    def lot(*names: str) -> int:
+        # Hashes, unlike `random`, give the same draw in every version of Python.
+        return int(sha256(repr((seed, *names)).encode())[:16], 16)
+
+    groups = [group for _, group in sorted(map_reduce(rows, _stratum_of).items())]
+    strata, chosen = [], []
+    for group, wanted in zip(groups, _allot(groups, size), strict=True):
+        # Even steps through the venues give each its share, and every figure the same chance.
+        group.sort(key=lambda row: (row["venue"] or "", lot("draw", row["figure_id"])))
+        start = lot("start", group[0]["figure_id"]) % len(group)
+        picked = [group[(start + step * len(group)) // wanted] for step in range(wanted)]
+        chosen += picked
+        strata.append(
+            Stratum(
+                fate=group[0]["fate"],
+                cascade_path=group[0]["cascade_path"],
+                rejected=group[0]["decision"] in REJECTIONS,
+                figures=len(group),
+                selected=Counter(name for row in group for name in selected_by(row)),
+                sampled=sorted(row["figure_id"] for row in picked),
+            )
+        )
+    return strata, sorted(chosen, key=lambda row: lot("order", row["figure_id"]))
+
+
+def _stratum_of(row: Row) -> tuple[str, str, bool, tuple[str, ...]]:
+    return row["fate"], row["cascade_path"], row["decision"] in REJECTIONS, views_of(row)
+
+
+def selected_by(row: Row) -> list[str]:
+    return [*views_of(row), *thresholds_passed(row)]
+
+
+def _allot(groups: Sequence[Sequence[Row]], size: int) -> list[int]:
+    """One label for each stratum, and the rest by the square root of its share of the kept or the others."""
+    if size < len(groups):
+        raise UserError(f"this release has {len(groups)} strata: give a --size of at least that")
+    kept = [group[0]["fate"] == "kept" for group in groups]
+    totals = map_reduce(zip(kept, map(len, groups), strict=True), itemgetter(0), itemgetter(1), sum)
+    gains = (
+        (len(group) / totals[kept[at]] / (have * (have + 1)), at)
+        for at, group in enumerate(groups)
+        for have in range(1, min(len(group), size))
+    )
+    more = Counter(at for _, at in heapq.nlargest(size - len(groups), gains))
+    return [1 + more[at] for at in range(len(groups))]
+
+
+def _check_place(folder: Path, release: Release) -> None:
+    if folder.resolve().is_relative_to(release.folder.resolve()):
+        raise UserError(
+            f"{folder} lies inside the release, and an audit is not for sharing: name another --audit"
+        )
+    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+        raise UserError(f"{folder} is not empty, and no audit is ever overwritten: name another --audit")
+
+
+def _images(release: Release, chosen: Sequence[Row], originals: Originals) -> Iterator[tuple[str, bytes]]:
+    """Leaving out a figure for want of its image would bias the sample, so that is an error."""
+    lacking = {row["figure_id"] for row in chosen}
+    for paper_id, figures in map_reduce(chosen, itemgetter("paper_id")).items():
+        for figure_id, original in originals(release.papers[paper_id], figures).items():
+            lacking.remove(figure_id)
+            yield figure_id, original["image"]
+    for row in release.images(sorted(lacking)):
+        lacking.remove(row["figure_id"])
+        yield row["figure_id"], row["image"]
+    if lacking:
+        raise UserError(
+            f"neither the release nor the work store has the images of {len(lacking):,} sampled figures, "
+            f"such as {min(lacking)}: name the store that built it with --work, or remake them with "
+            "`build --rescore` or `hydrate`"
+        )
+
+
+def _suffix(image: bytes) -> str:
+    return str(Image.open(io.BytesIO(image)).format).lower()

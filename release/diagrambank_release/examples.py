@@ -1,0 +1,76 @@
+"""The card's example diagrams: which figures may be shown, which are, and their thumbnails."""
+
+import io
+from collections.abc import Iterable, Sequence
+from itertools import islice
+from operator import itemgetter
+
+from more_itertools import unique_everseen
+from PIL import Image, ImageChops
+
+from diagrambank import HIGH_CONFIDENCE, REJECTIONS, Row, sha256
+from diagrambank_release.draft import Draft
+from diagrambank_release.folder import Release
+from diagrambank_release.manifest import File
+
+COUNT = 6
+SIZE = (600, 360)
+MAX_DIFFERENCE = 8  # grey levels in any pixel: room for another version of Pillow's resampling
+
+
+def may_be_shown(row: Row) -> bool:
+    """A card gets passed round alone, so even a private release's shows only what may be published."""
+    kept = row["fate"] == "kept" and row["decision"] not in REJECTIONS
+    return kept and row["redistributable"] and not row["link_only"]
+
+
+def choose(rows: Iterable[Row]) -> list[Row]:
+    """One figure to a paper. The order is by hash, so more papers seldom displace an example."""
+
+    def rank(row: Row) -> tuple[bool, bool, bool, str]:
+        fills_the_frame = row["width"] >= SIZE[0] and 1.2 <= row["width"] / row["height"] <= 2.6
+        sure = row["clip_label"] == "diagram" and row["clip_confidence"] >= HIGH_CONFIDENCE
+        return bool(row["repeat"]), not sure, not fills_the_frame, sha256(row["figure_id"].encode())
+
+    ranked = sorted(filter(may_be_shown, rows), key=rank)
+    return list(islice(unique_everseen(ranked, key=itemgetter("paper_id")), COUNT))
+
+
+def name_of(row: Row) -> str:
+    """Its thumbnail's name among the manifest's files, which changes when the image does."""
+    facts = itemgetter("figure_id", "image_hash", "image_size", "width", "height")(row)
+    return f"example-{sha256(repr((*facts, SIZE)).encode())[:16]}"
+
+
+def thumbnails(draft: Draft, staged: Release, chosen: Sequence[Row]) -> dict[str, File]:
+    """Those that the release has already are kept, so that no shard is read or fetched for them."""
+    names = {row["figure_id"]: name_of(row) for row in chosen}
+    old = Release.at(staged.folder)
+    files = (
+        {n: f for n, f in old.manifest.files.items() if n in names.values() and old.can_get(f)} if old else {}
+    )
+    for row in staged.images(figure_id for figure_id, name in names.items() if name not in files):
+        encoded = io.BytesIO()
+        _thumbnail(row["image"]).save(encoded, "WEBP", lossless=True, method=1)
+        files[names[row["figure_id"]]] = draft.add("assets/example", ".webp", encoded.getvalue())
+    return files
+
+
+def shows(thumbnail: bytes, image: bytes) -> bool:
+    try:
+        seen = Image.open(io.BytesIO(thumbnail))
+        if seen.size != SIZE:
+            return False
+        difference = ImageChops.difference(seen.convert("L"), _thumbnail(image).convert("L"))
+    except OSError:
+        return False
+    return not any(difference.histogram()[MAX_DIFFERENCE + 1 :])
+
+
+def _thumbnail(image: bytes) -> Image.Image:
+    figure = Image.open(io.BytesIO(image)).convert("RGBA")
+    on_white = Image.alpha_composite(Image.new("RGBA", figure.size, "white"), figure).convert("RGB")
+    on_white.thumbnail(SIZE, Image.Resampling.LANCZOS)
+    frame = Image.new("RGB", SIZE, "white")
+    frame.paste(on_white, ((SIZE[0] - on_white.width) // 2, (SIZE[1] - on_white.height) // 2))
+    return frame

@@ -1,0 +1,125 @@
+import json
+import shutil
+import threading
+from contextlib import contextmanager
+from http.client import HTTPConnection
+from urllib.parse import urlsplit
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from audits import TESTER, audit_of, ten_papers
+from diagrambank_release.audit.server import open_page
+
+HOSTILE = """<img src=x onerror="document.title='run'"><script>document.title='run'</script> {{ 7*7 }}"""
+
+
+@pytest.fixture
+def audit(tmp_path):
+    return audit_of(tmp_path, ten_papers(figure_caption=HOSTILE), size=4)[1]
+
+
+@contextmanager
+def served(audit):
+    page = open_page(audit, TESTER)
+    threading.Thread(target=page.server.serve_forever, args=(0.01,), daemon=True).start()
+    try:
+        assert page.server.server_address[0] == "127.0.0.1"
+        yield page.url
+    finally:
+        page.server.shutdown()
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if not (chromium := shutil.which("chromium")):
+        pytest.skip("needs chromium on PATH")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium)
+
+
+def press(tab, key, done):
+    expect(tab.locator("button:enabled").first).to_be_visible()
+    tab.keyboard.press(key)
+    expect(tab.locator("#count")).to_have_text(f"Tester: {done} of 4 saved")
+
+
+def saved(audit):
+    return list(audit.labels_of(TESTER).labels.items())
+
+
+def test_keys_label_undo_and_resume(audit, browser):
+    ids, tab = [item.figure_id for item in audit.sample.items], browser.new_page()
+    with served(audit) as url:
+        tab.goto(url)
+        press(tab, "1", done=1)
+        press(tab, "2", done=2)
+        assert saved(audit) == [(ids[0], "diagram"), (ids[1], "plot")]
+        press(tab, "Alt+1", done=2)
+        press(tab, "u", done=1)
+        assert tab.locator("img").get_attribute("src") == "image/1"
+        press(tab, "3", done=2)
+    with served(audit) as url:
+        tab.goto(url)
+        press(tab, "Backspace", done=1)
+        for done, key in enumerate("451", 2):
+            press(tab, key, done)
+        expect(tab.locator("#finished")).to_be_visible()
+    assert saved(audit) == list(zip(ids, ["diagram", "other", "unsure", "diagram"], strict=True))
+
+
+def test_a_hostile_caption_is_text_and_nothing_sent_tells_the_verdict(audit, browser):
+    tab, responses = browser.new_page(), []
+    tab.on("response", lambda response: responses.append(response))
+    with served(audit) as url:
+        tab.goto(url)
+        for done in (1, 2, 3):
+            press(tab, "1", done)
+        assert (tab.locator("figcaption").text_content(), tab.title()) == (HOSTILE, "DiagramBank audit")
+        assert tab.locator("img").count() == 1
+        sent = b"".join(f"{r.url} {r.headers}".encode() + r.body() for r in responses if r.ok)
+    assert sent.count(b"image/webp") == 4
+    for telling in (b"kept", b"dropped", b"head_", b"clip_", b"cascade", b"_fig"):
+        assert telling not in sent
+
+
+def test_a_stale_tab_overwrites_nothing_and_a_stopped_server_is_reported(audit, browser):
+    first, second = browser.new_page(), browser.new_page()
+    with served(audit) as url:
+        for tab in (first, second):
+            tab.goto(url)
+            expect(tab.locator("#count")).to_contain_text("0 of 4")
+        press(first, "1", done=1)
+        press(second, "2", done=1)
+    assert [label for _, label in saved(audit)] == ["diagram"]
+    press(first, "1", done=1)
+    expect(first.get_by_role("alert")).to_contain_text("run it again")
+
+
+def test_other_sites_other_hosts_and_bad_answers_are_refused(audit):
+    with served(audit) as url:
+        address = urlsplit(url)
+        state, own = f"{address.path}state", {"Origin": f"http://{address.netloc}"}
+        rebound = {
+            "Host": f"rebound.example:{address.port}",
+            "Origin": f"http://rebound.example:{address.port}",
+        }
+
+        def status(path, headers, answer=None):
+            connection = HTTPConnection("127.0.0.1", address.port)
+            connection.request("POST" if answer else "GET", path, answer and json.dumps(answer), headers)
+            return connection.getresponse().status
+
+        answer = {"item": 0, "label": "diagram"}
+        assert status(state, {"Origin": "http://other.example"}, answer) == 403
+        assert status(state, {}, answer) == 403
+        for path in (address.path, state, f"{address.path}image/0", f"{address.path}page.js"):
+            assert (status(path, {}), status(path, rebound)) == (200, 400)
+        assert status(state, rebound, answer) == 400
+        for path in ("/", "/state", f"{address.path}sample.json", f"{address.path}../folder.py"):
+            assert status(path, {}) == 404
+        assert status(state, own, answer | {"label": "cat"}) == 400
+        assert status(state, own, answer | {"item": -1}) == status(f"{address.path}image/4", {}) == 404
+        assert status(state, own, answer | {"label": "x" * 2000}) == 413
+        assert saved(audit) == []
+        assert status(state, own, answer) == 200
