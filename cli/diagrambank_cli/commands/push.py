@@ -1,0 +1,50 @@
+import json
+import sys
+from contextlib import nullcontext
+from dataclasses import asdict
+from pathlib import Path
+
+import click
+from tqdm import tqdm
+
+from diagrambank_cli.display import say
+
+
+@click.command()
+@click.argument("repo", metavar="ORG/NAME")
+@click.option("--release", type=click.Path(path_type=Path), default="diagrambank", show_default=True)
+@click.option("--dry-run", is_flag=True, help="Show what would be uploaded and deleted; change nothing.")
+@click.option("--prune", is_flag=True, help="Allow papers to leave the Hub without a takedown.")
+@click.option("--json", "as_json", is_flag=True, help="Print the plan or the outcome as JSON.")
+def push(repo: str, release: Path, dry_run: bool, prune: bool, as_json: bool) -> None:
+    """Publish a release on the Hugging Face Hub, as one tagged commit.
+
+    It is verified first, and only new files are uploaded. Log in with `hf auth login`, or set HF_TOKEN.
+
+    \b
+    Example:
+      diagrambank push my-lab/diagrambank --dry-run
+    """
+    from huggingface_hub.utils import disable_progress_bars
+
+    from diagrambank_release.hub.push import push as publish
+
+    with nullcontext() if sys.stderr.isatty() else disable_progress_bars():
+        done = publish(release, repo, dry_run=dry_run, prune=prune)
+    if as_json:
+        return say(json.dumps(asdict(done)))
+    if not done.uploads:
+        return say(f"{repo} has this release already, as {done.tag}.")
+    if dry_run:
+        for path, size in done.uploads.items():
+            say(f"upload  {path}  {tqdm.format_sizeof(size, 'B')}")
+        for path in done.deletions:
+            say(f"delete  {path}")
+    say(
+        f"{'Would push' if dry_run else 'Pushed'} {done.tag} to {repo}: {len(done.uploads):,} files up "
+        f"({tqdm.format_sizeof(sum(done.uploads.values()), 'B')}), {len(done.deletions):,} deleted, "
+        f"{done.unchanged:,} unchanged."
+    )
+    if done.new_takedowns and not dry_run:
+        say(f"Old revisions still hold what was taken down: `diagrambank purge {repo}` erases them.")
+    return None

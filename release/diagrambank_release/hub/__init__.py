@@ -1,0 +1,1 @@
+"""Publish a release on the Hugging Face Hub, fetch it, and purge its history."""

@@ -1,0 +1,195 @@
+"""Fetch a release into a folder, so that a kill at any moment leaves the folder whole, old or new.
+
+The release gathers in `.staged/incoming/`, where a rerun finds what was fetched already. It is given the
+folder's own takedowns and is verified there, and only then does its card replace the folder's.
+"""
+
+import shutil
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+
+from diagrambank import STAGED, layout
+from diagrambank_card.card import config_list
+from diagrambank_release.assemble import write_release
+from diagrambank_release.contents import Contents
+from diagrambank_release.draft import drafting, strays
+from diagrambank_release.errors import UserError
+from diagrambank_release.files import locked, sha256_of
+from diagrambank_release.folder import Release
+from diagrambank_release.hub.remote import CARD, MANIFEST, Progress, Remote, silent
+from diagrambank_release.manifest import File, Manifest, Shard
+from diagrambank_release.origin import Origin
+from diagrambank_release.verify import verify
+
+_AT_ONCE = 8
+
+
+@dataclass(frozen=True)
+class Pull:
+    repo: str
+    commit: str
+    release: str
+    """The hash of the release that the folder now holds."""
+    unpushed: bool
+    """Whether that is not the Hub's, because it keeps work of the folder's own."""
+    fetched: int
+    bytes: int
+    absent: int
+    """Files that were left on the Hub."""
+
+
+def pull(
+    repo: str,
+    folder: Path,
+    *,
+    configs: Sequence[str] = (),
+    metadata_only: bool = False,
+    revision: str | None = None,
+    force: bool = False,
+    progress: Progress = silent,
+) -> Pull:
+    if configs and metadata_only:
+        raise UserError("choose either --config or --metadata-only")
+    local, remote = Release.at(folder), Remote.at(repo, revision)
+    with remote.release() as published:
+        origin = remote.origin(published)
+        wanted = _wanted(published.manifest, configs, metadata_only)
+        if local and not force and _keeps_its_work(local, published):
+            with drafting(folder, local):
+                origin.save(folder)
+                wanted = [
+                    file for file in _wanted(local.manifest, configs, metadata_only) if origin.has(file)
+                ]
+                return _outcome(origin, folder, _fetch(origin, wanted, folder, progress))
+        if lacking := [file.path for file in wanted if not origin.has(file)]:
+            raise UserError(f"{repo}/{lacking[0]} is missing or damaged: tell the dataset's maintainers")
+        if (folder / STAGED / MANIFEST).exists():  # finish what a killed command committed
+            _settle(folder, local)
+        with locked(folder):
+            if Release.at(folder) != local:
+                raise UserError(f"another command changed {folder} meanwhile: run this one again")
+            incoming = _begin(published, origin, folder / STAGED / "incoming")
+            with remote.named(incoming.folder):
+                fetched = _gather(incoming, _wanted(incoming.manifest, (), True), folder, progress)
+                incoming = _with_own_terms(incoming, local)
+                # A takedown may have emptied a config, and names new shards for the others.
+                still = [name for name in configs if name in layout(incoming.manifest.as_dict())]
+                wanted = _wanted(incoming.manifest, still, metadata_only or bool(configs and not still))
+                fetched += _fetch(origin, _lacking(wanted, folder), incoming.folder, progress)
+                if faults := verify(incoming.folder):
+                    raise UserError(f"{repo} failed verification, so nothing was changed: {faults[0]}")
+            _land(incoming, origin, folder)
+    _settle(folder, Release.open(folder))
+    return _outcome(origin, folder, fetched)
+
+
+def _keeps_its_work(local: Release, published: Release) -> bool:
+    """Whether the folder is ahead of the Hub. If each has gone its own way, the user must choose."""
+    base = local.origin.manifest_sha256 if local.origin else None
+    if local.manifest.kind == "sample" or local.sha256 in (base, published.sha256):
+        return False
+    if base == published.sha256:
+        return True
+    work = "a private release" if local.manifest.kind == "private" else "work that was not pushed"
+    raise UserError(
+        f"{local.folder} holds {work}: name another --out, or add --force to replace it. "
+        "Its takedowns and overrules are then kept, and building again adds its papers back"
+    )
+
+
+def _wanted(manifest: Manifest, configs: Sequence[str], metadata_only: bool) -> list[File]:
+    if not configs and not metadata_only:
+        return manifest.listed()
+    known = layout(manifest.as_dict())
+    if unknown := [name for name in configs if name not in known]:
+        raise UserError(f"this release has no config {unknown[0]!r}; it has {', '.join(known)}")
+    # Whichever config it loads, `datasets` looks for the files of the card's first one.
+    first = [config_list(manifest.as_dict())[0]["config_name"]] if configs else []
+    names = ["candidates", *configs, *first]
+    paths = {shard["path"] for name in names for shards in known.get(name, {}).values() for shard in shards}
+    return [*manifest.files.values(), *(shard for shard in manifest.shards if shard.path in paths)]
+
+
+def _with_own_terms(incoming: Release, local: Release | None) -> Release:
+    """The Hub's release with the folder's takedowns, and the overrules that it made or undid."""
+    if not local or local.manifest.kind == "sample":
+        return incoming
+    ours, theirs = local.manifest, incoming.manifest
+    base = local.origin.overrules if local.origin else {}
+    changed = {key: ours.overrules.get(key) for key in base | ours.overrules}
+    changed = {key: fate for key, fate in changed.items() if fate != base.get(key)}
+    terms = theirs.revised(
+        takedowns=[*theirs.takedowns, *(item for item in ours.takedowns if item not in theirs.takedowns)],
+        overrules={key: fate for key, fate in (theirs.overrules | changed).items() if fate},
+    )
+    if terms == theirs.revised():
+        return incoming
+    contents = Contents(terms, incoming.papers, donor=local)  # only it may have a rescued figure's image
+    return write_release(incoming.folder, incoming, contents, incoming.folder / ".scratch")
+
+
+def _begin(published: Release, origin: Origin, folder: Path) -> Release:
+    shutil.rmtree(folder / STAGED, ignore_errors=True)
+    shutil.copytree(published.folder, folder, dirs_exist_ok=True)
+    incoming = Release.open(folder)
+    listed = incoming.manifest.listed()
+    for path in (*strays(folder, incoming), *(folder / file.path for file in _lacking(listed, folder))):
+        path.unlink(missing_ok=True)
+    return incoming
+
+
+def _gather(incoming: Release, files: list[File], folder: Path, progress: Progress) -> list[File]:
+    """Copy what the folder has of these files, and fetch the rest."""
+    assert incoming.origin
+    for file in set(files) - set(_lacking(files, folder)):
+        (incoming.folder / file.path).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(folder / file.path, incoming.folder / file.path)
+    return _fetch(incoming.origin, files, incoming.folder, progress)
+
+
+def _lacking(files: list[File], folder: Path) -> list[File]:
+    def is_whole(file: File) -> bool:
+        return (folder / file.path).is_file() and sha256_of(folder / file.path) == file.sha256
+
+    with ThreadPoolExecutor() as pool:
+        return [file for file, whole in zip(files, pool.map(is_whole, files), strict=True) if not whole]
+
+
+def _fetch(origin: Origin, files: list[File], folder: Path, progress: Progress) -> list[File]:
+    files = _lacking(files, folder)
+    with ThreadPoolExecutor(_AT_ONCE) as pool:
+        for done, _ in enumerate(pool.map(lambda file: origin.fetch(file, folder), files), 1):
+            progress("Fetching files", done, len(files))
+    return files
+
+
+def _land(incoming: Release, origin: Origin, folder: Path) -> None:
+    """As a draft commits: shards go into place, the other files are staged, and the card comes last."""
+    (incoming.folder / MANIFEST).replace(folder / STAGED / MANIFEST)
+    for file in incoming.manifest.listed():
+        if (incoming.folder / file.path).exists():
+            place = (folder if isinstance(file, Shard) else folder / STAGED) / file.path
+            place.parent.mkdir(parents=True, exist_ok=True)
+            (incoming.folder / file.path).replace(place)
+    origin.save(folder, once_card_names=incoming.sha256)
+    (incoming.folder / CARD).replace(folder / CARD)
+
+
+def _settle(folder: Path, release: Release | None) -> None:
+    with drafting(folder, release):
+        pass
+
+
+def _outcome(origin: Origin, folder: Path, fetched: list[File]) -> Pull:
+    release = Release.open(folder)
+    return Pull(
+        repo=origin.repo,
+        commit=origin.commit,
+        release=release.sha256,
+        unpushed=bool(release.origin and release.origin.manifest_sha256 != release.sha256),
+        fetched=len(fetched),
+        bytes=sum(file.bytes for file in fetched),
+        absent=sum(not release.holds(file) for file in release.manifest.listed()),
+    )

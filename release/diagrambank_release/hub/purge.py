@@ -1,0 +1,79 @@
+"""Erase a Hub dataset's history, so that what a takedown removed cannot be had from an old revision."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from huggingface_hub import HfApi
+from huggingface_hub.hf_api import LFSFileInfo
+
+from diagrambank_release.errors import UserError
+from diagrambank_release.folder import Release
+from diagrambank_release.hub.remote import Remote
+from diagrambank_release.hub.tags import tag_version, tags_of
+from diagrambank_release.origin import reaching
+
+
+@dataclass(frozen=True)
+class Purge:
+    """What a purge would destroy. Nothing is done until it is carried out."""
+
+    head: Remote
+    files: list[LFSFileInfo]
+    old_tags: list[str]
+    current_tags: list[str]
+    other_refs: list[str]
+    """Branches and pull requests. They lose their old large files, and keep their small ones."""
+
+
+def plan_purge(repo: str, folder: Path) -> Purge:
+    head, local, api = Remote.at(repo), _copy_of(repo, folder), HfApi()
+    with head.release() as published:
+        if local and any(item not in published.manifest.takedowns for item in local.manifest.takedowns):
+            raise UserError(f"{folder} has a takedown that {repo} lacks: push it before you purge")
+        served = {file.sha256 for file in published.manifest.listed()}
+    served |= {file.lfs.sha256 for file in head.files.values() if file.lfs}
+    with reaching(repo, "list the history of"):
+        stored = list(api.list_lfs_files(repo, repo_type="dataset"))
+        refs = api.list_repo_refs(repo, repo_type="dataset", include_pull_requests=True)
+    others = [*refs.branches, *refs.converts, *(refs.pull_requests or ())]
+    return Purge(
+        head=head,
+        files=[file for file in stored if file.file_oid not in served],
+        old_tags=[tag.name for tag in refs.tags if tag.target_commit != head.commit],
+        current_tags=[tag.name for tag in refs.tags if tag.target_commit == head.commit],
+        other_refs=[ref.ref for ref in others if ref.ref != "refs/heads/main"],
+    )
+
+
+def carry_out(purge: Purge, folder: Path) -> str:
+    """Returns the version tag of the one commit that is left. If it is cut short, a rerun finishes."""
+    repo, api = purge.head.repo, HfApi()
+    _require_unchanged(purge.head)
+    with reaching(repo, "purge"):
+        api.super_squash_history(repo, repo_type="dataset", commit_message="Purge the history")
+        _require_unchanged(purge.head)  # a push in that instant may need a file that was listed to go
+        api.permanently_delete_lfs_files(repo, purge.files, repo_type="dataset")
+        head = Remote.at(repo)
+        for name in purge.current_tags:
+            api.delete_tag(repo, tag=name, repo_type="dataset")
+            api.create_tag(repo, tag=name, revision=head.commit, repo_type="dataset")
+        version = tag_version(repo, head.commit)  # before the old tags go, so that no number is used twice
+        for name in tags_of(repo).keys() & set(purge.old_tags):
+            api.delete_tag(repo, tag=name, repo_type="dataset")
+    local = _copy_of(repo, folder)
+    if local and local.origin and local.origin.commit == purge.head.commit:
+        local.origin.model_copy(update={"commit": head.commit}).save(folder)
+    return version
+
+
+def _copy_of(repo: str, folder: Path) -> Release | None:
+    local = Release.at(folder)
+    return local if local and local.origin and local.origin.repo.lower() == repo.lower() else None
+
+
+def _require_unchanged(planned: Remote) -> None:
+    def contents(remote: Remote) -> dict[str, str]:
+        return {path: file.blob_id for path, file in remote.files.items()}
+
+    if contents(Remote.at(planned.repo)) != contents(planned):
+        raise UserError(f"{planned.repo} changed meanwhile, so no file was erased: run the purge again")

@@ -1,0 +1,154 @@
+"""Publish a release as one commit. Until that commit lands, the Hub serves the old release whole."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from huggingface_hub import CommitOperation, CommitOperationAdd, CommitOperationDelete, HfApi
+
+from diagrambank_release.draft import drafting
+from diagrambank_release.errors import UserError
+from diagrambank_release.folder import Release
+from diagrambank_release.hub.remote import CARD, MANIFEST, Remote
+from diagrambank_release.hub.tags import tag_version, tags_of, version
+from diagrambank_release.origin import reaching
+from diagrambank_release.takedowns import removed_papers
+from diagrambank_release.verify import verify
+
+
+@dataclass
+class Push:
+    """What a push did, or would do."""
+
+    repo: str
+    tag: str = "v1"
+    parent: str | None = None
+    commit: str | None = None
+    """Null on a dry run."""
+    uploads: dict[str, int] = field(default_factory=dict)
+    """Bytes by path."""
+    deletions: list[str] = field(default_factory=list)
+    unchanged: int = 0
+    new_takedowns: int = 0
+
+
+def push(folder: Path, repo: str, *, dry_run: bool = False, prune: bool = False) -> Push:
+    release = Release.open(folder)
+    _require_publishable(release)
+    with drafting(folder, release):  # no build may change the files between their check and their upload
+        if faults := verify(folder):
+            more = f" ({len(faults) - 1:,} more: run `diagrambank verify`)" if faults[1:] else ""
+            raise UserError(f"{folder} failed verification, so nothing was pushed: {faults[0]}{more}")
+        head = Remote.if_any(repo)
+        plan = _plan(release, repo, head, prune)
+        if dry_run:
+            return plan
+        if head is None:
+            with reaching(repo, "create"):
+                HfApi().create_repo(repo, repo_type="dataset", exist_ok=True)
+            plan = _plan(release, repo, head := Remote.at(repo), prune)
+        landed = _commit(release, plan) if plan.uploads else head
+        landed.origin(release).save(folder)
+        plan.commit, plan.tag = landed.commit, tag_version(repo, landed.commit)
+        return plan
+
+
+def _require_publishable(release: Release) -> None:
+    folder, manifest = release.folder, release.manifest
+    if manifest.kind == "private":
+        raise UserError(
+            f"{folder} is a private release, whose images may not be published: "
+            "build a public one into another --out"
+        )
+    if manifest.kind == "sample":
+        raise UserError(f"{folder} is the made-up sample: build a release from real papers first")
+    if pending := manifest.counts.fates.get("pending"):
+        raise UserError(
+            f"{folder} has figures that still await their judges' votes ({pending:,}): "
+            "run `diagrambank build` again"
+        )
+
+
+def _plan(release: Release, repo: str, head: Remote | None, prune: bool) -> Push:
+    listed = release.manifest.listed()
+    plan = Push(repo, parent=head.commit if head else None)
+    there: set[tuple[str, str]] = set()
+    is_new = True
+    if head and MANIFEST in head.files:
+        with head.release() as published:
+            if is_new := published.sha256 != release.sha256:
+                _require_successor(release, head, published, prune)
+            old = published.manifest
+            there = set(head.origin(published).files.items())
+            unlisted = head.files.keys() - {file.path for file in listed}
+            plan.deletions = sorted(file.path for file in old.listed() if file.path in unlisted)
+            plan.new_takedowns = sum(item not in old.takedowns for item in release.manifest.takedowns)
+    elif head and (others := sorted(p for p in head.files if p != CARD and not p.startswith("."))):
+        raise UserError(f"{repo} holds something other than a release, such as {others[0]}: name another")
+    plan.uploads = {file.path: file.bytes for file in listed if (file.path, file.sha256) not in there}
+    plan.unchanged = len(listed) - len(plan.uploads)
+    if is_new:
+        plan.uploads |= {name: (release.folder / name).stat().st_size for name in (MANIFEST, CARD)}
+    if head:
+        plan.tag = version(tags_of(repo), None if plan.uploads else head.commit)
+    return plan
+
+
+def _require_successor(release: Release, head: Remote, published: Release, prune: bool) -> None:
+    """The release must have been built on the published one, and must undo none of it by accident."""
+    origin = release.origin
+    if not origin or origin.repo.lower() != head.repo.lower():
+        raise UserError(
+            f"{head.repo} holds a release that {release.folder} was not built on: "
+            f"run `diagrambank pull {head.repo} --force`, build again, and push"
+        )
+    if origin.commit != head.commit:
+        raise _overtaken(head.repo, same_release=origin.manifest_sha256 == published.sha256)
+    if any(takedown not in release.manifest.takedowns for takedown in published.manifest.takedowns):
+        raise UserError(
+            f"{head.repo} records a takedown that {release.folder} lacks: "
+            f"run `diagrambank pull {head.repo} --force`, build again, and push"
+        )
+    taken_down = removed_papers(published.papers, release.manifest.takedowns)
+    lost = sorted(published.papers.keys() - release.papers.keys() - taken_down)
+    if lost and not prune:
+        raise UserError(
+            f"this would remove papers from {head.repo} that no takedown names ({len(lost):,}, such as "
+            f"{lost[0]}): add --prune if you mean that"
+        )
+
+
+def _overtaken(repo: str, *, same_release: bool = False) -> UserError:
+    mend = f"`diagrambank pull {repo}`" if same_release else f"`diagrambank pull {repo} --force`, build again"
+    return UserError(f"{repo} has changed since this folder was last pulled or pushed: run {mend}, and push")
+
+
+def _commit(release: Release, plan: Push) -> Remote:
+    listed = {file.path: file for file in release.manifest.listed()}
+    additions = [
+        CommitOperationAdd(name, release.path(listed[name]) if name in listed else release.folder / name)
+        for name in plan.uploads
+    ]
+    operations: list[CommitOperation] = [*additions, *map(CommitOperationDelete, plan.deletions)]
+    counts, api = release.manifest.counts, HfApi()
+    with reaching(plan.repo, "upload to"):
+        # A .gitignore on the Hub would otherwise drop files from the commit without a word.
+        api.preupload_lfs_files(plan.repo, additions, repo_type="dataset", gitignore_content="")
+    try:
+        with reaching(plan.repo, "commit to"):
+            commit = api.create_commit(
+                plan.repo,
+                operations,
+                commit_message=f"Release {release.sha256[:12]}",
+                commit_description=f"{counts.papers:,} papers, {counts.fates.get('kept', 0):,} diagrams.",
+                repo_type="dataset",
+                parent_commit=plan.parent,
+            )
+    except UserError:
+        head = Remote.at(plan.repo)
+        if head.commit == plan.parent:
+            raise
+        with head.release() as published:  # a commit may land although its answer is lost
+            if published.sha256 != release.sha256:
+                raise _overtaken(plan.repo) from None
+        return head
+    return Remote.at(plan.repo, commit.oid)

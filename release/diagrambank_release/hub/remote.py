@@ -1,0 +1,111 @@
+"""A dataset on the Hub at one commit, read as a partial copy that fetches what it is asked for."""
+
+import re
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from huggingface_hub import HfApi, RepoFile
+from huggingface_hub.errors import RepositoryNotFoundError
+
+from diagrambank_release.errors import UserError
+from diagrambank_release.folder import Release
+from diagrambank_release.manifest import File, Shard
+from diagrambank_release.origin import Origin, downloaded, reaching
+
+CARD, MANIFEST = "README.md", "manifest.json"
+MAX_OUTLINE_BYTES = 64 * 2**20
+_REPO = r"\w[\w.-]*/\w[\w.-]*"
+
+# Called with a stage's name, the items done and the items in all.
+Progress = Callable[[str, int, int], None]
+
+
+def silent(stage: str, done: int, total: int) -> None:
+    """The default `Progress`."""
+
+
+@dataclass(frozen=True)
+class Remote:
+    repo: str
+    commit: str
+    files: dict[str, RepoFile]
+
+    @classmethod
+    def at(cls, repo: str, revision: str | None = None) -> "Remote":
+        if not re.fullmatch(_REPO, repo):
+            raise UserError(f"{repo!r} is not a Hub dataset's id: write it as ORG/NAME")
+        api = HfApi()
+        with reaching(f"{repo}@{revision}" if revision else repo, "read"):
+            commit = str(api.dataset_info(repo, revision=revision or "main").sha)
+            tree = api.list_repo_tree(repo, repo_type="dataset", revision=commit, recursive=True)
+            return cls(repo, commit, {entry.path: entry for entry in tree if isinstance(entry, RepoFile)})
+
+    @classmethod
+    def if_any(cls, repo: str) -> "Remote | None":
+        try:
+            return cls.at(repo)
+        except UserError as error:
+            if type(error.__cause__) is RepositoryNotFoundError:
+                return None
+            raise
+
+    def has(self, file: File) -> bool:
+        found = self.files.get(file.path)
+        return bool(found and found.size == file.bytes and (not found.lfs or found.lfs.sha256 == file.sha256))
+
+    def origin(self, release: Release) -> Origin:
+        """What a folder records of this commit, whose release is `release`."""
+        return Origin(
+            repo=self.repo,
+            commit=self.commit,
+            manifest_sha256=release.sha256,
+            files={file.path: file.sha256 for file in release.manifest.listed() if self.has(file)},
+            overrules=release.manifest.overrules,
+        )
+
+    @contextmanager
+    def release(self, scratch: Path | None = None) -> Iterator[Release]:
+        """The release at this commit, in a temporary folder that holds only its card and manifest."""
+        with TemporaryDirectory(prefix=".hub-", dir=scratch) as name, self.named(folder := Path(name)):
+            for path in (MANIFEST, CARD):
+                if path not in self.files:
+                    raise UserError(f"{self.repo} is not a DiagramBank release: it has no {path}")
+                if self.files[path].size > MAX_OUTLINE_BYTES:
+                    raise UserError(f"{self.repo}/{path} is over the limit of {MAX_OUTLINE_BYTES >> 20} MB")
+                with downloaded(self.repo, self.commit, path, folder) as found:
+                    found.replace(folder / path)
+            release = Release.open(folder)
+            for file in release.manifest.listed():
+                if not _is_a_release_file(file):
+                    raise UserError(f"{folder / MANIFEST} lists {file.path!r}, which no release holds")
+            self.origin(release).save(folder)
+            yield release
+
+    @contextmanager
+    def named(self, folder: Path) -> Iterator[None]:
+        """Errors about a scratch copy speak of the dataset instead."""
+        try:
+            yield
+        except UserError as error:
+            raise UserError(str(error).replace(str(folder), self.repo)) from error.__cause__
+
+
+def _is_a_release_file(file: File) -> bool:
+    """A stranger's manifest must not plant a program in the folder, or replace a user's file there."""
+    if isinstance(file, Shard) or file.path.startswith("data/"):
+        return file.path.startswith("data/") and file.path.endswith(f"-{file.sha256[:16]}.parquet")
+    return bool(re.fullmatch(r"references\.bib|croissant\.json|assets/.+\.(png|webp|jpg|svg)", file.path))
+
+
+@contextmanager
+def opened(source: str | Path, scratch: Path | None = None) -> Iterator[Release]:
+    """The release in a folder, or on the Hub as `ORG/NAME` or `ORG/NAME@REVISION`."""
+    on_hub = isinstance(source, str) and re.fullmatch(f"({_REPO})(?:@(.+))?", source)
+    if on_hub and not Path(source).exists():
+        with Remote.at(on_hub[1], on_hub[2]).release(scratch) as release:
+            yield release
+    else:
+        yield Release.open(Path(source))
