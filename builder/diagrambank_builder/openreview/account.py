@@ -23,6 +23,10 @@ class Account:
     password: str = field(repr=False)
     token: str = field(repr=False)
 
+    @property
+    def on_loopback(self) -> bool:
+        return all(url.startswith("http:") for url in self.urls.values())
+
 
 def logged_in() -> bool:
     """Whether the environment holds credentials."""

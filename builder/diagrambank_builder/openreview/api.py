@@ -35,8 +35,8 @@ from diagrambank_builder.store import Store
 from diagrambank_release.errors import UserError
 
 T = TypeVar("T")
-ATTEMPTS = 6
-_QUOTA_ATTEMPTS = 30
+_ATTEMPTS = 6
+_QUOTA_ATTEMPTS = 40
 _TOKEN_SECONDS = 7 * 24 * 3600  # the longest on offer, so that a second factor is asked for once
 
 
@@ -53,7 +53,8 @@ class Api:
     def __init__(
         self, account: Account, store: Store, note: Callable[[str], None], progress: Progress
     ) -> None:
-        self.account, self.quotas, self.note, self.progress = account, Quotas(store), note, progress
+        self.account, self.note, self.progress = account, note, progress
+        self.quotas = Quotas(store, unstated_wait=account.timeout / 2)
         self._token: str | None = account.token or None
         self._login_lock = Lock()
 
@@ -78,14 +79,17 @@ class Api:
 
         try:
             return self._persist(attempt, job)
-        except WebPage as page:
-            if isinstance(page, Challenged) or not self._token:
-                raise self.explained(page) from None
+        except Fault as fault:
+            if isinstance(fault, Challenged | Spent | Expired) or (
+                isinstance(fault, WebPage) and not self._token
+            ):
+                raise self.explained(fault) from None
             raise
 
     def fetch_foreign(self, url: str, job: Job, sink: Sink) -> None:
         def attempt() -> None:
-            with Wire((), None, self.account.timeout, job.stop, sink, lambda *_: None).session() as session:
+            wire = Wire((), self.account.on_loopback, None, self.account.timeout, job.stop, sink)
+            with wire.session() as session:
                 try:
                     session.get(url)
                 except (requests.RequestException, ValueError):
@@ -144,7 +148,8 @@ class Api:
         # Given no token or a real one, a client makes a request at once, with no timeout.
         client = kind(self.account.urls[generation], token="none")
         homes = set(map(origin, self.account.urls.values()))
-        wire = Wire(homes, token, self.account.timeout, job.stop, sink, partial(self.quotas.observe, url))
+        observe = partial(self.quotas.observe, url)
+        wire = Wire(homes, self.account.on_loopback, token, self.account.timeout, job.stop, sink, observe)
         with wire.session() as client.session:
             try:
                 return ask(client)
@@ -170,7 +175,7 @@ class Api:
         def hopeless(state: tenacity.RetryCallState) -> bool:
             spent = isinstance(state.outcome and state.outcome.exception(), Spent)
             failures[spent] += 1
-            return failures[spent] >= (_QUOTA_ATTEMPTS if spent else ATTEMPTS)
+            return failures[spent] >= (_QUOTA_ATTEMPTS if spent else _ATTEMPTS)
 
         def sleep(seconds: float) -> None:
             if job.stop.wait(seconds):

@@ -23,7 +23,7 @@ BATCH = 50
 _MAX_BATCH_BYTES = 4_000_000_000
 _ROUTES = {1: "pdf", 2: "attachment"}
 # This many failures in a row are the server's and no paper's. Halving a batch down to one takes seven.
-_PATIENCE = {WebPage.reason: 2, Passing.reason: 8}
+_PATIENCE = {WebPage.reason: 2, Passing.reason: 8, Refused.reason: 20}
 
 
 @dataclass(frozen=True)

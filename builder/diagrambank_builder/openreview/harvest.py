@@ -13,7 +13,8 @@ from diagrambank_builder.openreview.api import Api
 from diagrambank_builder.openreview.downloads import Downloads, Estimate, Outcome, estimate
 from diagrambank_builder.openreview.listing import Lister, Listing
 from diagrambank_builder.openreview.notes import Submission
-from diagrambank_builder.openreview.shelf import Shelf, StandIns, find_stand_ins, sha1_of, stated_hash
+from diagrambank_builder.openreview.shelf import Shelf
+from diagrambank_builder.openreview.stand_ins import StandIns
 from diagrambank_builder.openreview.venues import VenueYear
 from diagrambank_builder.openreview.wire import Fault
 from diagrambank_builder.progress import Progress, silent
@@ -53,40 +54,35 @@ class OpenReview:
         with self._explained():
             return self._lister.lookup(ids)
 
+    def sample(self, place: VenueYear) -> list[Submission]:
+        """Some accepted papers, for one small request."""
+        with self._explained():
+            return self._lister.sample(place)
+
     def estimate(self, submissions: Sequence[Submission], have: Sequence[Path] = ()) -> Estimate:
-        missing = self._missing(submissions)
-        own = find_stand_ins(missing, have).certain if missing else {}
-        return estimate(self._api, [paper for paper in missing if paper.version and paper.id not in own])
+        """Makes no request."""
+        papers = list({paper.id: paper for paper in submissions}.values())
+        at_hand = self._at_hand(papers, StandIns(papers, have))
+        return estimate(self._api, (paper for paper in papers if paper.id not in at_hand))
 
     def download(
         self, submissions: Sequence[Submission], have: Sequence[Path] = ()
     ) -> Generator[Outcome, None, None]:
         """Each paper once, with its PDF: first those at hand, then the others as they arrive."""
-        papers = {paper.id: paper for paper in submissions}
-        missing = self._missing(submissions)
-        own = find_stand_ins(list(papers.values()), have if missing else ())
-        at_hand: dict[str, Path | Skip] = {name: self._shelf.path(paper) for name, paper in papers.items()}
-        for paper in missing:
-            at_hand[paper.id] = own.certain.get(paper.id) or own.named.get(paper.id) or _NO_PDF
-        needed = [paper for paper in missing if paper.version and paper.id not in own.certain]
-        for paper in needed:
-            del at_hand[paper.id]
-
-        stop, arrivals = Event(), SimpleQueue[Outcome | BaseException]()
+        papers = list({paper.id: paper for paper in submissions}.values())
+        stop, own = Event(), StandIns(papers, have)
         self._stops.append(stop)
-
-        def prefetch() -> None:
-            try:
-                for done, outcome in enumerate(self._fetch(needed, papers, own, stop), 1):
-                    self._api.progress("download", done, len(needed))
-                    arrivals.put(outcome)
-            except BaseException as error:
-                arrivals.put(error)
-
-        # A daemon, so that Ctrl-C need not wait for a stalled request.
-        Thread(target=prefetch, name="openreview", daemon=True).start()
+        downloads, tried = Downloads(self._api, self._shelf, stop), {}
+        if own.doubtful and self._hashes_hold(papers, own) is None:
+            probe = next(paper for paper in papers if paper.id in own.doubtful)
+            tried = {paper.id: outcome for paper, outcome in downloads.fetch([probe])}
+        at_hand = tried | self._at_hand(papers, own)
+        needed = [paper for paper in papers if paper.id not in at_hand]
+        if stale := sum(paper.id in own.doubtful for paper in needed):
+            self._api.note(f"Downloading {stale} PDFs anew, as your copies are not the current revisions.")
         try:
-            yield from ((papers[name], outcome) for name, outcome in at_hand.items())
+            arrivals = self._prefetched(downloads.fetch(needed), len(needed))
+            yield from ((paper, at_hand[paper.id]) for paper in papers if paper.id in at_hand)
             for _ in needed:
                 if isinstance(arrival := arrivals.get(), BaseException):
                     raise arrival
@@ -94,32 +90,33 @@ class OpenReview:
         finally:
             stop.set()
 
-    def _missing(self, submissions: Sequence[Submission]) -> list[Submission]:
-        return [paper for paper in {p.id: p for p in submissions}.values() if not self._shelf.has(paper)]
+    def _at_hand(self, papers: Sequence[Submission], own: StandIns) -> dict[str, Path | Skip]:
+        # If the stated hashes turn out not to be SHA-1, a file's name is all that there is to go by.
+        by_name = own.doubtful if own.doubtful and self._hashes_hold(papers, own) is False else {}
+        return {
+            **{paper.id: _NO_PDF for paper in papers if not paper.version},
+            **by_name,
+            **own.certain,
+            **{paper.id: self._shelf.path(paper) for paper in papers if self._shelf.has(paper)},
+        }
 
-    def _fetch(
-        self, needed: list[Submission], papers: Mapping[str, Submission], own: StandIns, stop: Event
-    ) -> Iterator[Outcome]:
-        downloads, left = Downloads(self._api, self._shelf, stop), {paper.id: paper for paper in needed}
-        # A file with the right name and the wrong hash is another revision, if the hashes are SHA-1 at all.
-        # One download tells.
-        doubtful = [papers[name] for name in sorted(own.named) if stated_hash(papers[name])]
-        if doubtful and not own.certain and doubtful[0].id in left:
-            yield from downloads.fetch([left.pop(doubtful[0].id)])
-        hashes_hold = bool(doubtful) and (bool(own.certain) or not self._belies_its_hash(doubtful[0]))
-        named = [paper for paper in left.values() if paper.id in own.named]
-        if stale := sum(hashes_hold and bool(stated_hash(paper)) for paper in named):
-            self._api.note(f"{stale} of your PDFs are not OpenReview's current revision, which is fetched.")
-        for paper in named:
-            if not (hashes_hold and stated_hash(paper)):
-                yield left.pop(paper.id), own.named[paper.id]
-        yield from downloads.fetch(list(left.values()))
+    def _hashes_hold(self, papers: Sequence[Submission], own: StandIns) -> bool | None:
+        return own.prove_hashes or self._shelf.hashes_hold(papers)
 
-    def _belies_its_hash(self, paper: Submission) -> bool:
-        if not self._shelf.has(paper):
-            return False
-        with self._shelf.path(paper).open("rb") as file:
-            return sha1_of(file) != stated_hash(paper)
+    def _prefetched(self, outcomes: Iterator[Outcome], total: int) -> SimpleQueue[Outcome | BaseException]:
+        arrivals = SimpleQueue[Outcome | BaseException]()
+
+        def run() -> None:
+            try:
+                for done, outcome in enumerate(outcomes, 1):
+                    self._api.progress("download", done, total)
+                    arrivals.put(outcome)
+            except BaseException as error:
+                arrivals.put(error)
+
+        # A daemon, so that Ctrl-C need not wait for a stalled request.
+        Thread(target=run, name="openreview", daemon=True).start()
+        return arrivals
 
     @contextmanager
     def _explained(self) -> Iterator[None]:

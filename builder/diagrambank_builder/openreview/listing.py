@@ -23,6 +23,7 @@ from diagrambank_release.files import replacing
 RESUME_SECONDS = 6 * 3600
 _PAGE = 1000
 _FEW = 10  # up to this many papers are cheaper to ask for one by one than to list
+_MOVED = ("/-/Desk_Rejected_Submission", "/-/Withdrawn_Submission")
 _REPLIES = {"details": "directReplies"}
 
 
@@ -43,7 +44,7 @@ class Lister:
 
     def forget(self) -> None:
         for path in self._folder.glob("*.json"):
-            if path in self._used or not 0 <= time.time() + 60 - path.stat().st_mtime < RESUME_SECONDS:
+            if path in self._used or abs(time.time() - path.stat().st_mtime) > RESUME_SECONDS:
                 path.unlink(missing_ok=True)
         self._used.clear()
 
@@ -85,26 +86,29 @@ class Lister:
             if ID.fullmatch(name)
         }
         by_group = defaultdict(list)
-        for place in filter(None, hints.values()):
-            by_group[place.group].append(place)
+        for hinted in filter(None, hints.values()):
+            by_group[hinted.group].append(hinted)
         crowded = [places[0] for _, places in sorted(by_group.items()) if len(places) > _FEW]
         found = self._listed(crowded, rejected=False, only=hints)
-        groups = {place.group: place for place in known.values()}
+        groups, undecided = {place.group: place for place in known.values()}, {}
         for api in (2, 1):
-            missing = [
-                name
-                for name, place in sorted(hints.items())
-                if name not in found and (not place or place.series.api == api)
-            ]
-            for note in self._by_id(api, missing):
+            for note in self._by_id(api, sorted(hints.keys() - found.keys())):
                 place = groups.get(group_of(note))
                 found[note["id"]] = read_note(note, place) if place else _stray(note, api, ids[note["id"]])
-        return dict(sorted(found.items()))
+                if place and api == 1 and not (note["replies"] or found[note["id"]].stated["decision"]):
+                    undecided[note["id"]] = place  # a search brings no replies, and one of them decides
+        return dict(sorted((found | self._listed(list(undecided.values()), False, undecided)).items()))
+
+    def sample(self, place: VenueYear) -> list[Submission]:
+        query = _queries(place, rejected=False)[0 if place.series.api == 1 else -1]
+        notes = self._kept(place.series.api, "notes", query | {"sort": "id", "limit": 25})["notes"]
+        papers = (read_note(note, place) for note in notes)
+        return [paper for paper in papers if paper.stated["decision"] == "accepted"]
 
     def _listed(
         self, places: Sequence[VenueYear], rejected: bool, only: Mapping[str, Any] | None = None
     ) -> dict[str, Submission]:
-        found = {}
+        found: dict[str, Submission] = {}
         groups = {place.group: place for place in places}
         for done, place in enumerate(groups.values()):
             self._api.progress("list", done, len(groups))
@@ -117,7 +121,12 @@ class Lister:
     def _pages(self, api: int, query: dict[str, Any]) -> Iterator[Note]:
         after, seen = None, set()
         while True:
-            page = self._kept(api, "notes", query | {"sort": "id", "limit": _PAGE, "after": after})
+            try:
+                page = self._kept(api, "notes", query | {"sort": "id", "limit": _PAGE, "after": after})
+            except Refused as fault:
+                if fault.status in (400, 404) and query.get("invitation", "").endswith(_MOVED):
+                    return  # the early years have no such invitation
+                raise
             yield from page["notes"]
             if not (after := page["last"]):
                 return
@@ -155,7 +164,7 @@ class Lister:
             get: Callable[..., list[Any]] = client.get_notes_by_ids if "ids" in query else client.get_notes
             return get(**query)
 
-        path = self._folder / f"{key_of(self._api.url(api, route), self._api.account.username, query)}.json"
+        path = self._folder / f"{key_of(self._api.url(api, route), query)}.json"
         self._used.add(path)
         with suppress(OSError, ValueError):
             return json.loads(path.read_bytes())
@@ -173,8 +182,7 @@ def _queries(place: VenueYear, rejected: bool) -> list[dict[str, Any]]:
     """A later one outranks an earlier. Replies are most of the bytes, so they come only where needed."""
     everything = {"invitation": f"{place.group}/-/{place.series.submission}"}
     if place.series.api == 1:
-        moved = [{"invitation": f"{place.group}/-/{to}_Submission"} for to in ("Desk_Rejected", "Withdrawn")]
-        return [everything | _REPLIES, *moved]
+        return [everything | _REPLIES, *({"invitation": place.group + moved} for moved in _MOVED)]
     replies = _REPLIES if place.series.scores else {}
     return [everything | (replies if rejected else {}), {"content": {"venueid": place.group}} | replies]
 

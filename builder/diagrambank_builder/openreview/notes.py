@@ -151,7 +151,9 @@ def _text(value: Any) -> Any:
     if isinstance(value, list):
         return [text for item in value if isinstance(item, str) and (text := _text(item))]
     text = _NOT_TEXT.sub("", _as(str, value)[:100_000])
-    return (_EMAIL.sub("", text) if "@" in text else text).strip()
+    if "@" in text:
+        text = re.sub(r"[(<\[]\0[)>\]]|\0", " ", _EMAIL.sub("\0", text))  # with the brackets round it
+    return text.strip()
 
 
 def _day(milliseconds: Any) -> date | None:

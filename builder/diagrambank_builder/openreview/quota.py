@@ -43,8 +43,8 @@ class Quota:
 class Quotas:
     """One for each URL, without its query."""
 
-    def __init__(self, store: Store) -> None:
-        self._store, self._lock = store, Lock()
+    def __init__(self, store: Store, unstated_wait: float) -> None:
+        self._store, self._unstated_wait, self._lock = store, unstated_wait, Lock()
 
     def of(self, url: str) -> Quota:
         return self._store.entry("quotas", key_of(url)).read(Quota) or Quota()
@@ -57,7 +57,8 @@ class Quotas:
             return
         limit, _, window = headers.get("ratelimit-policy", "").partition(";w=")
         times = (headers.get("ratelimit-reset"), headers.get("retry-after"), details.get("resetTime"))
-        wait = min(max(_seconds_until(when, headers.get("date")) for when in times), _LONGEST_WAIT)
+        waits = [_seconds_until(when, headers.get("date")) for when in times if when]
+        wait = min(max(waits, default=self._unstated_wait), _LONGEST_WAIT)
         with self._lock:
             before = self.of(url)
             quota = Quota(

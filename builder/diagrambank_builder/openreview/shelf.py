@@ -1,18 +1,19 @@
-"""PDFs on disk: those that were downloaded, and the user's own."""
+"""The downloaded PDFs, and how to tell a whole one."""
 
 import hashlib
 import os
 import re
 import shutil
-from collections.abc import Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
 
+from more_itertools import take
+
 from diagrambank_builder.extract.model import Settings
 from diagrambank_builder.openreview.notes import Submission
 from diagrambank_builder.papers import file_safe
-from diagrambank_builder.pdfs import find_pdfs
 from diagrambank_builder.store import Store, key_of
 from diagrambank_release.files import replacing
 
@@ -38,6 +39,11 @@ def sha1_of(file: IO[bytes]) -> str:
     return digest.hexdigest()
 
 
+def sha1_at(path: Path) -> str:
+    with path.open("rb") as file:
+        return sha1_of(file)
+
+
 def is_pdf(file: IO[bytes]) -> bool:
     file.seek(0)
     return b"%PDF-" in file.read(1024)
@@ -48,7 +54,7 @@ def is_whole(file: IO[bytes], paper: Submission) -> bool:
     return b"%%EOF" in file.read() or sha1_of(file) == stated_hash(paper)
 
 
-def _holds_pdf(path: Path, paper: Submission) -> bool:
+def holds_pdf(path: Path, paper: Submission) -> bool:
     if not path.is_file():
         return False
     with path.open("rb") as file:
@@ -64,7 +70,7 @@ class Shelf:
         return self.store.folder / "cache" / "pdfs" / name
 
     def has(self, paper: Submission) -> bool:
-        return _holds_pdf(self.path(paper), paper)
+        return holds_pdf(self.path(paper), paper)
 
     def put(self, paper: Submission, file: IO[bytes]) -> Path:
         file.seek(0)
@@ -72,6 +78,11 @@ class Shelf:
             shutil.copyfileobj(file, out)
         self._failure(paper).unlink(missing_ok=True)
         return self.path(paper)
+
+    def hashes_hold(self, papers: Iterable[Submission]) -> bool | None:
+        """Whether the stated hashes are SHA-1, by the first few of these PDFs. None if none is here."""
+        here = take(3, (paper for paper in papers if stated_hash(paper) and self.has(paper)))
+        return any(sha1_at(self.path(paper)) == stated_hash(paper) for paper in here) if here else None
 
     def has_failed(self, paper: Submission) -> bool:
         return self._failure(paper).exists()
@@ -82,36 +93,3 @@ class Shelf:
 
     def _failure(self, paper: Submission) -> Path:
         return self.path(paper).with_suffix(".failed")
-
-
-@dataclass(frozen=True)
-class StandIns:
-    """The user's files, by paper id."""
-
-    certain: dict[str, Path]
-    named: dict[str, Path]
-    """These carry the paper's id in their name, but may be an earlier revision."""
-
-
-def find_stand_ins(papers: Sequence[Submission], have: Sequence[Path]) -> StandIns:
-    by_hash: dict[str | None, Path] = {}
-    by_name: dict[str | None, dict[str, Path]] = {}
-    for path in (pdf.path for pdf in find_pdfs(have)):
-        if path.is_file() and os.access(path, os.R_OK) and path.stat().st_size <= MAX_PDF_BYTES:
-            with path.open("rb") as file:
-                digest = sha1_of(file)
-            by_hash.setdefault(digest, path)
-            by_name.setdefault(path.stem, {}).setdefault(digest, path)
-
-    def called(paper: Submission, *names: str | None) -> Path | None:
-        files = {digest: path for name in names for digest, path in by_name.get(name, {}).items()}
-        whole = [path for path in files.values() if _holds_pdf(path, paper)]
-        return whole[0] if len(whole) == 1 else None
-
-    certain = {paper.id: by_hash[digest] for paper in papers if (digest := stated_hash(paper)) in by_hash}
-    named = {
-        paper.id: found
-        for paper in papers
-        if paper.id not in certain and (found := called(paper, stated_hash(paper), paper.id, *paper.aliases))
-    }
-    return StandIns(certain, named)

@@ -2,9 +2,11 @@
 
 import io
 import json
+import socket
 import time
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
+from ipaddress import ip_address
 from threading import Event
 from typing import IO, Any
 
@@ -74,16 +76,19 @@ def origin(url: str) -> str:
     return f"{parts.scheme}://{parts.host}:{parts.port or (443 if parts.scheme == 'https' else 80)}"
 
 
-@dataclass
+@dataclass(repr=False)
 class Wire(HTTPAdapter):
     """Each hop of a redirect passes through here, so each gets the same care."""
 
     homes: Collection[str]
+    """The origins that get the token."""
+    on_loopback: bool
+    """Whether OpenReview itself is on this machine, in which case links may lead here too."""
     token: str | None
     timeout: float
     stop: Event
     sink: Sink | None
-    observe: Callable[[requests.Response, dict[str, Any]], None]
+    observe: Callable[[requests.Response, dict[str, Any]], None] | None = None
 
     def __post_init__(self) -> None:
         super().__init__()
@@ -101,15 +106,18 @@ class Wire(HTTPAdapter):
             home = origin(request.url or "") in self.homes
             if not home and request.body:
                 raise Refused("it redirects to another host, which is not sent the request", 307)
+            if not (home or self.on_loopback) and _is_internal(request.url or ""):
+                raise Refused("it leads to an address inside this network", 0)
             if home and self.token:
                 request.headers["Authorization"] = f"Bearer {self.token}"
-            response = super().send(request, **options | {"timeout": self.timeout, "stream": True})
+            options.update(timeout=self.timeout, stream=True)
+            response = super().send(request, **options)
             with response:
                 start = self._read(response)
         except (requests.RequestException, urllib3.exceptions.HTTPError) as error:
             raise Passing(_cause(error)) from None
         said = {} if response.ok else _json_object(response.content)
-        if home:
+        if home and self.observe:
             self.observe(response, said)
         _check(response, said, start, home)
         return response
@@ -132,6 +140,15 @@ class Wire(HTTPAdapter):
         response._content = memory.getvalue()
         sink.file.seek(0)
         return sink.file.read(256)
+
+
+def _is_internal(url: str) -> bool:
+    """A stranger's link must not put an intranet's PDF into a release."""
+    try:
+        addresses = socket.getaddrinfo((urllib3.util.parse_url(url).host or "").strip("[]"), None)
+    except (OSError, UnicodeError):
+        return False  # a proxy may know it
+    return not all(ip_address(address[4][0]).is_global for address in addresses)
 
 
 def _check(response: requests.Response, said: dict[str, Any], start: bytes, home: bool) -> None:
