@@ -94,7 +94,7 @@ def _explained(model: str) -> Iterator[None]:
     except UserError:
         raise
     except Exception as error:  # the Hub's client raises its HTTP library's errors as well as its own
-        cause = str(error).strip().partition("\n")[0].rstrip(".")
+        cause = str(error.__cause__ or error).strip().partition("\n")[0].rstrip(".")
         raise UserError(
             f"Cannot get the model {model} ({cause}): check its name and the network, "
             "or set [classify] model to a folder that holds it."

@@ -6,6 +6,7 @@ from itertools import islice
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
+from more_itertools import constrained_batches
 from torch import Tensor
 
 from diagrambank_builder.classify import checkpoints, pixels
@@ -14,7 +15,7 @@ from diagrambank_builder.classify.head import Head, project
 from diagrambank_builder.classify.looks import Look
 from diagrambank_builder.classify.scores import Scores, scores_from, settled
 from diagrambank_builder.classify.settings import Settings, head_file, pin
-from diagrambank_builder.classify.streams import bundled, threaded
+from diagrambank_builder.classify.streams import threaded
 from diagrambank_release.errors import UserError
 
 Key = TypeVar("Key")
@@ -54,7 +55,9 @@ class Classifier:
     def score(self, papers: Iterable[tuple[Key, Sequence[Picture]]]) -> Iterator[tuple[Key, list[Scores]]]:
         """Decoding and the model run on their own threads, while the caller's thread waits on `papers`."""
         decoded = threaded(self._decode, papers, self.workers, ahead=4 * self.workers)
-        bundles = bundled(decoded, lambda paper: len(paper.squares) or 1, BUNDLE[self.device])
+        bundles = constrained_batches(
+            decoded, BUNDLE[self.device], get_len=lambda paper: len(paper.squares) or 1, strict=False
+        )
         threads = self.workers if self.device == "cpu" else 1
         for scored in threaded(self._score_bundle, bundles, threads, ahead=2 * threads + 1):
             yield from scored
@@ -69,7 +72,7 @@ class Classifier:
                 readings.append(self.head.read(picture.caption, width=image.shape[1], height=image.shape[0]))
         return _Decoded(key, pixels.joined(squares, self.encoder.side, self.device == "cuda"), readings)
 
-    def _score_bundle(self, papers: list[_Decoded]) -> list[tuple[Any, list[Scores]]]:
+    def _score_bundle(self, papers: Sequence[_Decoded]) -> list[tuple[Any, list[Scores]]]:
         squares = [paper.squares for paper in papers]
         readings = np.array([reading for paper in papers for reading in paper.readings])
         rows = list(range(sum(map(len, squares))))

@@ -21,6 +21,8 @@ from diagrambank_builder.classify.precision import Int8Linear, best_device, best
 from diagrambank_builder.classify.settings import LABELS, Settings
 from diagrambank_release.errors import UserError
 
+NO_ROOM = "The GPU has no room for the model and one figure: close the programs that hold its memory."
+
 
 class Encoder:
     """Plain timm ViTs, the default among them, also offer int8, the half-size look and their inner layers."""
@@ -32,7 +34,7 @@ class Encoder:
         torch.set_num_threads(1)
         folder, self.sha256 = checkpoints.fetch(settings.model, settings.revision)
         model, tokenizer = _open(folder, settings.model)
-        trunk = getattr(model.visual, "trunk", None)
+        trunk: Any = getattr(model.visual, "trunk", None)
         self.depth = len(trunk.blocks) if type(trunk) is VisionTransformer else 0
         self.device = best_device()
         self.precision = best_precision(settings.precision, self.device, quantisable=bool(self.depth))
@@ -51,9 +53,12 @@ class Encoder:
                 _quantise(trunk.blocks, self.dtype)
             if self.side % (2 * trunk.patch_embed.patch_size[0]) == 0:
                 self.towers[self.side // 2] = _halved(model.visual, self.side)
-        for tower in self.towers.values():
-            tower.to(self.device, self.dtype)
-        self.labels = _label_vectors(model.to(self.device, self.dtype), tokenizer, settings, self.device)
+        try:
+            for module in (model, *self.towers.values()):
+                module.to(self.device, self.dtype)
+            self.labels = _label_vectors(model, tokenizer, settings, self.device)
+        except torch.OutOfMemoryError as error:
+            raise UserError(NO_ROOM) from error
 
     def encode(self, pixels: Tensor, side: int, layers: Sequence[int]) -> Tensor:
         """Features of uint8 squares: the unit embedding, then each named layer's mean and maximum patch."""

@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from diagrambank_builder.classify.encoder import Encoder
+from diagrambank_builder.classify.encoder import NO_ROOM, Encoder
 from diagrambank_release.errors import UserError
 
 # At half size and at full size. A CPU is fastest while a batch fits in its cache.
@@ -28,9 +28,7 @@ class Look:
                 if "out of memory" not in str(error):  # only CUDA gives it a class of its own
                     raise
                 if size == 1:
-                    raise UserError(
-                        "The GPU has no room for even one figure: close the programs that hold its memory."
-                    ) from error
+                    raise UserError(NO_ROOM) from error
                 self.batch = size // 2
 
     @torch.inference_mode()

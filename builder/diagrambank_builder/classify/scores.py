@@ -36,4 +36,4 @@ def scores_from(zero_shot: np.ndarray, outputs: np.ndarray | None, side: int) ->
 def settled(scores: Scores) -> bool:
     """Whether the head and zero-shot are both so sure of a non-diagram that a deeper look is wasted."""
     head = scores.diagram_probability
-    return head is not None and head < 0.02 and scores.clip["diagram"] < 0.1
+    return head is not None and head < 0.005 and scores.clip["diagram"] < 0.1

@@ -1,4 +1,4 @@
-"""Lazy pipelines that read only a bounded way ahead."""
+"""A lazy map on threads that reads only a bounded way ahead."""
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -12,7 +12,7 @@ Result = TypeVar("Result")
 def threaded(
     work: Callable[[Item], Result], items: Iterable[Item], threads: int, ahead: int
 ) -> Iterator[Result]:
-    """`map` on threads, in order, with at most `ahead` items taken and not yet given back."""
+    """In order, with at most `ahead` items taken and not yet given back."""
     pending: deque[Future[Result]] = deque()
     pool = ThreadPoolExecutor(threads)
     try:
@@ -24,17 +24,3 @@ def threaded(
             yield pending.popleft().result()
     finally:
         pool.shutdown(cancel_futures=True)
-
-
-def bundled(items: Iterable[Item], size: Callable[[Item], int], limit: int) -> Iterator[list[Item]]:
-    """Runs of items whose sizes add up to no more than `limit`. A larger item goes alone."""
-    bundle: list[Item] = []
-    total = 0
-    for item in items:
-        if bundle and total + size(item) > limit:
-            yield bundle
-            bundle, total = [], 0
-        bundle.append(item)
-        total += size(item)
-    if bundle:
-        yield bundle

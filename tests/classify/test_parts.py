@@ -1,0 +1,62 @@
+import numpy as np
+import torch
+from hypothesis import given
+from hypothesis import strategies as st
+
+from diagrambank_builder.classify import precision
+from diagrambank_builder.classify.head import project
+from diagrambank_builder.classify.scores import Scores, scores_from, settled
+from diagrambank_builder.classify.streams import threaded
+
+
+@given(st.integers(1, 4), st.integers(1, 6))
+def test_threads_keep_order_and_read_a_bounded_way_ahead(threads, ahead):
+    taken = []
+    source = (taken.append(number) or number for number in range(30))
+    for number, result in enumerate(threaded(str, source, threads, ahead)):
+        assert result == str(number)
+        assert len(taken) <= number + ahead
+    assert number == 29
+
+
+@given(st.integers(1, 40), st.integers(1, 999))
+def test_a_projection_has_the_same_bits_alone_and_in_company(rows, width):
+    features, vectors = np.split(np.random.default_rng(rows).random((rows + 8, width), np.float32), [rows])
+    alone = np.vstack([project(row[None], vectors) for row in features])
+    assert np.array_equal(project(features, vectors), alone)
+    assert np.allclose(alone, features @ vectors.T, rtol=1e-4)
+
+
+@given(st.lists(st.floats(-1e6, 1e6), min_size=8, max_size=8))
+def test_the_label_is_diagram_exactly_from_one_half(outputs):
+    [scores] = scores_from(np.full((1, 4), 0.25), np.array([outputs]), 224)
+    assert 0 <= scores.diagram_probability <= 1
+    assert (scores.head_label == "diagram") == (scores.diagram_probability >= 0.5)
+
+
+def test_only_what_both_judges_dismiss_is_settled():
+    cases = [(0.001, 0.001), (0.001, 0.3), (0.1, 0.001), (None, 0.001)]
+    verdicts = [settled(Scores({"diagram": clip}, head, None, None, 112)) for head, clip in cases]
+    assert verdicts == [True, False, False, False]
+
+
+@given(st.sampled_from([torch.float32, torch.bfloat16]), st.integers(0, 50))
+def test_int8_stays_close_for_loud_quiet_and_silent_tokens(dtype, seed):
+    torch.manual_seed(seed)
+    layer = torch.nn.Linear(64, 32, bias=False).requires_grad_(False)
+    tokens = torch.randn(1, 4, 64) * torch.tensor([1000, 1, 0.001, 0]).view(1, 4, 1)
+    error = precision.Int8Linear(layer, dtype)(tokens.to(dtype)) - layer(tokens)
+    assert (error.norm(dim=2) <= 0.03 * layer(tokens).norm(dim=2)).all()
+
+
+def test_precision_follows_the_hardware(monkeypatch):
+    def chosen(instructions, quantisable=True):
+        monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: dict.fromkeys(instructions, True))
+        best = precision.best_precision("auto", "cpu", quantisable)
+        return best, precision.float_type(best)
+
+    assert chosen(["avx512_vnni", "avx512_bf16"]) == ("int8", torch.bfloat16)
+    assert chosen(["avx512_vnni"]) == ("int8", torch.float32)
+    assert chosen(["avx512_vnni", "avx512_bf16"], quantisable=False) == ("bf16", torch.bfloat16)
+    assert chosen(["avx2"]) == ("fp32", torch.float32)
+    assert precision.best_precision("auto", "cuda", quantisable=True) == "fp16"
