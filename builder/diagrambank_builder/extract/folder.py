@@ -10,7 +10,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from filelock import FileLock, Timeout
+from filelock import AcquireReturnProxy, FileLock, Timeout
 
 from diagrambank_builder.executors import Executor, Failure
 from diagrambank_builder.pdfs import Pdf, find_pdfs
@@ -19,7 +19,7 @@ from diagrambank_release.errors import UserError
 
 from .model import Extraction, Settings, Skip
 
-_MARKER = ".diagrambank-extract"  # says that the folder is ours to replace, and is the lock on it
+_MARKER = ".diagrambank-extract"  # says that the folder is ours to replace
 _STAGING = ".unfinished"
 _RESULTS = ("images", "debug", "papers.jsonl", "figures.jsonl")
 
@@ -95,7 +95,7 @@ def _printable(name: str) -> str:
     return name.encode(errors="backslashreplace").decode()
 
 
-def _claim(out: Path) -> Any:
+def _claim(out: Path) -> AcquireReturnProxy:
     foreign = out.is_file() or any(path.name != ".DS_Store" for path in out.glob("*"))
     if foreign and not (out / _MARKER).exists():
         raise UserError(

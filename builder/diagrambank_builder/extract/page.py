@@ -126,8 +126,10 @@ def _line(line: dict[str, Any]) -> Line:
     box, font, base, text = line["bbox"], line["font"], line["y"], line["text"].strip()
     x, y, width, height, size = box["x"], box["y"], box["w"], box["h"], max(font["size"], 1)
     turn, bottom = 0, y + height
+    if "CMEX" in font["name"] or "MathExtension" in font["name"]:
+        base += 0.75 * size  # TeX hangs a sum sign from above the baseline
     if line["x"] != x:
-        turn = _turn(line["x"] - x, base - y, width, height)
+        turn = _turn(line["x"] - x, line["y"] - y, width, height)
     elif bottom > base + 1.2 * size and width > height / 2:
         # Maths fonts claim a depth of several lines, which only a lone bracket or sum has.
         bottom = base + (1.2 if len(text) < 3 else 0.35) * size

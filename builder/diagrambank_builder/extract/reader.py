@@ -46,7 +46,7 @@ def _read_document(document: pymupdf.Document) -> Paper | Skip:
     speller = Speller([line.text for page in pages for line in page.lines])
     heads = strip_running_heads(pages)
     if not any(page.lines for page in pages):
-        return _SCANNED if any(map(read_marks, pages)) else Skip("empty", "its pages are blank")
+        return _textless(document, pages)
     template = learn_template(pages)
     strip_margins(pages, template)
     layouts = [Layout(p, gather_blocks(join_rows(p.lines), template), heads[p.number]) for p in pages]
@@ -62,6 +62,14 @@ def _read_document(document: pymupdf.Document) -> Paper | Skip:
     drop_idle_captions(layouts)
     front = read_front(layouts, first_lines, template, speller)
     return Paper(document.page_count, front, layouts, template, speller, problems)
+
+
+def _textless(document: pymupdf.Document, pages: list[Page]) -> Skip:
+    if any(map(read_marks, pages)):
+        return _SCANNED
+    if document.is_repaired or pymupdf.TOOLS.mupdf_warnings():
+        return Skip("corrupt", "its pages are damaged: download it again")
+    return Skip("empty", "its pages are blank")
 
 
 def _read_pages(document: pymupdf.Document) -> tuple[list[Page], list[Problem]]:

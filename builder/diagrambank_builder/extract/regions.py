@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from .blocks import Block
 from .geometry import Box, bands, gap_between, union
-from .page import Line
+from .page import Line, Mark
 from .rooms import Scene, drawn_in, is_drawing, room_by, shaft
 from .template import Template
 
@@ -70,7 +70,7 @@ def _drawn_beside(scene: Scene, caption: Block) -> list[Box]:
 def _without_strays(layers: list[list[Box]], room: Box, up: bool, template: Template) -> list[Box]:
     """Layers from the caption outwards, less those at the far end that belong to the running text."""
     em = template.size
-    drawn = [i for i, layer in enumerate(layers) if any(map(is_drawing, layer))]
+    drawn = [i for i, layer in enumerate(layers) if any(map(is_drawing, layer))] or _ruled(layers)
     count = drawn[-1] + 1 if drawn else 1
     for layer in layers[count:]:
         box = union(layer)
@@ -85,6 +85,13 @@ def _without_strays(layers: list[list[Box]], room: Box, up: bool, template: Temp
             break
         count += 1
     return [piece for layer in layers[:count] for piece in layer]
+
+
+def _ruled(layers: list[list[Box]]) -> list[int]:
+    """For text between rules: the layers with a rule like the one next to the caption."""
+    rules = [(i, p) for i, layer in enumerate(layers) for p in layer if isinstance(p, Mark) and p.is_rule]
+    alike = [i for i, rule in rules if rules[0][0] == 0 and abs(rule.width - rules[0][1].width) < 1]
+    return alike if alike and alike[-1] > 0 else []
 
 
 def _is_typeset(piece: Box, room: Box, template: Template) -> bool:

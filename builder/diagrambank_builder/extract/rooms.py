@@ -46,8 +46,10 @@ def drawn_in(scene: Scene, space: Box) -> list[Box]:
 def room_by(scene: Scene, caption: Block, up: bool) -> Box:
     """The space over or under a caption: as wide as its neighbours allow, and as far as the next wall."""
     own = shaft(scene, caption, caption.x0, caption.x1, up)
-    core = union([caption, *drawn_in(scene, own)]).within(union([own, caption]))
-    level = [piece for piece in scene.pieces if piece.shares_y(core)]
+    drawn = drawn_in(scene, own)
+    core = union([caption, *drawn]).within(union([own, caption]))
+    span = core if drawn else union([own, caption])
+    level = [piece for piece in scene.pieces if piece.shares_y(span)]
     sides = [
         scene.page.x0,
         scene.page.x1,
