@@ -209,6 +209,7 @@ def layout(manifest: Row) -> dict[str, dict[str, list[Row]]]:
 # ---- Opening a release
 
 STAGED = ".staged"
+HUB_ID = r"\w[\w.-]*/[\w.-]+"
 
 
 class Snapshot(NamedTuple):
@@ -225,7 +226,7 @@ class Snapshot(NamedTuple):
             if revision:
                 raise ValueError(f"{source} is a folder, and only a Hub dataset has revisions")
             root = folder.resolve().as_posix()
-        elif isinstance(source, str) and re.fullmatch(r"\w[\w.-]*/[\w.-]+", source) and not folder.exists():
+        elif isinstance(source, str) and re.fullmatch(HUB_ID, source) and not folder.exists():
             folder = Path(hf_hub_download(source, "README.md", repo_type="dataset", revision=revision)).parent
             hf_hub_download(source, "manifest.json", repo_type="dataset", revision=folder.name)
             root = f"hf://datasets/{source}@{folder.name}"

@@ -15,7 +15,7 @@ from diagrambank_release.errors import UserError
 from diagrambank_release.folder import PAPERS
 from diagrambank_release.gate import REPRODUCED
 
-_QUOTED = ("figure_caption", "figure_context", "figure_text")
+QUOTED = ("figure_caption", "figure_context", "figure_text")
 _ADDRESS = re.compile(r"(?:\{[^{}@]{1,300}\}|[\w.+-]{1,64})@(?:[A-Za-z][\w-]+\.)+[a-z]{2,}\b")
 _IDS = ("paper_id", "platform_id", "doi", "arxiv_id")
 
@@ -34,7 +34,7 @@ def figure_rows(paper_id: str, figures: Iterable[Row]) -> list[Row]:
         rows.append(
             dict.fromkeys(FIGURE_FEATURES)
             | figure
-            | {name: without_addresses(figure.get(name)) for name in _QUOTED}
+            | {name: without_addresses(figure.get(name)) for name in QUOTED}
             | {
                 "figure_id": name if seen[name] == 1 else f"{name}_{seen[name]}",
                 "paper_id": paper_id,

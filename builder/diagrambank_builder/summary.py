@@ -122,6 +122,10 @@ class Summary:
                 yield f"  link-only, with no image: {rows:,}, because {RESTRICTIONS[reason]}"
             if manifest["kind"] == "public":
                 yield f"  {_LICENCE_MENDS}"
+        if unseen := counts.images_not_at_hand:
+            yield f"  link-only for want of a copy of the image: {unseen:,}; `hydrate` can fill those in"
+        if manifest["incomplete"]:
+            yield f"  not offered, as imports lack the dropped figures: {', '.join(manifest['incomplete'])}"
         if self.guesses:
             yield f"Guesses from the PDFs are in {self.guesses}: correct it and pass it as --metadata."
         if "cascade_release" in sizes:

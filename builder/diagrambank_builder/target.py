@@ -38,5 +38,9 @@ class Target:
     def terms(self, kind: Kind, recipe: Recipe, recipes: dict[str, Any]) -> Terms:
         before = self.manifest or Terms(kind=kind, recipe=None, recipes={})
         return before.revised(
-            kind=kind, recipes=before.recipes | recipes, licenses=recipe.licenses, temporal=recipe.temporal
+            kind=kind,
+            recipes=before.recipes | recipes,
+            licenses=recipe.licenses,
+            temporal=recipe.temporal,
+            copy_of=None,
         )

@@ -1,7 +1,9 @@
 """Progress bars and lines for a terminal."""
 
-from collections.abc import Iterator
+import sys
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
+from typing import Any
 
 import click
 from tqdm import tqdm
@@ -26,6 +28,16 @@ def progress_bars() -> Iterator[Progress]:
 
 def say(line: str, *, err: bool = False) -> None:
     click.echo(printable(line), err=err)
+
+
+def warn(line: str) -> None:
+    """For what the user should know while the work runs. It stays clear of the bars and of --json."""
+    tqdm.write(printable(line), file=sys.stderr)
+
+
+def say_missing(papers: Iterable[Mapping[str, Any]]) -> None:
+    for paper in papers:
+        say(f"Not recovered: {', '.join(paper['figures'])} ({paper['title']}): {paper['reason']}")
 
 
 def printable(line: str) -> str:

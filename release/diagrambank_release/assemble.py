@@ -103,13 +103,13 @@ def _manifest(
         incomplete=["all_clip", "high_confidence", "candidates"]
         if any(p["imported"] for p in papers)
         else [],
-        counts=count(papers, rows, shown),
+        counts=count(papers, rows, shown, terms),
         files={"papers": draft.add("data/papers", ".parquet", parquet_bytes(papers, PAPERS))},
         shards=sorted(shards, key=lambda shard: shard.path),
     )
 
 
-def count(papers: Collection[Row], rows: Sequence[Row], shown: Sequence[Row]) -> Counts:
+def count(papers: Collection[Row], rows: Sequence[Row], shown: Sequence[Row], terms: Terms) -> Counts:
     return Counts(
         papers=len(papers),
         figures=len(rows),
@@ -117,6 +117,7 @@ def count(papers: Collection[Row], rows: Sequence[Row], shown: Sequence[Row]) ->
         paths=Counter(row["cascade_path"] for row in rows),
         licenses=Counter(paper["license"] or "unknown" for paper in papers),
         restrictions=Counter(row["restriction"] for row in shown if row["restriction"]),
+        images_not_at_hand=sum(row["link_only"] and not plan.withheld(row, terms) for row in shown),
         problems=Counter(problem["reason"] for paper in papers for problem in paper["problems"]),
     )
 

@@ -54,9 +54,9 @@ def completed(
             if (row := wanting[released["figure_id"]])["pixels_sha256"] == released["pixels_sha256"]:
                 row["image"] = released["image"]
     for row in rows:
-        if lacks(row):
+        if "image" in lacks(row):
             raise UserError(
-                f"the {lacks(row)[0]} of {row['figure_id']} ({row['title']}) is in neither the release nor "
+                f"the image of {row['figure_id']} ({row['title']}) is in neither the release nor "
                 "the work store: build with that paper's PDF and --rescore, or use `hydrate`"
             )
         row.update(dict.fromkeys(plan.withheld(row, contents.terms)))

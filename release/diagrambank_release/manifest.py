@@ -59,6 +59,8 @@ class Counts(Strict):
     """Papers by licence."""
     restrictions: dict[str, int]
     """Rows of the image views whose image may not be published, by reason."""
+    images_not_at_hand: int = 0
+    """Rows of the image views that are link-only though this release might hold their image."""
     problems: dict[str, int]
     """Figures and pages that extraction lost from papers that it read, by reason."""
 
@@ -97,6 +99,8 @@ class Terms(Strict):
     takedowns: list[Takedown] = []
     skipped: dict[Sha256, str] = {}
     """PDFs that gave no paper, by hash, with the reason."""
+    copy_of: Sha256 | None = None
+    """The release that `hydrate` made this one from, so long as no paper has been added since."""
     audit: dict[str, Any] | None = None
 
     def revised(self, **changes: Any) -> "Terms":

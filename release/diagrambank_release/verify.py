@@ -104,7 +104,7 @@ def _standing(release: Release, rows: dict[Shard, list[Row]]) -> Iterator[str]:
         return
     before_overrule = [row | (row["overruled"] or {}) for row in candidates]
     fresh, shown = plan.settle(before_overrule, release.papers, release.manifest)
-    if count(release.papers.values(), fresh, shown) != release.manifest.counts:
+    if count(release.papers.values(), fresh, shown, release.manifest) != release.manifest.counts:
         yield "manifest.json: its counts are not those of the rows"
     expected = {row["figure_id"]: row for row in fresh}
     copies = Counter(row["figure_id"] for shard_rows in rows.values() for row in shard_rows)

@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from pybtex.database import BibliographyData, Entry, Person, parse_string
+from pybtex.database import BibliographyData, Entry, Person
+from pybtex.database.input.bibtex import Parser
 from pybtex.exceptions import PybtexError
 from pylatexenc.latex2text import LatexNodes2Text
 
@@ -51,7 +52,7 @@ def checked_entry(text: str) -> str:
 
 def _parse(text: str) -> BibliographyData:
     try:
-        return parse_string(text, "bibtex")
+        return Parser().parse_string(text)
     except PybtexError as error:
         raise ValueError(f"is not valid BibTeX: {error}") from None
 

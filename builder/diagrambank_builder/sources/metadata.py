@@ -151,6 +151,16 @@ def decision_of(wording: str) -> str | None:
     raise ValueError(f"{wording!r} is not a decision: write accepted, rejected, withdrawn or {UNKNOWN}")
 
 
+def sound_fields(fields: dict[str, Any]) -> dict[str, Any]:
+    """The fields that make sense, for sources that the user cannot correct."""
+    filled = {name: value for name, value in fields.items() if value}
+    try:
+        return Metadata.model_validate(filled).model_dump(exclude_unset=True)
+    except ValidationError as error:
+        faulty = {fault["loc"][0] for fault in error.errors()}
+        return sound_fields({name: value for name, value in filled.items() if name not in faulty})
+
+
 def parse_metadata(cells: dict[str, Any], where: str) -> dict[str, Any]:
     """The paper columns that these cells state, as a release holds them."""
     stated = {}

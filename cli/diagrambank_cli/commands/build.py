@@ -1,49 +1,72 @@
 import json
-from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from diagrambank_cli.display import progress_bars, say
+from diagrambank_cli import options
+from diagrambank_cli.display import progress_bars, say, say_missing, warn
+from diagrambank_cli.options import FILE, PATH
 
-PATH = click.Path(path_type=Path)
-FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+if TYPE_CHECKING:
+    from diagrambank_builder.options import Options
 
 
 @click.command()
 @click.argument("sources", nargs=-1, metavar="[SOURCE]...")
-@click.option("--out", type=PATH, default="diagrambank", show_default=True, help="The release to add to.")
-@click.option("--work", type=PATH, default=".diagrambank", show_default=True, help="The work store.")
-@click.option("--private", is_flag=True, help="Keep every image, whatever its licence. Not for sharing.")
+@options.out
+@options.work
+@options.private
 @click.option("--license", metavar="SPDX", help="The licence of those of these PDFs that state none.")
 @click.option("--metadata", type=FILE, help="A CSV, JSONL or BibTeX file that describes these PDFs.")
 @click.option("--recipe", metavar="FILE|NAME", help="Settings: a TOML file, or `default` or `paper`.")
 @click.option("--overrule", type=FILE, help="A CSV of figure_id and verdict (keep, drop or undo).")
-@click.option("--prune", is_flag=True, help="Remove the released papers that are not among these PDFs.")
+@click.option("--prune", is_flag=True, help="Remove the released papers that these sources do not name.")
 @click.option("--rescore", is_flag=True, help="Redo released papers under this recipe, and retry skips.")
 @click.option("--dry-run", is_flag=True, help="Count downloads and judges' calls, and make none.")
 @click.option("--max-calls", type=click.IntRange(min=0), help="Ask the judges at most this many times.")
 @click.option("--rejected", is_flag=True, help="OpenReview: also harvest rejected papers.")
 @click.option("--limit", type=click.IntRange(min=1), help="OpenReview: take only this many papers.")
-@click.option("--pdfs", type=PATH, multiple=True, help="PDFs that you have, to use in place of downloads.")
 @click.option("--venues", type=FILE, help="OpenReview: a TOML file of more venues.")
-@click.option("--workers", type=click.IntRange(1, 1024), help="PDFs to read at once.  [default: all cores]")
-@click.option("--json", "as_json", is_flag=True, help="Print the summary as JSON.")
-def build(as_json: bool, **given: Any) -> None:
-    """Build a release from PDFs, or add them to one.
+@options.pdfs
+@click.option("--from-manifest", type=PATH, metavar="RELEASE", help="Regenerate this release, and compare.")
+@options.tarballs
+@options.workers
+@options.as_json
+def build(from_manifest: Path | None, tarballs: str | None, as_json: bool, **values: Any) -> None:
+    """Build a release from papers, or add them to one.
 
     SOURCE is a PDF, a folder of PDFs, or VENUE:YEAR on OpenReview. With none, the bundled sample is built.
 
     \b
-    Example:
+    Examples:
       diagrambank build ./pdfs --private
       diagrambank build ICLR:2025 TMLR:2022-2026 --limit 20
     """
     from diagrambank_builder import build as job
 
-    options = job.Options(**{name: value for name, value in given.items() if value is not None})
+    asked = job.Options(**options.given(values))
+    if from_manifest:
+        return _regenerate(from_manifest, asked, tarballs, as_json)
+    if tarballs:
+        raise click.UsageError("--tarballs goes with --from-manifest; `diagrambank import` adopts them")
     with progress_bars() as progress:
-        summary = job.build(options, progress, partial(say, err=True))
+        summary = job.build(asked, progress, warn)
     for line in [json.dumps(summary.as_json())] if as_json else summary.lines():
         say(line)
+    return None
+
+
+def _regenerate(release: Path, asked: "Options", tarballs: str | None, as_json: bool) -> None:
+    from diagrambank_builder.hydrate.regenerate import regenerate
+
+    with progress_bars() as progress:
+        comparison = regenerate(release, asked, tarballs, progress, warn)
+    if as_json:
+        say(json.dumps(vars(comparison)))
+    else:
+        for path, difference in comparison.shards.items():
+            say(f"{path}: {f'differs: {difference}' if difference else 'identical'}")
+        say_missing(comparison.missing)
+    if differing := sum(map(bool, comparison.shards.values())):
+        raise click.ClickException(f"{differing:,} of {len(comparison.shards):,} shards came out differently")

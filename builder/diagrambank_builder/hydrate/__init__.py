@@ -1,0 +1,1 @@
+"""Get the figures of a release back from their papers."""

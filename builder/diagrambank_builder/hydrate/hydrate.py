@@ -1,0 +1,142 @@
+"""Make a private copy of a release, with its link-only images filled in."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from diagrambank import Row, layout
+from diagrambank_builder.executors import LocalExecutor, cores
+from diagrambank_builder.hydrate.pdfs import PdfFinder
+from diagrambank_builder.hydrate.recovery import IMAGE_COLUMNS, Recovery
+from diagrambank_builder.papers import QUOTED
+from diagrambank_builder.progress import Progress, silent
+from diagrambank_builder.published.location import locate
+from diagrambank_builder.store import Store
+from diagrambank_release.assemble import write_release
+from diagrambank_release.contents import Contents
+from diagrambank_release.errors import UserError
+from diagrambank_release.folder import Release
+
+
+@dataclass(frozen=True)
+class Options:
+    """The arguments of `diagrambank hydrate`, under the same names."""
+
+    release: Path
+    out: Path
+    work: Path = Path(".diagrambank")
+    config: str | None = None
+    pdfs: Sequence[Path] = ()
+    tarballs: str | None = None
+    dry_run: bool = False
+    workers: int = field(default_factory=cores)
+
+
+@dataclass(frozen=True)
+class Hydrated:
+    filled: int
+    from_changed_pdfs: list[str]
+    """Papers whose figures were found again by number and caption, in a PDF other than the released one."""
+    missing: list[Row]
+    """Each paper that still has link-only rows, with their ids and the reason."""
+
+
+def hydrate(
+    options: Options, progress: Progress = silent, note: Callable[[str], None] = lambda line: None
+) -> Hydrated | None:
+    """Gives None after a dry run."""
+    store, executor = Store(options.work), LocalExecutor(options.workers)
+    source = Release.open(options.release)
+    with store.held(options.out):
+        earlier = _earlier_copy(options.out, source)
+        filled_before, asked = _filled_in(earlier, source), _figures_in(source, options.config)
+        recovery = Recovery(source, store, executor, progress)
+        recovery.want(
+            lambda row: (
+                row["link_only"] and row["figure_id"] in asked and row["figure_id"] not in filled_before
+            )
+        )
+        if options.tarballs and not options.dry_run:
+            for fault in recovery.from_tarballs(locate(options.tarballs)):
+                note(f"Skipped the rest of {fault}.")
+        if options.pdfs or not options.tarballs:
+            finder = PdfFinder(options.pdfs, store, executor, progress, note, options.dry_run)
+            recovery.from_pdfs(
+                finder.find({paper_id: source.papers[paper_id] for paper_id in recovery.wanted})
+            )
+        if options.dry_run:
+            return None
+        missing = list(recovery.missing())
+        if missing and not recovery.found and not filled_before:
+            raise UserError(
+                "no image could be filled in, so nothing was written. {paper_id}: {reason}".format(
+                    **missing[0]
+                )
+            )
+
+        takedowns = [*source.manifest.takedowns, *(earlier.manifest.takedowns if earlier else ())]
+        terms = source.manifest.revised(
+            kind="private", copy_of=source.sha256, takedowns=[*dict.fromkeys(takedowns)]
+        )
+        figures = _figures(source, recovery, filled_before)
+        contents = Contents(
+            terms, source.papers, source.papers.keys(), figures, recovery.originals, donor=source
+        )
+        write_release(options.out, earlier, contents, store.scratch)
+        return Hydrated(len(recovery.found), sorted(recovery.changed), missing)
+
+
+def _earlier_copy(out: Path, source: Release) -> Release | None:
+    earlier = Release.at(out)
+    if earlier and (not earlier.manifest.copy_of or out.resolve() == source.folder.resolve()):
+        raise UserError(f"{out} holds a release that this would replace: name a new folder as --out")
+    if earlier and earlier.papers.keys().isdisjoint(source.papers):
+        raise UserError(f"{out} is a copy of another release: name a new folder as --out")
+    return earlier
+
+
+def _figures_in(release: Release, config: str | None) -> set[str]:
+    if not config:
+        return set(release.shard_of)
+    configs = {
+        name: splits for name, splits in layout(release.manifest.as_dict()).items() if name != "candidates"
+    }
+    if config not in configs:
+        raise UserError(f"{release.folder} has no config {config!r} with images; it has {', '.join(configs)}")
+    paths = {shard["path"] for shards in configs[config].values() for shard in shards}
+    return {figure_id for figure_id, shard in release.shard_of.items() if shard.path in paths}
+
+
+def _filled_in(earlier: Release | None, source: Release) -> dict[str, Row]:
+    """What an earlier run filled in, for the papers that the source has not revised since."""
+    if not earlier:
+        return {}
+    same = {
+        i
+        for i, paper in earlier.papers.items()
+        if paper["extraction"] == source.papers.get(i, {}).get("extraction")
+    }
+    rows = earlier.candidates(["figure_id", "paper_id", "link_only", *IMAGE_COLUMNS, *QUOTED]).to_pylist()
+    return {
+        row["figure_id"]: row
+        for row in rows
+        if row["paper_id"] in same and not row["link_only"] and row["figure_id"] in earlier.shard_of
+    }
+
+
+def _figures(source: Release, recovery: Recovery, filled_before: dict[str, Row]) -> Iterator[Row]:
+    link_only = {
+        row["figure_id"]
+        for row in source.candidates(["figure_id", "link_only"]).to_pylist()
+        if row["link_only"]
+    }
+    for _, rows in source.figures_of(source.papers):
+        crops = recovery.crops(rows)
+        for row in rows:
+            if row["figure_id"] not in link_only:
+                yield row
+            elif crop := crops.get(row["figure_id"]) or filled_before.get(row["figure_id"]):
+                text = {name: crop[name] for name in QUOTED if row[name] is None}
+                yield row | text | {name: crop[name] for name in IMAGE_COLUMNS}
+            else:
+                yield row | {"image_size": None}

@@ -1,0 +1,94 @@
+"""The PDFs of released papers: from the user's folders, from OpenReview, or by their links."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from diagrambank import Row
+from diagrambank_builder.executors import Executor
+from diagrambank_builder.extract.model import Settings, Skip
+from diagrambank_builder.extracting import extract_all
+from diagrambank_builder.hydrate.links import fetch_pdf
+from diagrambank_builder.openreview.harvest import OpenReview
+from diagrambank_builder.papers import file_safe
+from diagrambank_builder.progress import Progress
+from diagrambank_builder.sources.folder import read_folders
+from diagrambank_builder.sources.venues import quota_time
+from diagrambank_builder.store import Store, key_of
+from diagrambank_release.repeats import work_of
+
+_IDS = ("paper_id", "platform_id", "doi", "arxiv_id")
+
+
+@dataclass(frozen=True)
+class PdfFinder:
+    folders: Sequence[Path]
+    store: Store
+    executor: Executor
+    progress: Progress
+    note: Callable[[str], None]
+    dry_run: bool = False
+
+    def find(self, papers: Mapping[str, Row]) -> Iterator[tuple[str, Path | Skip]]:
+        """Each paper's id with its PDF, as they come."""
+        at_hand = self._in_folders(papers) if self.folders else {}
+        rest = [paper for paper_id, paper in papers.items() if paper_id not in at_hand]
+        hosted = {p["platform_id"]: p for p in rest if p["platform"] == "OpenReview" and p["platform_id"]}
+        linked = [paper for paper in rest if hosted.get(paper["platform_id"]) is not paper]
+        with OpenReview(self.store.folder, self.note, self.progress) as openreview:
+            notes = openreview.lookup(
+                {
+                    name: (p["venue"], p["year"]) if p["venue"] and p["year"] else None
+                    for name, p in hosted.items()
+                }
+            )
+            cost = openreview.estimate([*notes.values()])
+            self.note(
+                f"PDFs needed: {len(papers):,}. In your folders: {len(at_hand):,}. By link: {len(linked):,}. "
+                f"To download from OpenReview: {cost.downloads:,}. {quota_time(cost)}"
+            )
+            if self.dry_run:
+                return
+            yield from at_hand.items()
+            yield from ((paper["paper_id"], self._by_link(paper)) for paper in linked)
+            for name in hosted.keys() - notes.keys():
+                yield hosted[name]["paper_id"], Skip("gone", "OpenReview no longer shows it")
+            asked_as = {note.id: name for name, note in notes.items()}
+            for submission, pdf in openreview.download([*notes.values()]):
+                yield hosted[asked_as[submission.id]]["paper_id"], pdf
+
+    def _by_link(self, paper: Row) -> Path | Skip:
+        if not paper["source_url"]:
+            return Skip("no_link", "the release has no link to it: give its PDF with --pdfs")
+        path = self.store.entry("downloads", key_of(paper["source_url"], paper["pdf_sha256"])).path
+        return fetch_pdf(paper["source_url"], path.with_suffix(".pdf"), self.store.scratch)
+
+    def _in_folders(self, papers: Mapping[str, Row]) -> dict[str, Path]:
+        """A PDF is known by its hash, else by an id in its name or its row, else by its title."""
+        pdfs = list(read_folders(self.folders, None, lambda line: None).pdfs)
+        by_hash = {pdf.sha256: pdf.path for pdf in pdfs}
+        found = {
+            i: by_hash[paper["pdf_sha256"]] for i, paper in papers.items() if paper["pdf_sha256"] in by_hash
+        }
+        by_id = {
+            file_safe(name): pdf.path for pdf in pdfs for name in (pdf.path.stem, *_ids(pdf.stated or {}))
+        }
+        named = {i: by_id[name] for i, paper in papers.items() for name in _ids(paper) if name in by_id}
+        found = named | found
+        if found.keys() == papers.keys():
+            return found
+        used = set(found.values())
+        read = extract_all(
+            [pdf for pdf in pdfs if pdf.path not in used], Settings(), self.store, self.executor, False
+        )
+        titles = sorted(
+            (work_of(vars(result.front))[0], pdf.path) for pdf, result in read if not isinstance(result, Skip)
+        )
+        by_title = {title: path for title, path in titles if title}
+        return {
+            i: by_title[title] for i, paper in papers.items() if (title := work_of(paper)[0]) in by_title
+        } | found
+
+
+def _ids(paper: Row) -> list[str]:
+    return [file_safe(paper[name]) for name in _IDS if paper.get(name)]

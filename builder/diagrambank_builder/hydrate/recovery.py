@@ -1,0 +1,138 @@
+"""Recover released figures into the work store, and remember where each one is."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from more_itertools import map_reduce
+
+from diagrambank import Row
+from diagrambank_builder.crops import Cropped, crops_entry, images_of
+from diagrambank_builder.executors import Executor
+from diagrambank_builder.extract.model import Settings, Skip
+from diagrambank_builder.extracting import extract_all, extraction_key
+from diagrambank_builder.hydrate.matching import by_box, by_caption
+from diagrambank_builder.hydrate.redraw import Redrawing, redraw
+from diagrambank_builder.papers import QUOTED, without_addresses
+from diagrambank_builder.progress import Progress
+from diagrambank_builder.published.location import Location
+from diagrambank_builder.published.records import read_papers
+from diagrambank_builder.published.tarballs import store_images
+from diagrambank_builder.sources.incoming import Incoming
+from diagrambank_builder.store import Entry, Store, key_of
+from diagrambank_release.files import sha256_of
+from diagrambank_release.folder import Release
+
+IMAGE_COLUMNS = ("width", "height", "image_size", "image_hash", "pixels_sha256")
+_SOUGHT = ("figure_id", "paper_id", "figure_number", "figure_caption", "page", "bbox", "pixels_sha256")
+_NOT_FOUND = "no figure there has its number and caption"
+
+
+@dataclass
+class Recovery:
+    release: Release
+    store: Store
+    executor: Executor
+    progress: Progress
+    wanted: dict[str, list[Row]] = field(default_factory=dict)
+    """The figures still to find, by paper."""
+    found: dict[str, tuple[Entry, int]] = field(default_factory=dict)
+    failures: dict[str, str] = field(default_factory=dict)
+    """Why a paper's figures were not all found."""
+    changed: set[str] = field(default_factory=set)
+    """Papers whose PDF is no longer the one that was released."""
+
+    def want(self, wanted: Callable[[Row], bool]) -> None:
+        rows = self.release.candidates([*_SOUGHT, "link_only", "restriction"]).to_pylist()
+        sought = (row for row in rows if row["restriction"] != "taken_down" and wanted(row))
+        self.wanted = dict(map_reduce(sought, lambda row: row["paper_id"]))
+
+    def from_tarballs(self, at: Location) -> list[str]:
+        ours = {self.release.papers[paper_id]["platform_id"]: paper_id for paper_id in self.wanted}
+        years = {self.release.papers[paper_id]["year"] for paper_id in self.wanted}
+        published = read_papers(at.rows, lambda record: record.year in years)
+        papers = {
+            ours[name]: paper for paper in published for name in (paper.id, *paper.aliases) if name in ours
+        }
+        faults = store_images([*papers.values()], at, self.store, self.executor, self.progress)
+        for paper_id, paper in papers.items():
+            self._match(paper_id, crops_entry(self.store, paper.key), by_caption)
+        return faults
+
+    def from_pdfs(self, pdfs: Iterable[tuple[str, Path | Skip]]) -> None:
+        total, redrawings = len(self.wanted), {}
+        settings = {paper_id: self._settings(paper_id) for paper_id in self.wanted}
+        waiting = self._readable(pdfs)
+        # Nearly always there is one dpi, and then PDFs are read while others still download.
+        groups = (
+            {next(iter(settings.values())): waiting}
+            if len({*settings.values()}) == 1
+            else map_reduce(waiting, lambda pdf: settings[pdf.name])
+        )
+        for used, group in groups.items():
+            for pdf, result in extract_all(group, used, self.store, self.executor, retry=False):
+                paper_id, entry = pdf.name, crops_entry(self.store, extraction_key(pdf.sha256, used))
+                released_hash = self.release.papers[paper_id]["pdf_sha256"]
+                self.changed |= {paper_id} if released_hash not in (None, pdf.sha256) else set()
+                self._match(paper_id, entry, by_box if released_hash == pdf.sha256 else by_caption)
+                if isinstance(result, Skip):
+                    self.failures[paper_id] = f"{result.reason} ({result.detail})"
+                if released_hash == pdf.sha256 and (rest := self.wanted.get(paper_id)):
+                    boxes = tuple((row["page"], tuple(row["bbox"])) for row in rest)
+                    entry = crops_entry(self.store, key_of(pdf.sha256, boxes, used.dpi))
+                    redrawings[Redrawing(pdf.path, boxes, used, entry)] = paper_id
+                self.progress("recover", total - len(self.wanted), total)
+        for job, _ in self.executor.run(redraw, redrawings, Settings.max_seconds):
+            self._match(redrawings[job], job.entry, by_box)
+
+    def crops(self, figures: Sequence[Row]) -> dict[str, Row]:
+        """The columns of those of these figures that were found, by id."""
+        crops = {}
+        for entry, ids in self._by_entry(figures).items():
+            stored = (entry.read(Cropped) or Cropped([])).figures
+            for figure_id in ids:
+                crop = stored[self.found[figure_id][1]]
+                crops[figure_id] = crop | {name: without_addresses(crop.get(name)) for name in QUOTED}
+        return crops
+
+    def originals(self, paper: Row, figures: Sequence[Row]) -> dict[str, Row]:
+        crops = self.crops(figures)
+        for entry, ids in self._by_entry(figures).items():
+            for figure_id, image in zip(ids, images_of(entry, [crops[i] for i in ids]), strict=True):
+                crops[figure_id]["image"] = image
+        return crops
+
+    def missing(self) -> Iterator[Row]:
+        for paper_id, rows in sorted(self.wanted.items()):
+            figures, title = [row["figure_id"] for row in rows], self.release.papers[paper_id]["title"]
+            yield {
+                "paper_id": paper_id,
+                "title": title,
+                "figures": figures,
+                "reason": self.failures.get(paper_id, _NOT_FOUND),
+            }
+
+    def _by_entry(self, figures: Sequence[Row]) -> Mapping[Entry, list[str]]:
+        ids = (figure["figure_id"] for figure in figures if figure["figure_id"] in self.found)
+        return map_reduce(ids, lambda figure_id: self.found[figure_id][0])
+
+    def _settings(self, paper_id: str) -> Settings:
+        # Only the dpi is the release's to choose. The limits are ours.
+        recipe = self.release.manifest.recipes[self.release.papers[paper_id]["recipe"]]
+        return Settings(dpi=recipe["extract"]["dpi"])
+
+    def _readable(self, pdfs: Iterable[tuple[str, Path | Skip]]) -> Iterator[Incoming]:
+        for paper_id, pdf in pdfs:
+            if isinstance(pdf, Skip):
+                self.failures[paper_id] = f"{pdf.reason} ({pdf.detail})"
+            else:
+                yield Incoming(pdf, paper_id, sha256_of(pdf), None)
+
+    def _match(self, paper_id: str, entry: Entry, find: Callable[[Row, Sequence[Row]], Row | None]) -> None:
+        stored = (entry.read(Cropped) or Cropped([])).figures
+        crops = [crop | {"at": at} for at, crop in enumerate(stored) if "stored_as" in crop]
+        for row in self.wanted.pop(paper_id, []):
+            if crop := find(row, crops):
+                self.found[row["figure_id"]] = entry, crop["at"]
+            else:
+                self.wanted.setdefault(paper_id, []).append(row)

@@ -1,0 +1,37 @@
+"""Crop released boxes from the very PDF that they were found in, whatever extraction now makes of it."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from diagrambank_builder.crops import Cropped, keep
+from diagrambank_builder.extract.model import BBox, Settings, Skip
+from diagrambank_builder.store import Entry
+
+
+@dataclass(frozen=True)
+class Redrawing:
+    pdf: Path
+    boxes: tuple[tuple[int, BBox], ...]
+    settings: Settings
+    entry: Entry
+
+
+def redraw(job: Redrawing) -> None:
+    from diagrambank_builder.extract.document import open_pdf  # only workers need PyMuPDF
+    from diagrambank_builder.extract.page import PDF_ERRORS, read_page
+    from diagrambank_builder.extract.render import draw, pixels
+
+    if isinstance(document := open_pdf(job.pdf, job.settings), Skip):
+        return
+    with job.entry.writing() as writer:
+        crops = []
+        for number, bbox in job.boxes:
+            try:
+                if 0 < pixels(bbox, job.settings.dpi) <= job.settings.max_pixels:
+                    page = read_page(document, number)
+                    words = " ".join(line.text for line in page.lines if page.upright(bbox).holds(line))
+                    place = {"page": number, "bbox": bbox, "figure_text": words}
+                    crops.append(place | keep(writer, draw(page, bbox, job.settings.dpi)))
+            except PDF_ERRORS:
+                continue  # it is reported as not found
+        writer.set_result(Cropped(crops))

@@ -1,0 +1,96 @@
+"""Make a release's shards again from its provenance, to see whether they come out the same."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import pyarrow.parquet as pq
+
+from diagrambank import Row
+from diagrambank_builder.executors import LocalExecutor
+from diagrambank_builder.hydrate.pdfs import PdfFinder
+from diagrambank_builder.hydrate.recovery import IMAGE_COLUMNS, Recovery
+from diagrambank_builder.options import Options
+from diagrambank_builder.papers import QUOTED
+from diagrambank_builder.progress import Progress, silent
+from diagrambank_builder.published.location import locate
+from diagrambank_builder.store import Store
+from diagrambank_release.assemble import write_release
+from diagrambank_release.contents import Contents
+from diagrambank_release.errors import UserError
+from diagrambank_release.folder import Release
+from diagrambank_release.manifest import Shard
+
+
+@dataclass(frozen=True)
+class Comparison:
+    shards: dict[str, str | None]
+    """What differs in each published shard, or None if it came out identical."""
+    missing: list[Row]
+    """The papers whose figures could not all be had, with the reason."""
+
+
+def regenerate(
+    folder: Path,
+    options: Options,
+    tarballs: str | None = None,
+    progress: Progress = silent,
+    note: Callable[[str], None] = lambda line: None,
+) -> Comparison:
+    """Figures come from the PDFs, scores and votes from the release. A new `options.out` gets the result."""
+    published, existing = Release.open(folder), Release.at(options.out)
+    if existing and existing.sha256 != published.sha256:
+        raise UserError(f"{options.out} holds another release: name a new folder as --out")
+    store, executor = Store(options.work), LocalExecutor(options.workers)
+    with store.held(options.out), TemporaryDirectory(dir=store.scratch) as aside:
+        recovery = Recovery(published, store, executor, progress)
+        # An imported row with no image was made from no PDF, so there is nothing to make again.
+        recovery.want(lambda row: bool(row["bbox"]) or not row["link_only"])
+        for fault in recovery.from_tarballs(locate(tarballs)) if tarballs else ():
+            note(f"Skipped the rest of {fault}.")
+        finder = PdfFinder([*options.pdfs, *map(Path, options.sources)], store, executor, progress, note)
+        recovery.from_pdfs(
+            finder.find({paper_id: published.papers[paper_id] for paper_id in recovery.wanted})
+        )
+
+        terms, papers = published.manifest.revised(), published.papers
+        contents = Contents(terms, papers, papers.keys(), _figures(published, recovery), recovery.originals)
+        made = write_release(
+            Path(aside, "release") if existing else options.out, None, contents, store.scratch
+        )
+        shards = {shard.path: _difference(published, made, shard) for shard in published.manifest.shards}
+        return Comparison(shards, list(recovery.missing()))
+
+
+def _figures(published: Release, recovery: Recovery) -> Iterator[Row]:
+    lost = {row["figure_id"] for rows in recovery.wanted.values() for row in rows}
+    for _, rows in published.figures_of(published.papers):
+        crops = recovery.crops(rows)
+        for row in rows:
+            crop = crops.get(row["figure_id"], {"image_size": None} if row["figure_id"] in lost else {})
+            text = {name: crop[name] for name in QUOTED if crop.get(name) is not None}
+            yield row | text | {name: crop[name] for name in IMAGE_COLUMNS if name in crop}
+
+
+def _difference(published: Release, made: Release, shard: Shard) -> str | None:
+    if any(other.sha256 == shard.sha256 for other in made.manifest.shards):
+        return None
+    stem = shard.path.rpartition("-")[0]
+    again = {
+        row["figure_id"]: row
+        for other in made.manifest.shards
+        if other.path.rpartition("-")[0] == stem
+        and (other.prefix.startswith(shard.prefix) or shard.prefix.startswith(other.prefix))
+        for row in pq.read_table(made.path(other)).to_pylist()
+    }
+    differences = []
+    for row in pq.read_table(published.path(shard)).to_pylist():
+        if not (other := again.get(row["figure_id"])):
+            differences.append(f"{row['figure_id']} is now in another split")
+        elif columns := [name for name in row if row[name] != other[name]]:
+            differences.append(f"{row['figure_id']} in {', '.join(columns)}")
+    return (
+        "; ".join(differences)
+        or "its own rows are equal, so it gained rows or another version of pyarrow wrote it"
+    )

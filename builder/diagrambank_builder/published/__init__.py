@@ -1,0 +1,1 @@
+"""The dataset as the DiagramBank paper published it: `data.jsonl` and its tarballs."""

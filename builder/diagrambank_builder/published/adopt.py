@@ -1,0 +1,121 @@
+"""Turn the published dataset into a release."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+
+from diagrambank import Row, slug
+from diagrambank_builder.crops import Cropped, crops_entry
+from diagrambank_builder.executors import LocalExecutor, cores
+from diagrambank_builder.figures import originals_in
+from diagrambank_builder.openreview.harvest import OpenReview, logged_in
+from diagrambank_builder.papers import figure_rows, restate
+from diagrambank_builder.progress import Progress, silent
+from diagrambank_builder.published.location import locate
+from diagrambank_builder.published.records import RECIPE, Paper, Record, read_papers
+from diagrambank_builder.published.tarballs import store_images
+from diagrambank_builder.recipe import resolve
+from diagrambank_builder.store import Store
+from diagrambank_builder.summary import Summary
+from diagrambank_builder.target import Target
+from diagrambank_release.assemble import write_release
+from diagrambank_release.contents import Contents
+from diagrambank_release.errors import UserError
+from diagrambank_release.folder import PAPERS, Release
+
+IMPORTED = "imported"
+_NO_LOGIN = (
+    "The published dataset records no licences, so its rows will be link-only. Log in to OpenReview "
+    "(OPENREVIEW_USERNAME, OPENREVIEW_PASSWORD) to look them up, or add --private to keep every image."
+)
+
+
+@dataclass(frozen=True)
+class Options:
+    """The arguments of `diagrambank import`, under the same names."""
+
+    source: str
+    out: Path = Path("diagrambank")
+    work: Path = Path(".diagrambank")
+    recipe: str | Path | None = None
+    venue: Sequence[str] = ()
+    year: Sequence[int] = ()
+    private: bool = False
+    no_images: bool = False
+    workers: int = field(default_factory=cores)
+
+    def wants(self, record: Record) -> bool:
+        right_venue = not self.venue or slug(record.venue) in map(slug, self.venue)
+        return right_venue and (not self.year or record.year in self.year)
+
+
+def adopt(
+    options: Options, progress: Progress = silent, note: Callable[[str], None] = lambda line: None
+) -> Summary:
+    store, summary = Store(options.work), Summary(options.out)
+    with store.held(options.out):
+        target = Target(Release.at(options.out))
+        kind, recipe = target.kind(options.private), resolve(options.recipe, target.manifest)
+        at = locate(options.source)
+        if not (published := read_papers(at.rows, options.wants)):
+            raise UserError(f"{at.rows} has no rows of that venue and year")
+        # A paper that was harvested or rescored since has better rows than these.
+        ours = {paper["platform_id"] for paper in target.papers.values() if paper["recipe"] != IMPORTED}
+        new = [paper for paper in published if ours.isdisjoint([paper.id, *paper.aliases])]
+        if not logged_in() and kind == "public":
+            note(_NO_LOGIN)
+        licenses = _licenses(new, store, progress, note) if logged_in() else {}
+        papers = {paper.id: _row(paper, target.papers.get(paper.id), licenses) for paper in new}
+
+        # What is on disk is always read, for its fingerprints. Only usable images are downloaded.
+        usable = [
+            p
+            for p in new
+            if not at.remote or kind == "private" or recipe.licenses.permits(papers[p.id]["license"])
+        ]
+        if not options.no_images:
+            for fault in store_images(usable, at, store, LocalExecutor(options.workers), progress):
+                note(f"Skipped the rest of {fault}. Run this again once it is whole.")
+
+        # With no images at hand, a paper that is released keeps its rows, which may have theirs.
+        renewed = [p for p in new if p.id not in target.papers or crops_entry(store, p.key).path.exists()]
+        contents = Contents(
+            terms=target.terms(kind, recipe, {IMPORTED: RECIPE}),
+            papers={**target.papers, **papers},
+            renewed=[paper.id for paper in renewed],
+            figures=_figures(renewed, store),
+            originals=partial(originals_in, store),
+        )
+        summary.released(
+            write_release(options.out, target.existing, contents, store.scratch), target.existing
+        )
+        added = len(papers.keys() - target.papers.keys())
+        summary.papers = +Counter({"added": added, "already released": len(published) - added})
+        summary.papers += Counter({"listed twice and merged": sum(len(paper.aliases) for paper in published)})
+        return summary
+
+
+def _licenses(
+    papers: Sequence[Paper], store: Store, progress: Progress, note: Callable[[str], None]
+) -> dict[str, Row]:
+    with OpenReview(store.folder, note, progress) as openreview:
+        notes = openreview.lookup(
+            {paper.id: (paper.stated["venue"], paper.stated["year"]) for paper in papers}
+        )
+    return {paper_id: {"license": found.stated.get("license")} for paper_id, found in notes.items()}
+
+
+def _row(paper: Paper, released: Row | None, licenses: Mapping[str, Row]) -> Row:
+    before: Row = dict.fromkeys(PAPERS.names) | {"paper_id": paper.id, "stated": [], "problems": []}
+    before |= released or {}
+    stated = paper.stated | {name: before[name] for name in before["stated"]} | licenses.get(paper.id, {})
+    return restate(before | {"imported": True, "recipe": IMPORTED, "extraction": paper.key}, stated, None)
+
+
+def _figures(papers: Sequence[Paper], store: Store) -> Iterator[Row]:
+    for paper in papers:
+        stored = crops_entry(store, paper.key).read(Cropped)
+        crops = stored.figures if stored else paper.figures
+        yield from figure_rows(paper.id, (crop | row for crop, row in zip(crops, paper.figures, strict=True)))

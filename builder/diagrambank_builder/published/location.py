@@ -1,0 +1,48 @@
+"""Where the published dataset is: in a folder, or on the Hub."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from huggingface_hub import HfApi, hf_hub_download
+from huggingface_hub.errors import EntryNotFoundError, HfHubHTTPError
+
+from diagrambank import HUB_ID
+from diagrambank_release.errors import UserError
+
+ROWS = "data.jsonl"
+
+
+@dataclass(frozen=True)
+class Location:
+    rows: Path
+    tarballs: dict[str, str]
+    """Each tarball's path or `hf://` address, by its name in lower case."""
+    remote: bool = False
+
+
+def locate(source: str) -> Location:
+    path = Path(source)
+    if not path.exists() and re.fullmatch(HUB_ID, source):
+        return _on_hub(source)
+    rows = path / ROWS if path.is_dir() else path
+    if not rows.is_file():
+        raise UserError(f"{rows} does not exist: give the folder that holds {ROWS}, or the dataset's Hub id")
+    found = (tarball for folder in (rows.parent, rows.parent / "data") for tarball in folder.glob("*.tar.gz"))
+    return Location(rows, {tarball.name.lower(): str(tarball.resolve()) for tarball in found})
+
+
+def _on_hub(repo: str) -> Location:
+    try:
+        rows = Path(hf_hub_download(repo, ROWS, repo_type="dataset"))
+        commit = rows.parent.name
+        files = HfApi().list_repo_files(repo, repo_type="dataset", revision=commit)
+    except (HfHubHTTPError, EntryNotFoundError) as error:
+        cause = str(error).strip().splitlines()[0]
+        raise UserError(
+            f"{repo} is no folder here, and its {ROWS} cannot be had from the Hub: {cause}"
+        ) from None
+    tarballs = (name for name in files if re.fullmatch(r"data/[\w-]+\.tar\.gz", name))
+    return Location(
+        rows, {Path(n).name.lower(): f"hf://datasets/{repo}@{commit}/{n}" for n in tarballs}, True
+    )

@@ -1,0 +1,39 @@
+import json
+from pathlib import Path
+
+import click
+
+from diagrambank_cli.display import say
+
+
+@click.command()
+@click.argument("target", metavar="PAPER_OR_FIGURE")
+@click.option("--reason", required=True, help="Why. It is published in the manifest.")
+@click.option("--rows", is_flag=True, help="Remove the whole rows, and not only their images.")
+@click.option("--release", type=click.Path(path_type=Path), default="diagrambank", show_default=True)
+@click.option("--dry-run", is_flag=True, help="Show what would go, and change nothing.")
+@click.option("--json", "as_json", is_flag=True, help="Print the figures as JSON.")
+def takedown(target: str, reason: str, rows: bool, release: Path, dry_run: bool, as_json: bool) -> None:
+    """Remove a paper's or a figure's images for good.
+
+    No later build, import or hydrate brings them back, under another id or from a revised PDF.
+
+    \b
+    Example:
+      diagrambank takedown aB3xYz --reason "at the authors' request"
+    """
+    from diagrambank_release.removal import take_down
+    from diagrambank_search.forget import forget
+
+    removed = take_down(release, target, reason, "rows" if rows else "images", dry_run)
+    if not dry_run:
+        forget(removed.release)
+    if as_json:
+        say(json.dumps({"figures": removed.figures, "copies": removed.copies, "dry_run": dry_run}))
+        return
+    verb = "Would remove" if dry_run else "Removed"
+    say(f"{verb} the {'rows' if rows else 'images'} of: {', '.join(removed.figures) or target}")
+    if removed.copies:
+        say(f"{verb} those of its copies and other versions too: {', '.join(removed.copies)}")
+    if removed.release.origin and not dry_run:
+        say("The Hub still serves them: `diagrambank push`, then `diagrambank purge` to clear its history.")

@@ -1,0 +1,151 @@
+import shutil
+from datetime import date
+from pathlib import Path
+
+import datasets
+import pytest
+from click.testing import CliRunner
+
+import diagrambank
+import fake_hub
+from diagrambank_builder import build
+from diagrambank_builder.published.adopt import Options, adopt
+from diagrambank_builder.sources.folder import SAMPLE
+from diagrambank_cli.main import main
+from diagrambank_release.errors import UserError
+from diagrambank_release.removal import take_down
+from diagrambank_release.verify import verify
+from made_up_rows import files_of, rows_of
+from published_dataset import png, publish, record
+
+RECORDS = [
+    record("aB3", "1"),
+    record("aB3", "A.4", clip_type="plot", cascade_path="t2_vlm_consensus_gpt_confirmed", figure_context=""),
+    record("old", year=2021, venue="NeurIPS", title="Twice", cdate="never", bibtex="@broken{"),
+    record("twin", year=2021, venue="NeurIPS", title="Twice", decision="Accept (Oral)"),
+    record("twin", "2", year=2021, venue="NeurIPS", title="Twice", decision="Accept (Oral)"),
+]
+IDS = {"aB3_fig1", "aB3_figA-4", "old_fig1", "old_fig2"}
+
+
+def imported(source="published", **options):
+    release = adopt(Options(source, workers=1, **options)).release
+    assert verify(release.folder) == []
+    return release
+
+
+def images():
+    rows = diagrambank.load(streaming=True)["train"].decode(False)
+    return {row["figure_id"]: row["image"]["bytes"] for row in rows if row["image"]}
+
+
+def test_a_private_import_keeps_labels_and_images_and_merges_double_papers():
+    publish(Path("published"), RECORDS)
+    imported(private=True)
+    rows = {row["figure_id"]: row for row in datasets.load_dataset("diagrambank", "cascade_release")["train"]}
+
+    assert images()["old_fig2"] == png(RECORDS[4]["figure_path"]) and images().keys() == IDS
+    assert {
+        "authors": ["Ann Lee", "Bo Wu"],
+        "author_ids": ["~Ann_Lee1"],
+        "areas": ["theory, broadly"],
+        "figure_context": ["First of two.", "Second."],
+        "cdate": date(2023, 9, 21),
+        "tldr": None,
+        "cascade_path": "t1_unanimous",
+        "source_url": "https://openreview.net/forum?id=aB3",
+    }.items() <= rows["aB3_fig1"].items()
+    assert [vote["model"] for vote in rows["aB3_fig1"]["votes"]] == ["claude-haiku-4-5", "gpt-5.4-mini"]
+    assert rows["old_fig1"]["cdate"] is None and rows["old_fig1"]["bibtex"].startswith("@inproceedings")
+
+
+def test_no_view_is_offered_that_would_be_incomplete():
+    publish(Path("published"), RECORDS)
+    output = CliRunner().invoke(main, ["import", "published", "--no-images"]).output
+
+    assert "--private" in output and "not offered" in output
+    assert {"all_clip", "high_confidence", "candidates"}.isdisjoint(
+        datasets.get_dataset_config_names("diagrambank")
+    )
+    with pytest.raises(ValueError, match="incomplete"):
+        diagrambank.load("all_clip")
+
+
+def test_the_gate_holds_and_the_work_store_can_lift_it():
+    publish(Path("published"), RECORDS)
+    assert all(row["image_hash"] for row in rows_of(imported(), "image_hash").values())
+    assert images() == {}
+
+    shutil.rmtree("published/data")
+    take_down(Path("diagrambank"), "aB3_fig1", "asked", "images")
+    imported(private=True)
+    assert images().keys() == IDS - {"aB3_fig1"}
+
+    shutil.rmtree(".diagrambank")
+    imported()
+    assert images().keys() == IDS - {"aB3_fig1"}
+
+
+def test_from_the_hub_only_the_tarballs_with_licensed_images_are_fetched(logged_in, tmp_path):
+    open_paper, closed = logged_in.add("ICLR", 2025), logged_in.add("ICLR", 2022)
+    files = files_of(publish(Path("published"), [record(open_paper.id), record(closed.id, year=2022)]))
+    with fake_hub.serving(tmp_path / "hub") as hub:
+        hub.put("org/published", files)
+        release = imported("org/published")
+        fetched = [path for _, path in hub.requests if path.endswith(".tar.gz")]
+
+    assert images().keys() == {f"{open_paper.id}_fig1"}
+    assert release.papers[open_paper.id]["license_source"] == "openreview"
+    assert {Path(path).name for path in fetched} == {"ICLR_2025_accept_poster.tar.gz"}
+
+
+def test_venue_and_year_choose_and_later_imports_add():
+    publish(Path("published"), RECORDS)
+    assert list(imported(venue=["neurips"], no_images=True).papers) == ["old"]
+    assert list(imported(year=[2025], no_images=True).papers) == ["aB3", "old"]
+    with pytest.raises(UserError, match="no rows of that venue and year"):
+        imported(year=[1999])
+
+
+def test_a_cut_tarball_or_a_bad_image_costs_only_its_rows_and_a_rerun_finishes():
+    publish(Path("published"), RECORDS, lambda path: b"no image" if "twin/Figure2" in path else png(path))
+    tarball = Path("published/data/ICLR_2025_accept_poster.tar.gz")
+    whole, notes = tarball.read_bytes(), []
+    tarball.write_bytes(whole[: len(whole) // 2])
+    summary = adopt(Options("published", private=True, workers=1), note=notes.append)
+
+    assert "iclr_2025_accept_poster.tar.gz: it cannot be read" in notes[0]
+    assert images().keys() == {"old_fig1"} and summary.release.manifest.counts.images_not_at_hand == 3
+    tarball.write_bytes(whole)
+    Path("published/data/NeurIPS_2021_accept_poster.tar.gz").write_bytes(b"never read again")
+    imported()
+    assert images().keys() == IDS - {"old_fig2"}
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [("{", "line 2 is not a row"), ('{"platform_id": "../x"}', "line 2 .* platform_id")],
+)
+def test_a_bad_line_is_named(line, message):
+    publish(Path("published"), RECORDS[:1])
+    with Path("published/data.jsonl").open("a") as file:
+        file.write(line)
+    with pytest.raises(UserError, match=message):
+        imported()
+
+
+def test_a_harvest_builds_on_top_and_rescore_brings_all_under_one_recipe(desk, logged_in):
+    known = logged_in.add("ICLR", 2025, SAMPLE / "haze-removal.pdf")
+    new = logged_in.add("ICLR", 2025, SAMPLE / "gated-memory.pdf")
+    publish(Path("published"), [record(known.id), record("aB3", year=2024)])
+    imported(private=True)
+    mixed = build.build(build.Options(["ICLR:2025"])).release
+
+    assert dict(logged_in.served) == {new.id: 1}
+    assert [mixed.papers[i]["recipe"] == "imported" for i in (known.id, "aB3", new.id)] == [True, True, False]
+    assert len(mixed.manifest.recipes) == 2 and verify(mixed.folder) == []
+
+    one = build.build(build.Options(["ICLR:2025"], rescore=True)).release
+    assert len(one.manifest.recipes) == 1 and verify(one.folder) == []
+    assert rows_of(one, "diagram_probability")["aB3_fig1"]["diagram_probability"] is not None
+    assert imported().sha256 == one.sha256
