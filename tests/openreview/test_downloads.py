@@ -190,9 +190,9 @@ def test_the_quota_is_obeyed_and_its_wait_shown(fake, site, notes):
 
 def test_a_quota_in_the_headers_is_never_overrun(fake, site):
     add(fake, 1)
-    fake.quotas["/notes"] = (3, 0.5)
+    fake.quotas["/notes"] = (1, 0.5)
     assert len(site.papers(venue_years(["ICLR:2025"])).wanted) == 1
-    assert fake.count("/notes") == 4
+    assert fake.count("/notes") == 2
 
 
 @pytest.mark.parametrize("stop", ["close", "ctrl-c"])

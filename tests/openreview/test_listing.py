@@ -68,13 +68,16 @@ def test_rejected_papers_come_on_request(fake, site, year):
         (rejected.id, "Reject", [6, 8, 3])
     ]
     assert list(listing.others) == [withdrawn.id]
+    # A released paper is restated from whichever of these a later command asks for.
+    assert site.papers(venue_years([f"ICLR:{year}"])).others[rejected.id] == listing.wanted[0]
+    assert site.lookup({rejected.id: ("ICLR", year)})[rejected.id] == listing.wanted[0]
 
 
 def test_a_journal_is_listed_once_and_cut_by_year(fake, site, notes):
     papers = [fake.add("TMLR", year) for year in (2022, 2023, 2025)]
     listing = site.papers(venue_years(["TMLR:2023-2025"]))
     assert [paper.id for paper in listing.wanted] == [papers[1].id, papers[2].id]
-    assert not listing.others and fake.count("/notes") == 4
+    assert not listing.others and fake.count("/notes") == 2
     assert notes == ["OpenReview shows no accepted paper of TMLR 2024."]
 
 
@@ -113,7 +116,7 @@ def test_a_stopped_listing_resumes_while_it_is_fresh(fake, connect, tmp_path, ho
         os.utime(page, (0, page.stat().st_mtime - 3600 * hours_later))
     with connect() as site:
         assert len(site.papers(ICLR).wanted) == 7
-    assert fake.count("/notes") == 4 + (10 if hours_later else 7)
+    assert fake.count("/notes") == 4 + (5 if hours_later else 2)
 
 
 def test_the_licence_is_the_papers_own(fake, site):

@@ -20,7 +20,7 @@ from diagrambank_builder.store import Store, key_of
 from diagrambank_release.errors import UserError
 from diagrambank_release.files import replacing
 
-RESUME_SECONDS = 6 * 3600
+_RESUME_SECONDS = 6 * 3600
 _PAGE = 1000
 _FEW = 10  # up to this many papers are cheaper to ask for one by one than to list
 _MOVED = ("/-/Desk_Rejected_Submission", "/-/Withdrawn_Submission")
@@ -44,7 +44,7 @@ class Lister:
 
     def forget(self) -> None:
         for path in self._folder.glob("*.json"):
-            if path in self._used or abs(time.time() - path.stat().st_mtime) > RESUME_SECONDS:
+            if path in self._used or abs(time.time() - path.stat().st_mtime) > _RESUME_SECONDS:
                 path.unlink(missing_ok=True)
         self._used.clear()
 
@@ -54,7 +54,7 @@ class Lister:
         asked = {(place.venue, place.year) for place in places}
         listed = [
             paper
-            for paper in self._listed(places, rejected).values()
+            for paper in self._listed(places).values()
             if _where(paper) in asked or paper.stated["decision"] == "withdrawn"
         ]
         twins = defaultdict(list)
@@ -89,7 +89,7 @@ class Lister:
         for hinted in filter(None, hints.values()):
             by_group[hinted.group].append(hinted)
         crowded = [places[0] for _, places in sorted(by_group.items()) if len(places) > _FEW]
-        found = self._listed(crowded, rejected=False, only=hints)
+        found = self._listed(crowded, only=hints)
         groups, undecided = {place.group: place for place in known.values()}, {}
         for api in (2, 1):
             for note in self._by_id(api, sorted(hints.keys() - found.keys())):
@@ -97,22 +97,22 @@ class Lister:
                 found[note["id"]] = read_note(note, place) if place else _stray(note, api, ids[note["id"]])
                 if place and api == 1 and not (note["replies"] or found[note["id"]].stated["decision"]):
                     undecided[note["id"]] = place  # a search brings no replies, and one of them decides
-        return dict(sorted((found | self._listed(list(undecided.values()), False, undecided)).items()))
+        return dict(sorted((found | self._listed(list(undecided.values()), undecided)).items()))
 
     def sample(self, place: VenueYear) -> list[Submission]:
-        query = _queries(place, rejected=False)[0 if place.series.api == 1 else -1]
+        query = _queries(place)[0] | ({"content": {"venueid": place.group}} if place.series.api == 2 else {})
         notes = self._kept(place.series.api, "notes", query | {"sort": "id", "limit": 25})["notes"]
         papers = (read_note(note, place) for note in notes)
         return [paper for paper in papers if paper.stated["decision"] == "accepted"]
 
     def _listed(
-        self, places: Sequence[VenueYear], rejected: bool, only: Mapping[str, Any] | None = None
+        self, places: Sequence[VenueYear], only: Mapping[str, Any] | None = None
     ) -> dict[str, Submission]:
         found: dict[str, Submission] = {}
         groups = {place.group: place for place in places}
         for done, place in enumerate(groups.values()):
             self._api.progress("list", done, len(groups))
-            pages = (self._pages(place.series.api, query) for query in _queries(place, rejected))
+            pages = (self._pages(place.series.api, query) for query in _queries(place))
             notes = {note["id"]: note for note in chain(*pages) if only is None or note["id"] in only}
             found |= {name: read_note(note, place) for name, note in notes.items()}
             self._api.progress("list", done + 1, len(groups))
@@ -178,13 +178,11 @@ class Lister:
         return page
 
 
-def _queries(place: VenueYear, rejected: bool) -> list[dict[str, Any]]:
-    """A later one outranks an earlier. Replies are most of the bytes, so they come only where needed."""
-    everything = {"invitation": f"{place.group}/-/{place.series.submission}"}
-    if place.series.api == 1:
-        return [everything | _REPLIES, *({"invitation": place.group + moved} for moved in _MOVED)]
-    replies = _REPLIES if place.series.scores else {}
-    return [everything | (replies if rejected else {}), {"content": {"venueid": place.group}} | replies]
+def _queries(place: VenueYear) -> list[dict[str, Any]]:
+    """The first generation moves some papers to other invitations, which outrank the first."""
+    invitations = [f"/-/{place.series.submission}", *(_MOVED if place.series.api == 1 else ())]
+    replies = _REPLIES if place.series.api == 1 or place.series.scores else {}
+    return [{"invitation": place.group + invitation} | replies for invitation in invitations]
 
 
 def _stray(note: Note, api: Any, hint: tuple[str, int] | None) -> Submission:
