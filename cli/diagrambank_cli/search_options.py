@@ -1,4 +1,4 @@
-"""The options that `search`, `generate` and `export paperbanana` share."""
+"""The options that the commands of the `search` extra share."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -40,6 +40,12 @@ _OPTIONS = [
     click.option("--redistributable", is_flag=True, help="Only figures whose image may be shared."),
     release_option,
 ]
+
+
+def release_argument(command: Callable) -> Callable:
+    """For a command that takes no request, the release may also stand alone."""
+    folder = click.argument("folder", type=click.Path(path_type=Path), required=False, metavar="[RELEASE]")
+    return folder(release_option(command))
 
 
 def request_options(command: Callable) -> Callable:

@@ -1,7 +1,9 @@
 """The rows that can be found, and the content of each that is embedded."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from itertools import groupby
+from operator import itemgetter
 from pathlib import Path
 
 import pyarrow as pa
@@ -23,16 +25,28 @@ def searchable(release: Release) -> Iterator[tuple[int, Shard]]:
             yield number, shard
 
 
+def shard_path(release: Release, number: int) -> Path:
+    return release.path(release.manifest.shards[number])
+
+
 def read_rows(release: Release, number: int) -> pa.Table:
     """A shard's rows without their images, but with where those lie."""
-    with pq.ParquetFile(release.path(release.manifest.shards[number])) as file:
+    with pq.ParquetFile(shard_path(release, number)) as file:
         rows = file.read(_COLUMNS).replace_schema_metadata()
         has_image = file.read(["image.path"])["image"].is_valid()
     rows = rows.append_column("has_image", has_image).append_column("at", pa.arange(0, len(rows)))
     return rows.append_column("shard", pa.repeat(number, len(rows)))
 
 
-def read_images(shard: Path, places: list[int]) -> Iterator[bytes]:
+def images_of(rows: Iterable[Row], path_of: Callable[[int], Path]) -> Iterator[tuple[Row, bytes]]:
+    """Each row that has an image, with it, in the order in which they lie on disk."""
+    in_order = sorted(filter(itemgetter("has_image"), rows), key=itemgetter("shard", "at"))
+    for number, group in groupby(in_order, key=itemgetter("shard")):
+        by_place = {row["at"]: row for row in group}
+        yield from zip(by_place.values(), _read_images(path_of(number), [*by_place]), strict=True)
+
+
+def _read_images(shard: Path, places: list[int]) -> Iterator[bytes]:
     """The images at these rising places in a shard. Only the row groups that hold them are read."""
     with pq.ParquetFile(shard) as file:
         start = 0

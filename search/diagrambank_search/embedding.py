@@ -1,8 +1,7 @@
 """Fill the cache with the vectors and thumbnails that it lacks. A run that is stopped keeps what it made."""
 
 from collections.abc import Iterator, Sequence
-from itertools import groupby
-from operator import itemgetter
+from functools import partial
 
 import numpy as np
 from more_itertools import chunked
@@ -13,7 +12,7 @@ from diagrambank_builder.executors import cores
 from diagrambank_builder.progress import Progress
 from diagrambank_release.folder import Release
 from diagrambank_search.cache import THUMBNAIL, Cache
-from diagrambank_search.catalogue import TEXTS, key_of, read_images, text_of
+from diagrambank_search.catalogue import TEXTS, images_of, key_of, shard_path, text_of
 from diagrambank_search.image_model import ImageModel
 from diagrambank_search.pictures import open_picture, thumbnail
 from diagrambank_search.text_model import TextModel
@@ -56,14 +55,17 @@ def embed_images(
     progress("images", done := 0, len(new))
     embedder = model and model.embedder()
 
-    def embed(batch: list[tuple[str, bytes]]) -> tuple[int, Made]:
-        keys, pictures = [key for key, _ in batch], [open_picture(image) for _, image in batch]
+    def embed(batch: list[tuple[Row, bytes]]) -> tuple[int, Made]:
+        keys, pictures = (
+            [row["pixels_sha256"] for row, _ in batch],
+            [open_picture(image) for _, image in batch],
+        )
         made = [(THUMBNAIL, key, thumbnail(picture)) for key, picture in zip(keys, pictures, strict=True)]
         return len(batch), made + (
             _made(model.identity, keys, embedder(pictures)) if model and embedder else []
         )
 
-    batches = chunked(_images(release, [*new.values()]), 8)
+    batches = chunked(images_of(new.values(), partial(shard_path, release)), 8)
     for count, made in threaded(embed, batches, cores(), ahead=2 * cores()):
         cache.put(made)
         progress("images", done := done + count, len(new))
@@ -78,10 +80,3 @@ def cached_vectors(cache: Cache, maker: str, keys: Sequence[str]) -> Iterator[np
 
 def _made(maker: str, keys: Sequence[str], vectors: np.ndarray) -> Made:
     return [(maker, key, vector.astype("<f2").tobytes()) for key, vector in zip(keys, vectors, strict=True)]
-
-
-def _images(release: Release, rows: list[Row]) -> Iterator[tuple[str, bytes]]:
-    for number, group in groupby(sorted(rows, key=itemgetter("shard", "at")), key=itemgetter("shard")):
-        keys = {row["at"]: row["pixels_sha256"] for row in group}
-        shard = release.path(release.manifest.shards[number])
-        yield from zip(keys.values(), read_images(shard, [*keys]), strict=True)

@@ -1,18 +1,17 @@
 """One version of a release's index, open for reading."""
 
-from collections.abc import Iterable
-from functools import cached_property
+from collections.abc import Iterable, Iterator
+from functools import cache, cached_property, partial
 from pathlib import Path
 from typing import NamedTuple
 
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from diagrambank import Row
 from diagrambank_release.errors import UserError
 from diagrambank_release.folder import Release
 from diagrambank_search.cache import THUMBNAIL, Cache
-from diagrambank_search.catalogue import read_images
+from diagrambank_search.catalogue import images_of, shard_path
 from diagrambank_search.filters import Facets
 from diagrambank_search.image_model import ImageModel
 from diagrambank_search.text_model import TextModel
@@ -40,7 +39,7 @@ class Index:
         }
         self.words = Words(folder / "words")
         self.families = self.table["family"].to_numpy()
-        self._whole_shards: dict[int, Path] = {}
+        self._shard_path = cache(partial(shard_path, release))  # which hashes the whole file
 
     def __len__(self) -> int:
         return len(self.table)
@@ -50,24 +49,31 @@ class Index:
         return Facets(self.table)
 
     def rows(self, places: Iterable[int], columns: Iterable[str]) -> list[Row]:
-        return self.table.select(list(columns)).take(pa.array(places, pa.int64())).to_pylist()
+        return self.table.select(list(columns)).take(pa.array(list(places), pa.int64())).to_pylist()
 
     def place_of(self, figure_id: str) -> int:
-        place = pc.index(self.table["figure_id"], figure_id).as_py()
-        if place < 0:
+        if figure_id not in self._places:
             raise UserError(
                 f"this release has no diagram {figure_id[:200]!r}: take a figure_id from a search"
             )
-        return place
+        return self._places[figure_id]
+
+    @cached_property
+    def _places(self) -> dict[str, int]:
+        return {figure_id: place for place, figure_id in enumerate(self.table["figure_id"].to_pylist())}
+
+    def holding(self, figure_ids: Iterable[str]) -> list[str]:
+        """Those of the ids that are in the release, once each."""
+        return [figure_id for figure_id in dict.fromkeys(figure_ids) if figure_id in self._places]
 
     def image(self, figure_id: str) -> bytes | None:
         """As released, or None on a link-only row."""
-        (row,) = self.rows([self.place_of(figure_id)], ["has_image", "shard", "at"])
-        if not row["has_image"]:
-            return None
-        if (number := row["shard"]) not in self._whole_shards:
-            self._whole_shards[number] = self.release.path(self.release.manifest.shards[number])
-        return next(read_images(self._whole_shards[number], [row["at"]]))
+        return dict(self.images([figure_id])).get(figure_id)
+
+    def images(self, figure_ids: Iterable[str]) -> Iterator[tuple[str, bytes]]:
+        """Each of these figures that has an image, with it, in the order that is fastest to read."""
+        rows = self.rows(map(self.place_of, figure_ids), ["figure_id", "has_image", "shard", "at"])
+        return ((row["figure_id"], image) for row, image in images_of(rows, self._shard_path))
 
     def thumbnail(self, figure_id: str) -> bytes | None:
         (row,) = self.rows([self.place_of(figure_id)], ["has_image", "pixels_sha256"])

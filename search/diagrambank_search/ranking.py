@@ -27,7 +27,7 @@ WEIGHTS = {
 }
 # A row that lacks a signal, as a link-only row lacks its image, gets this share of its mean on the others.
 STAND_IN = 0.5
-SHORTLIST = 200  # rows that each signal puts forward, to be scored on all of them
+SHORTLIST = 100  # rows that each signal puts forward, to be scored on all of them
 TITLES, ABSTRACTS = 100, 10  # papers that the first two stages keep
 
 _SECOND_CORE = ThreadPoolExecutor(1)

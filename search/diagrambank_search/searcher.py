@@ -57,20 +57,16 @@ class Searcher:
         request.check(mode, k)
         with self._lock:
             index = self.index
-            allowed = index.facets.allowed(filters)
-            for paper in request.own:
-                allowed[index.facets.rows_of(paper)] = False
-            if request.like_figure:
-                allowed &= index.families != index.families[index.place_of(request.like_figure)]
+            allowed = _allowed(index, request, filters)
             rows, scores = RANKINGS[mode](index, request, allowed, k)
         order = np.lexsort((rows, -scores))
         order = order[_first_of_each(index.families[rows[order]])][:k]
         return _hits(index, rows[order], [round(score, 4) for score in scores[order].tolist()], allowed)
 
-    def browse(self, filters: Filters, k: int = 10) -> list[Hit]:
-        """The newest diagrams that pass the filters."""
+    def browse(self, filters: Filters, k: int = 10, request: Request | None = None) -> list[Hit]:
+        """The newest diagrams that pass the filters, and that the request does not leave out."""
         index = self.index
-        allowed = index.facets.allowed(filters)
+        allowed = _allowed(index, request or Request(), filters)
         rows = np.flatnonzero(allowed)
         rows = rows[_first_of_each(index.families[rows])][:k]
         return _hits(index, rows, [None] * len(rows), allowed)
@@ -97,6 +93,15 @@ class Searcher:
         """Replacing the card is what commits every change to a release."""
         card = self.folder / "README.md"
         return (card.stat().st_ino, card.stat().st_mtime_ns) if card.is_file() else None
+
+
+def _allowed(index: Index, request: Request, filters: Filters) -> np.ndarray:
+    allowed = index.facets.allowed(filters)
+    for paper in request.own:
+        allowed[index.facets.rows_of(paper)] = False
+    if request.like_figure:
+        allowed &= index.families != index.families[index.place_of(request.like_figure)]
+    return allowed
 
 
 def _first_of_each(families: np.ndarray) -> np.ndarray:

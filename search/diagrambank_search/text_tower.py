@@ -24,7 +24,7 @@ class TextTower:
         self.device = best_device()
         precision = best_precision("auto", self.device, quantisable=True)
         self.model.to(self.device, float_type(precision))
-        self.arithmetic = _InIntegers() if precision == "int8" else nullcontext()
+        self.arithmetic = _InIntegers(self.model) if precision == "int8" else nullcontext()
 
     @torch.inference_mode()
     def __call__(self, request: str) -> np.ndarray:
@@ -37,16 +37,24 @@ class TextTower:
 class _InIntegers(TorchFunctionMode):
     """Runs linear maps in int8. Swapping modules would miss attention, whose weights are in no Linear."""
 
-    def __init__(self) -> None:
+    def __init__(self, model: nn.Module) -> None:
         super().__init__()
-        self.layers: dict[nn.Parameter, Int8Linear] = {}
+        self.stores = {weight.untyped_storage().data_ptr() for weight in model.parameters()}
+        self.layers: dict[tuple[int, torch.Size], Int8Linear] = {}
 
     def __torch_function__(self, func: Callable, types: Any, args: Any = (), kwargs: Any = None) -> Any:
-        if func is not functional.linear or len(args) != 3 or not isinstance(args[1], nn.Parameter):
-            return func(*args, **(kwargs or {}))
-        tokens, weight, bias = args
-        if weight not in self.layers:
+        if (
+            func is functional.linear
+            and len(args) == 3
+            and args[1].untyped_storage().data_ptr() in self.stores
+        ):
+            return self._layer(*args[1:])(args[0])
+        return func(*args, **(kwargs or {}))
+
+    def _layer(self, weight: torch.Tensor, bias: torch.Tensor | None) -> Int8Linear:
+        key = weight.data_ptr(), weight.shape  # a weight may be a slice that is cut anew at each call
+        if key not in self.layers:
             layer: Any = SimpleNamespace(weight=weight.float(), bias=bias)
-            self.layers[weight] = quantised = Int8Linear(layer, weight.dtype)
+            self.layers[key] = quantised = Int8Linear(layer, weight.dtype)
             quantised.integers = quantised.integers.contiguous()  # faster for as few tokens as a request has
-        return self.layers[weight](tokens)
+        return self.layers[key]

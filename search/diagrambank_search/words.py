@@ -1,5 +1,6 @@
 """Match a request word for word, with BM25. Embeddings blur the names and terms that this keeps."""
 
+import logging
 import unicodedata
 from bisect import bisect_left
 from collections.abc import Iterable
@@ -9,6 +10,8 @@ from pathlib import Path
 import bm25s
 import numpy as np
 from Stemmer import Stemmer
+
+logging.getLogger("bm25s").setLevel(logging.WARNING)  # it sets itself to DEBUG
 
 
 class Words:

@@ -4,12 +4,11 @@ from pathlib import Path
 import click
 
 from diagrambank_cli.display import progress_bars, say
-from diagrambank_cli.search_options import release_option
+from diagrambank_cli.search_options import release_argument
 
 
 @click.command()
-@click.argument("folder", type=click.Path(path_type=Path), required=False, metavar="[RELEASE]")
-@release_option
+@release_argument
 @click.option("--text-model", metavar="MODEL", help="A sentence-transformers name or folder, or api:NAME.")
 @click.option("--image-model", metavar="MODEL", help="An open_clip name or folder, or `none`.")
 @click.option("--json", "as_json", is_flag=True, help="Print the summary as JSON.")

@@ -1,0 +1,48 @@
+import json
+from pathlib import Path
+from typing import Any
+
+import click
+
+from diagrambank_cli.display import say
+from diagrambank_cli.search_options import asked, opened, request_options
+
+PROVIDER = click.Choice(["auto", "gemini", "openai", "none"], case_sensitive=False)
+
+
+@click.command()
+@click.argument("words", nargs=-1, metavar="[REQUEST]")
+@request_options
+@click.option(
+    "--out", type=click.Path(path_type=Path), help="A new folder.  [default: draft-1, draft-2, ...]"
+)
+@click.option("-k", type=click.IntRange(1, 14), default=3, show_default=True, help="Exemplars to use.")
+@click.option("--no-exemplars", is_flag=True, help="Use none: the baseline. Needs no release.")
+@click.option(
+    "--mode", default="fused", show_default=True, help="How to search: fused, hierarchical or caption."
+)
+@click.option("--provider", type=PROVIDER, default="auto", help="[default: the first that has a key]")
+@click.option("--spec-model", metavar="NAME", help="The model that writes the drawing spec.")
+@click.option("--image-model", metavar="NAME", help="The model that draws it.")
+@click.option("--send-private", is_flag=True, help="Send images that may not be redistributed, too.")
+@click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
+def generate(words: tuple[str, ...], release: Path, no_exemplars: bool, as_json: bool, **given: Any) -> None:
+    """Draft a diagram from exemplars.
+
+    It sends your request and the exemplars to Gemini (GEMINI_API_KEY) or to an OpenAI-compatible API
+    (OPENAI_API_KEY, OPENAI_BASE_URL). With no key it draws nothing, and leaves a prompt to paste.
+
+    \b
+    Example:
+      diagrambank generate "overview of our retrieval pipeline" --paper draft.pdf
+    """
+    from diagrambank_search.extra import require_extra
+
+    require_extra()
+    from diagrambank_search.drafting import generate as job
+
+    chosen = {name: given.pop(name) for name in job.Options.__dataclass_fields__}
+    options = job.Options(**chosen | ({"k": 0} if no_exemplars else {}))
+    draft = job.generate(lambda: opened(release), *asked(" ".join(words), **given), options)
+    for line in [json.dumps(draft.as_json())] if as_json else draft.lines():
+        say(line)

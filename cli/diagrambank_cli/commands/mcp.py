@@ -1,0 +1,25 @@
+from pathlib import Path
+
+import click
+
+from diagrambank_cli.search_options import release_argument
+
+
+@click.command()
+@release_argument
+@click.option(
+    "--send-private", is_flag=True, help="Give the client images that may not be redistributed, too."
+)
+def mcp(folder: Path | None, release: Path, send_private: bool) -> None:
+    """Offer `search` and `fetch` to an agent, as an MCP server on standard input and output.
+
+    \b
+    Example, as the command in a client's settings:
+      diagrambank mcp --release /data/diagrambank
+    """
+    from diagrambank_search.extra import require_extra
+
+    require_extra()
+    from diagrambank_search.mcp_server import server
+
+    server(folder or release, send_private).run()

@@ -1,0 +1,36 @@
+from contextlib import suppress
+from pathlib import Path
+
+import click
+
+from diagrambank_cli.display import say
+from diagrambank_cli.search_options import opened, release_argument
+
+
+@click.command()
+@release_argument
+@click.option(
+    "--port", type=click.IntRange(0, 65535), default=8765, show_default=True, help="0 takes any that is free."
+)
+@click.option("--open", "launch", is_flag=True, help="Open the gallery in your browser.")
+def serve(folder: Path | None, release: Path, port: int, launch: bool) -> None:
+    """Browse and search a release in a gallery, on this machine only.
+
+    \b
+    Example:
+      diagrambank serve --open
+    """
+    from diagrambank_search.extra import require_extra
+
+    require_extra()
+    from diagrambank_search.gallery.server import listen, web_server
+
+    with listen(port) as listener:
+        searcher = opened(folder or release)
+        searcher.warm_up()
+        address = f"http://127.0.0.1:{listener.getsockname()[1]}/"
+        say(f"{len(searcher.index):,} diagrams at {address} (Ctrl-C to stop)")
+        if launch:
+            click.launch(address)
+        with suppress(KeyboardInterrupt):
+            web_server(searcher).run([listener])

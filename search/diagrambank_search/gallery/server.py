@@ -1,0 +1,146 @@
+"""The gallery's pages and the JSON behind them."""
+
+import socket
+from pathlib import Path
+
+import uvicorn
+from starlette.applications import Starlette
+from starlette.concurrency import run_in_threadpool
+from starlette.middleware import Middleware
+from starlette.middleware.base import BaseHTTPMiddleware
+from starlette.requests import Request as Call
+from starlette.responses import JSONResponse, Response
+from starlette.routing import Mount, Route
+from starlette.staticfiles import StaticFiles
+
+from diagrambank import sha256
+from diagrambank_release.errors import UserError
+from diagrambank_search.bundle import bundle, zipped
+from diagrambank_search.filters import Facets, Filters
+from diagrambank_search.gallery.guard import guard
+from diagrambank_search.hits import Hit
+from diagrambank_search.request import MAX_HITS, Request
+from diagrambank_search.searcher import Searcher
+
+MAX_UPLOAD, MAX_BASKET = 32 << 20, 200
+
+
+class Gallery:
+    def __init__(self, searcher: Searcher) -> None:
+        self.searcher = searcher
+
+    def about(self, call: Call) -> Response:
+        index = self.searcher.index
+        return JSONResponse(
+            {
+                "id": sha256(bytes(self.searcher.folder))[:16],
+                "kind": index.release.manifest.kind,
+                "rows": len(index),
+                "facets": index.facets.counts(),
+                "limits": {"hits": MAX_HITS, "basket": MAX_BASKET, "upload": MAX_UPLOAD},
+            }
+        )
+
+    async def search(self, call: Call) -> Response:
+        """A POST's body is a picture to resemble."""
+        asked = call.query_params
+        picture = await _body(call, MAX_UPLOAD) if call.method == "POST" else None
+        request = Request(asked.get("q", ""), like=picture, like_figure=asked.get("like"))
+        venue, year, kind, license = map(asked.getlist, Facets.NAMES)
+        filters = Filters(venue, year, kind, license, redistributable="redistributable" in asked)
+        if not (k := asked.get("k", "60")[:9]).isdecimal() or not 1 <= int(k) <= MAX_HITS:
+            raise UserError(f"k must be a number from 1 to {MAX_HITS}")
+        if request.is_empty:
+            return _listing(await run_in_threadpool(self.searcher.browse, filters, int(k)))
+        return _listing(await run_in_threadpool(self.searcher.answer, request, filters, k=int(k)))
+
+    def figure(self, call: Call) -> Response:
+        return JSONResponse(self.searcher.details(_id(call)))
+
+    def thumbnail(self, call: Call) -> Response:
+        return _picture(self.searcher.index.thumbnail(_id(call)))
+
+    def image(self, call: Call) -> Response:
+        return _picture(self.searcher.index.image(_id(call)))
+
+    def basket(self, call: Call) -> Response:
+        return _listing(self._basket(call))
+
+    def export(self, call: Call) -> Response:
+        if not (hits := self._basket(call)):
+            raise UserError("the basket is empty: add a diagram to it")
+        headers = {"Content-Disposition": 'attachment; filename="diagrams.zip"'}
+        return Response(
+            zipped(bundle(self.searcher.index, hits)), media_type="application/zip", headers=headers
+        )
+
+    def _basket(self, call: Call) -> list[Hit]:
+        """What has left the release since it was added is left out."""
+        if len(ids := call.query_params.getlist("id")) > MAX_BASKET:
+            raise UserError(f"a basket holds {MAX_BASKET} diagrams at most: take some out")
+        return list(map(self.searcher.hit, self.searcher.index.holding(ids)))
+
+
+def _id(call: Call) -> str:
+    return call.query_params.get("id", "")
+
+
+async def _body(call: Call, limit: int) -> bytes:
+    body = bytearray()
+    async for chunk in call.stream():
+        body += chunk
+        if len(body) > limit:
+            raise UserError(f"the picture is over {limit >> 20} MB: scale it down")
+    return bytes(body)
+
+
+def _listing(hits: list[Hit]) -> Response:
+    return JSONResponse({"hits": [vars(hit) for hit in hits]})
+
+
+def _picture(data: bytes | None) -> Response:
+    if data is None:
+        return JSONResponse({"error": "this row is link-only: see the figure in its paper"}, 404)
+    return Response(data, media_type="image/webp" if data.startswith(b"RIFF") else "image/png")
+
+
+def _refused(call: Call, error: Exception) -> Response:
+    return JSONResponse({"error": str(error)}, 400)
+
+
+def application(searcher: Searcher) -> Starlette:
+    gallery = Gallery(searcher)
+    readers = (
+        gallery.about,
+        gallery.figure,
+        gallery.thumbnail,
+        gallery.image,
+        gallery.basket,
+        gallery.export,
+    )
+    return Starlette(
+        routes=[
+            Route("/api/search", gallery.search, methods=["GET", "POST"]),
+            *(Route(f"/api/{reader.__name__}", reader) for reader in readers),
+            Mount("/", StaticFiles(directory=Path(__file__).with_name("static"), html=True)),
+        ],
+        middleware=[Middleware(BaseHTTPMiddleware, dispatch=guard)],
+        exception_handlers={UserError: _refused},
+    )
+
+
+def listen(port: int) -> socket.socket:
+    try:
+        listener = socket.create_server(("127.0.0.1", port))
+    except OSError as error:
+        raise UserError(f"cannot listen on port {port} ({error.strerror}): choose another --port") from None
+    # Accepted sockets inherit this. Without it a reply's body waits 40 ms behind its header.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
+
+
+def web_server(searcher: Searcher) -> uvicorn.Server:
+    """Start it with `.run([listen(port)])`."""
+    return uvicorn.Server(
+        uvicorn.Config(application(searcher), log_level="warning", lifespan="off", ws="none")
+    )

@@ -1,0 +1,130 @@
+import json
+import os
+import subprocess
+import sys
+
+import pytest
+
+from diagrambank_release.errors import UserError
+from diagrambank_release.folder import Release
+from diagrambank_release.removal import take_down
+from diagrambank_search import extra
+from diagrambank_search.indexing import update
+from diagrambank_search.searcher import Searcher
+from fake_judges import Reply
+from made_up_rows import files_of, paper, release_of
+from tiny_encoder import tiny_encoder
+
+
+def held(searcher):
+    return b"".join(files_of(searcher.folder / ".index").values())
+
+
+def test_a_paper_is_embedded_once_and_only_what_is_new(bank, animals, apis, tmp_path):
+    figures = [{"figure_caption": f"Figure {n}: view {n}"} for n in (1, 2, 3)]
+    searcher = bank(paper("stoat", *figures, abstract="We watch a stoat."))
+    assert apis.embedded().count("On stoat") == apis.embedded().count("We watch a stoat.") == 1
+    assert searcher.index.summary()["vectors"] == {"title": 1, "abstract": 1, "caption": 3, "story": 3}
+
+    apis.calls.clear()
+    release_of(searcher.folder, animals[:1])
+    assert searcher.search("heron")[0].paper_id == "heron"
+    assert all("heron" in text for text in apis.embedded())
+    assert len(list((searcher.folder / ".index").glob("*/"))) == 1
+
+
+def test_another_model_gets_its_own_vectors_and_is_remembered(bank, animals, tmp_path):
+    folder = bank(*animals).folder
+    assert update(folder, text="api:other").embedded == {"texts": 12, "images": 0}
+    assert update(folder).models.text.name == "other"
+    assert update(folder, text="api:words").embedded["texts"] == 0
+    for seed in (0, 1):  # the same name, with other weights
+        assert update(folder, image=tiny_encoder(tmp_path / "tiny", seed)).embedded["images"] == 2
+    assert Searcher(folder).search("otter")[0].paper_id == "otter"
+
+
+@pytest.mark.parametrize("rows", [False, True])
+def test_a_takedown_leaves_no_trace_in_the_index(bank, animals, apis, run, rows):
+    searcher = bank(paper("mole", {"figure_text": "secretword"}, title="Tunnels"), *animals)
+    thumbnail = searcher.index.thumbnail("mole_fig1")
+    assert thumbnail in held(searcher) and b"secretword" in held(searcher)
+    assert run("takedown", "mole", "--reason", "asked", *["--rows"] * rows).exit_code == 0
+    assert thumbnail not in held(searcher) and b"secretword" not in held(searcher)
+
+    apis.calls.clear()
+    found = {hit.paper_id: hit.has_image for hit in searcher.search("tunnels")}
+    assert found.get("mole") is (None if rows else False)
+    assert not any("heron" in text for text in apis.embedded())
+    assert (b"Tunnels" in held(searcher)) is not rows
+
+
+def test_a_takedown_during_indexing_is_not_undone(bank, animals, apis, tmp_path):
+    folder = bank(*animals).folder
+    apis.script["embed"] = lambda call: (
+        apis.script.clear() or (take_down(folder, "otter", "asked", "rows") and None)
+    )
+    index = update(folder, text="api:other")
+    assert index.holding(["otter_fig1", "heron_fig1"]) == ["heron_fig1"]
+    assert b"otter" not in b"".join(files_of(folder / ".index").values())
+
+
+def test_forgetting_needs_no_model_library():
+    code = "import sys, diagrambank_search.forget; print({'torch', 'faiss', 'bm25s'} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+def test_a_damaged_index_is_rebuilt_and_none_is_pickled_or_listed(bank, animals, run):
+    folder = bank(*animals).folder
+    files = files_of(folder / ".index")
+    assert not any(data.startswith(b"\x80") for data in files.values())
+    assert not any(".index" in file.path for file in Release.open(folder).manifest.listed())
+    for name in files:
+        if "/" in name:
+            (folder / ".index" / name).write_bytes(files[name][: len(files[name]) // 2])
+            assert Searcher(folder).search("otter")[0].paper_id == "otter", name
+
+
+def test_a_read_only_release_is_indexed_in_the_cache(animals, tmp_path, monkeypatch):
+    folder = release_of(tmp_path / "diagrambank", animals).folder
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    monkeypatch.setattr(os, "access", lambda path, mode: path != folder)  # root may write anywhere
+    assert update(folder, "api:words", "none").folder.is_relative_to(tmp_path / "cache")
+    assert not (folder / ".index").exists()
+
+
+@pytest.mark.parametrize(
+    ("reply", "message"),
+    [
+        (Reply({"error": {"message": "bad key sk-secret"}}, 401), "check DIAGRAMBANK_EMBEDDINGS_KEY"),
+        (Reply({"error": {"message": "no such model, sk-secret"}}, 404), "no such model"),
+        (Reply({"data": [{"index": 0, "embedding": [1.0]}]}), "not what its API should give"),
+        (Reply(b"<html>"), "not what its API should give"),
+    ],
+)
+def test_an_endpoint_s_fault_is_one_line_without_the_key(
+    bank, animals, apis, run, monkeypatch, reply, message
+):
+    searcher = bank(*animals)
+    monkeypatch.setenv("DIAGRAMBANK_EMBEDDINGS_KEY", "sk-secret")
+    apis.script["embed"] = lambda call: reply
+    result = run("index", "--text-model", "api:other")
+    assert result.exit_code == 1 and message in result.stderr and len(result.stderr.splitlines()) == 1
+    assert apis.calls[-1].key == "sk-secret" and "sk-secret" not in result.output
+    apis.script.clear()
+    assert json.loads(run("index", "--json").stdout)["embedded"]["texts"] == 0  # still the old model
+    assert b"sk-secret" not in held(searcher) and apis.url.encode() not in held(searcher)
+
+
+def test_a_release_with_nothing_to_search_says_so(tmp_path):
+    folder = release_of(tmp_path / "diagrambank", [paper("refused", decision="rejected")]).folder
+    with pytest.raises(UserError, match="no kept diagram"):
+        update(folder)
+
+
+@pytest.mark.parametrize("command", ["index", "search", "serve", "mcp", "generate"])
+def test_each_command_names_the_missing_extra(run, monkeypatch, command):
+    monkeypatch.setattr(extra, "find_spec", lambda name: None)
+    result = run(command)
+    assert (
+        result.exit_code == 1 and "`search` extra" in result.stderr and len(result.stderr.splitlines()) == 1
+    )

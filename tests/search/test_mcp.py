@@ -1,0 +1,52 @@
+import asyncio
+import base64
+import json
+import os
+import sys
+
+import pytest
+from mcp import Client, StdioServerParameters
+
+from diagrambank_search.mcp_server import server
+from diagrambank_search.pictures import open_picture
+from made_up_rows import picture
+
+
+def call(target, *calls):
+    async def session():
+        async with Client(target) as client:
+            assert {tool.name for tool in (await client.list_tools()).tools} == {"search", "fetch"}
+            return [await client.call_tool(name, arguments) for name, arguments in calls]
+
+    return asyncio.run(session())
+
+
+def test_the_command_serves_images_and_credit_to_the_official_client(bank, animals):
+    bank(*animals)
+    command = ["-c", "from diagrambank_cli.main import main; main()", "mcp"]
+    found, fetched, link_only, unknown, empty, nothing = call(
+        StdioServerParameters(command=sys.executable, args=command, env=dict(os.environ)),
+        ("search", {"query": "the otter", "k": 1}),
+        ("fetch", {"figure_id": "otter_fig1"}),
+        ("fetch", {"figure_id": "lynx_fig1"}),
+        ("fetch", {"figure_id": "none"}),
+        ("search", {}),
+        ("search", {"query": "x", "year": 2022, "venue": ["Demo Vision"]}),
+    )
+    assert "Author otter" in json.loads(found.content[0].text)["credit"]
+    assert found.content[1].mime_type == "image/webp"
+    assert json.loads(fetched.content[0].text)["figure_context"] == ["As the figure shows."]
+    sent = open_picture(base64.b64decode(fetched.content[1].data))
+    assert sent.tobytes() == open_picture(picture("otter/1")).tobytes()
+    assert len(link_only.content) == 1 and "does not hold the image" in link_only.content[0].text
+    assert unknown.is_error and "no diagram 'none'" in unknown.content[0].text
+    assert empty.is_error and "request is empty" in empty.content[0].text
+    assert "no diagram passes" in nothing.content[0].text
+
+
+@pytest.mark.parametrize("send_private", [False, True])
+def test_a_private_image_is_sent_only_if_the_user_said_so(bank, animals, send_private):
+    target = server(bank(*animals, kind="private").folder, send_private)
+    for result in call(target, ("search", {"query": "lynx", "k": 1}), ("fetch", {"figure_id": "lynx_fig1"})):
+        assert [part.type for part in result.content] == ["text", "image"][: 1 + send_private]
+        assert "may not be redistributed" in result.content[0].text

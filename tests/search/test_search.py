@@ -1,0 +1,195 @@
+import json
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from PIL import Image
+
+from diagrambank_builder.sources.folder import SAMPLE
+from diagrambank_release.errors import UserError
+from diagrambank_search import ranking
+from diagrambank_search.filters import Filters
+from diagrambank_search.pictures import open_picture
+from diagrambank_search.request import MODES
+from made_up_rows import paper
+
+FEDERATED = "clients send updates to a central server"
+
+
+def papers_of(hits):
+    return [hit.paper_id for hit in hits]
+
+
+@pytest.mark.parametrize("mode", MODES)
+def test_each_mode_finds_a_link_only_row_by_its_text(sample, mode):
+    best = sample.search(FEDERATED, mode=mode)[0]
+    assert "Late Clients" in best.title and not best.has_image and "ask the authors" in best.credit
+
+
+def test_a_picture_finds_its_figure_even_shrunk_and_transparent(sample, tmp_path):
+    for hit in sample.browse(Filters(with_image=True), 3):
+        picture = open_picture(sample.index.image(hit.figure_id)).reduce(2)
+        pixels = np.array(picture.convert("RGBA"))
+        pixels[(pixels == 255).all(2)] = 0
+        Image.fromarray(pixels).save(tmp_path / "like.png")
+        assert sample.search(like="like.png")[0].figure_id == hit.figure_id
+
+
+def test_the_image_alone_is_read_from_a_request_in_int8_as_in_floats(sample, monkeypatch):
+    request, reader = "circles joined by curved arrows, a state machine", sample.index.models.image.reader()
+    fast = reader(request)
+    cosines = sample.index.fields["image"].cosines(fast, np.arange(len(sample.index)))
+    assert "Repair" in sample.index.rows([np.nanargmax(cosines)], ["title"])[0]["title"]
+    monkeypatch.setattr(reader, "arithmetic", nullcontext())
+    assert fast @ reader(request) > 0.99
+
+
+def test_a_draft_gives_its_title_and_is_left_out(sample):
+    hits = sample.search(paper=SAMPLE / "gated-memory.pdf", k=20)
+    assert hits and not any("Gated Memory" in hit.title for hit in hits)
+    assert "Gated Memory" in sample.search(title="Transformers with a gated memory")[0].title
+
+
+@settings(max_examples=25)
+@given(st.text(st.characters(), min_size=1).filter(str.strip), st.sampled_from(MODES))
+def test_any_text_is_a_request(sample, text, mode):
+    scores = [hit.score for hit in sample.search(text, mode=mode, k=4)]
+    assert len(scores) == 4 and np.isfinite(scores).all() and scores == sorted(scores, reverse=True)
+
+
+def test_threads_share_a_searcher(sample):
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(sample.search, [FEDERATED] * 4)) == [sample.search(FEDERATED)] * 4
+
+
+def test_context_inner_words_and_half_typed_words_count(bank, animals):
+    searcher = bank(
+        paper("a", {"figure_text": "KV cache"}), paper("b", {"figure_context": ["A hypernetwork."]}), *animals
+    )
+    assert [searcher.search(text)[0].paper_id for text in ("kv caches", "hypernetworks", "hyperne")] == [
+        "a",
+        "b",
+        "b",
+    ]
+
+
+def test_filters(bank, animals):
+    searcher = bank(*animals, paper("undated", year=None, venue=None))
+    for filters, expected in [
+        ({"venue": "demo-vision"}, "otter"),
+        ({"venue": "unknown"}, "undated"),
+        ({"year": [2022, "2024"]}, "heron lynx"),
+        ({"year": "2023-"}, "lynx otter"),
+        ({"year": "2020 – 2022"}, "heron"),
+        ({"diagram_type": "Pipeline", "license": "cc by 4.0"}, "heron"),
+        ({"exclude": ["heron", "a study of the OTTER."]}, "lynx undated"),
+        ({"redistributable": True}, "heron otter undated"),
+        ({"year": 2022, "venue": "Demo Vision"}, ""),
+    ]:
+        for mode in MODES:
+            assert sorted(papers_of(searcher.search("moves", mode=mode, **filters))) == expected.split()
+
+
+def test_near_duplicates_fold_into_the_copy_that_passes_the_filters(bank, animals):
+    searcher = bank(*animals, paper("copier", {"looks": "heron/1"}, {"looks": "heron/1"}))
+    hits = searcher.search("heron")
+    assert len(hits) == 3 and (hits[0].figure_id, hits[0].duplicates) == (
+        "heron_fig1",
+        ["copier_fig1", "copier_fig2"],
+    )
+    assert papers_of(searcher.search("heron", exclude="heron")).count("copier") == 1
+    assert sorted(papers_of(searcher.search(like_figure="copier_fig1"))) == ["lynx", "otter"]
+
+
+def test_the_staged_search_is_exact_and_filters_before_it_cuts(bank):
+    random = np.random.default_rng(0)
+
+    def text():
+        return " ".join(f"w{n}" for n in random.integers(300, size=12))
+
+    papers = [
+        paper(
+            f"p{n}",
+            *({"figure_caption": text()} for _ in range(3)),
+            title=text(),
+            abstract=text(),
+            year=2020 + n % 2,
+        )
+        for n in range(260)
+    ]
+    index = bank(*papers).index
+    rows, owners = np.arange(len(index)), np.array(index.table["paper_id"].to_pylist())
+    for filters in Filters(), Filters(year=2021):
+        queries = {
+            field: random.standard_normal(256, np.float32) for field in ("title", "abstract", "caption")
+        }
+        allowed = index.facets.allowed(filters)
+        survivors = set(owners[allowed])
+        for field, keep in ("title", 100), ("abstract", 10):
+            cosines = dict(zip(owners, index.fields[field].cosines(queries[field], rows), strict=True))
+            survivors = sorted(survivors, key=cosines.get)[-keep:]
+        found, _ = ranking.staged(index, queries, allowed, 3)
+        assert found.tolist() == rows[np.isin(owners, survivors)].tolist()
+
+
+def test_rows_with_next_to_no_text_are_still_searched(bank):
+    bare = {"figure_caption": None, "figure_context": [], "figure_text": ""}
+    searcher = bank(paper("bare", bare, title=None))
+    assert papers_of(searcher.search("anything")) == ["bare"]
+    for mode in ("caption", "hierarchical"):
+        with pytest.raises(UserError, match="no captions"):
+            searcher.search("anything", mode=mode)
+
+
+def test_a_batch_gives_one_hit_a_line(bank, animals, run, tmp_path):
+    bank(*animals)
+    lines = ["the otter", "", '{"query": "the heron", "file": "ignored.pdf"}']
+    (tmp_path / "requests.txt").write_bytes("\r\n".join(lines).encode("utf-16"))
+    hits = list(
+        map(json.loads, run("search", "--batch", "requests.txt", "--json", "-k", 2).stdout.splitlines())
+    )
+    assert [(hit["query"], hit["paper_id"]) for hit in hits[::2]] == [
+        ("the otter", "otter"),
+        ("the heron", "heron"),
+    ]
+    expected = {
+        "figure_id": "heron_fig1",
+        "page": 1,
+        "figure_number": "1",
+        "link": "https://example.org/heron",
+    }
+    assert hits[2].items() >= expected.items() and hits[2]["pdf_sha256"] == animals[0]["pdf_sha256"]
+    assert "Author heron" in hits[2]["credit"] and hits[2]["score"] > hits[3]["score"]
+
+
+def test_a_private_copy_says_so_and_control_characters_stay_text(bank, run):
+    bank(paper("closed", {"figure_caption": "Figure 1: \x1b[2J"}, license=None), kind="private")
+    output = run("search", "anything").stdout
+    assert "may not be redistributed" in output and "\\x1b[2J" in output
+
+
+def test_bad_input_gets_one_clear_line(bank, animals, run, tmp_path):
+    bank(*animals)
+    (tmp_path / "junk").write_text('{"query": 3}')
+    for words, message in [
+        ([" "], "the request is empty"),
+        (["x" * 30_000], "20,000 characters at most"),
+        (["x", "--venue", "ICLR"], "no venue 'ICLR'; it has Demo Vision, MockML"),
+        (["x", "--year", "soon"], "no year 'soon'"),
+        (["x", "--exclude", "nobody"], "'nobody'"),
+        (["x", "--year", 2022, "--venue", "Demo Vision"], "no diagram passes these filters"),
+        (["x", "--mode", "deep"], "no mode 'deep'"),
+        (["x", "-k", 0], "from 1 to 1,000"),
+        (["x", "--release", "nowhere"], "no release at"),
+        (["--like", "junk"], "cannot be read as an image"),
+        (["--like", "junk", "--mode", "caption"], "does not look at pictures"),
+        (["--like-figure", "nothing"], "no diagram 'nothing'"),
+        (["--paper", "junk"], "cannot read junk"),
+        (["--batch", "junk"], "junk line 1"),
+    ]:
+        result = run("search", *words)
+        assert (result.exit_code, result.stdout) == (1, "") and message in result.stderr
+        assert len(result.stderr.splitlines()) == 1
