@@ -64,8 +64,8 @@ def read_counts(path: Path) -> list[Count]:
     for where, cells in read_table(path, "population"):
         if cells.get("cascade_path", "").lower().startswith(("total", "sum")):
             continue
-        texts = [cells.get(name, "") for name in _COUNTS]
-        if not all(re.fullmatch(r"\d{1,12}|\d{1,3}([, ]\d{3}){1,3}", text) for text in texts):
+        texts = [cells.get(name, "").removesuffix(".0") for name in _COUNTS]
+        if not all(re.fullmatch(r"\d{1,12}|\d{1,3}([,\s]\d{3}){1,3}", text) for text in texts):
             raise UserError(f"{where} needs a whole number under each of {', '.join(_COUNTS)}")
         count = Count(*(int(re.sub(r"\D", "", text)) for text in texts))
         if not max(2, count.right) <= count.labelled <= count.population:
