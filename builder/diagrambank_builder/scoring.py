@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from diagrambank_builder.classify.classifier import Scores
 
 _DIGITS = 6
+_MAY_BE_DIAGRAM = 0.05  # below this, the head's guess at a diagram type is noise
 
 
 @dataclass(frozen=True)
@@ -79,5 +80,5 @@ def _columns(scores: "Scores") -> dict[str, Any]:
         "clip_resolution": scores.look,
         "head_label": scores.head_label,
         "diagram_probability": head and round(head, _DIGITS),
-        "diagram_type": scores.diagram_type,
+        "diagram_type": scores.diagram_type if label == "diagram" or (head or 0) >= _MAY_BE_DIAGRAM else None,
     }

@@ -80,6 +80,7 @@ def test_a_reference_managers_bibtex(tmp_path):
         ("papers.csv", "file,cdate\na.pdf,01/02/2024", "day first or month first"),
         ("papers.csv", "file,arxiv_id\na.pdf,2401.1", "not written like arXiv:2401.01234"),
         ("papers.csv", "file,url\na.pdf,javascript:alert(1)", "not written like https"),
+        ("papers.csv", "file;scores\na.pdf;6,5", "one score or two"),
         ("papers.csv", "file,decision\na.pdf,maybe", "not a decision"),
         ("papers.jsonl", '{"file": "a.pdf",', "line 1 is not JSON"),
         ("papers.jsonl", "[" * 100_000, "line 1 is not JSON"),

@@ -3,7 +3,7 @@
 import ast
 import re
 from collections.abc import Callable
-from datetime import date
+from datetime import date, datetime
 from typing import Annotated, Any
 
 import dateutil.parser
@@ -67,6 +67,10 @@ def _given_name_first(name: str) -> str:
     return " ".join(swapped.split())
 
 
+def _one_line(value: Any) -> Any:
+    return " ".join(re.sub(r"[\x00-\x1f\x7f]", " ", value).split()) if isinstance(value, str) else value
+
+
 def _year(value: Any) -> Any:
     years = re.findall(
         r"(?<!\d)(?:19|20)\d\d(?!\d)", re.sub(r"^(\d)[,.' \xa0\u202f](\d{3}\b)", r"\1\2", str(value))
@@ -78,14 +82,16 @@ def _year(value: Any) -> Any:
 
 def _date(value: Any) -> Any:
     text = str(value)
-    day_first = not re.match(r"\d{4}", text)
-    readings = {dateutil.parser.parse(text, dayfirst=flag).date() for flag in (False, day_first)}
+    orders = [False] if re.match(r"\d{4}", text) else [False, True]
+    readings = {dateutil.parser.parse(text, default=datetime.min, dayfirst=order).date() for order in orders}
     if len(readings) > 1:
         raise ValueError(f"{text!r} could be either day first or month first: write it like 2024-01-31")
     return readings.pop()
 
 
 def _scores(value: Any) -> Any:
+    if re.fullmatch(r"\d+,\d+", str(value)):
+        raise ValueError(f"{value!r} could be one score or two: write it like 6.5, or like 6; 5")
     return [item.replace(",", ".") if isinstance(item, str) else item for item in _items(value)]
 
 
@@ -103,9 +109,7 @@ def _read_with(parse: Callable[[Any], Any]) -> BeforeValidator:
 
 
 _ARXIV = r"(?:arxiv: ?|.*arxiv\.org/\w+/)?(\d{4}\.\d{4,5}|[a-z.-]+/\d{7})(?:v\d+)?(?:\.pdf)?"
-Line = Annotated[
-    str | None, _read_with(lambda text: " ".join(text.split()) if isinstance(text, str) else text)
-]
+Line = Annotated[str | None, _read_with(_one_line)]
 Items = Annotated[list[str] | None, _read_with(_items)]
 Id = Annotated[str | None, _read_with(_matching(r"([!-~]{1,120})", "one word of plain letters and digits"))]
 
