@@ -10,7 +10,8 @@ COLUMNS = (
     *("source_url", "doi", "arxiv_id", "license", "restriction"),
 )
 
-_NOT_THE_AUTHORS_TO_LICENSE = {
+_WHATEVER_THE_LICENCE = {
+    "taken_down": "It was taken down: do not reuse it.",
     "reproduced": "The paper credits this figure to another source: ask that source before reusing it.",
     "repeats_restricted": "It repeats a figure of other authors: ask them before reusing it.",
 }
@@ -47,7 +48,7 @@ def _link(row: Row) -> str | None:
 
 def _terms(row: Row) -> str:
     license = row.get("license")
-    if warning := _NOT_THE_AUTHORS_TO_LICENSE.get(row.get("restriction") or ""):
+    if warning := _WHATEVER_THE_LICENCE.get(row.get("restriction") or ""):
         return warning
     if not license:
         return "Licence unknown: ask the authors before reusing it."

@@ -1,0 +1,28 @@
+import json
+from dataclasses import asdict
+
+import click
+
+from diagrambank_cli.display import say
+
+
+@click.command()
+@click.argument("a")
+@click.argument("b", default="diagrambank")
+@click.option("--json", "as_json", is_flag=True, help="Print every id that differs, as JSON.")
+def diff(a: str, b: str, as_json: bool) -> None:
+    """Show what changed from release A to release B.
+
+    Each is a folder, ORG/NAME or ORG/NAME@REVISION. B defaults to ./diagrambank.
+
+    \b
+    Example:
+      diagrambank diff my-lab/diagrambank@v3 ./diagrambank
+    """
+    from diagrambank_release.diff import diff as compare
+    from diagrambank_release.hub.remote import opened
+
+    with opened(a) as before, opened(b) as after:
+        found = compare(before, after)
+    for line in [json.dumps(asdict(found))] if as_json else found.lines():
+        say(line)

@@ -1,0 +1,129 @@
+import json
+from collections.abc import Callable
+from dataclasses import asdict
+from functools import reduce
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from diagrambank_cli.display import progress_bars, say
+
+if TYPE_CHECKING:
+    from diagrambank_release.exports.formats import Format
+
+
+def _together(*options: Callable[[Any], Any]) -> Callable[[Any], Any]:
+    return lambda command: reduce(lambda wrapped, option: option(wrapped), reversed(options), command)
+
+
+selection_options = _together(
+    click.option("--release", default="diagrambank", show_default=True, help="A folder or ORG/NAME[@REV]."),
+    click.option("--config", default="cascade_release", show_default=True, help="A view or config."),
+    click.option("--split", "splits", multiple=True, help="Only this split. May be repeated."),
+    click.option("--holdout", metavar="VENUE", multiple=True, help="Make this venue the test split."),
+    click.option("--temporal", is_flag=True, help="Split by the release's years."),
+    click.option("--min-confidence", type=click.FloatRange(0, 1), help="CLIP's least confidence."),
+    click.option("--path", "paths", metavar="PATH", multiple=True, help="Only this cascade path."),
+    click.option("--license", "licenses", metavar="SPDX", multiple=True, help="Only this licence."),
+    click.option("--require-image", is_flag=True, help="Leave out link-only rows."),
+    click.option("--private", is_flag=True, help="Take all of a private release's images. Not for sharing."),
+)
+_options = _together(
+    click.option("--out", type=click.Path(path_type=Path), required=True, help="A new or empty folder."),
+    selection_options,
+    click.option("--json", "as_json", is_flag=True, help="Print the counts as JSON."),
+)
+_no_images = click.option("--images/--no-images", default=True, help="Write the images too.  [default: yes]")
+
+
+@click.group()
+def export() -> None:
+    """Write a config or subset in another format, with credit beside each sample.
+
+    Only images that may be redistributed are written, unless you add --private.
+
+    \b
+    Example:
+      diagrambank export webdataset --holdout ICML --out ./tars
+    """
+
+
+@export.command()
+@_options
+@click.option("--image-format", type=click.Choice(["webp", "png"]), default="webp", help="Both are lossless.")
+@click.option("--shard-mb", type=click.IntRange(min=1), default=1024, show_default=True, help="A tar's size.")
+def webdataset(image_format: str, shard_mb: int, **given: Any) -> None:
+    """Tars of an image, a caption and a JSON row for each figure.
+
+    \b
+    Example:
+      diagrambank export webdataset --holdout ICML --out ./tars
+    """
+    from diagrambank_release.exports.formats import WebDataset
+
+    _export(WebDataset(image_format, shard_mb * 2**20), **given)
+
+
+@export.command()
+@_options
+def imagefolder(**given: Any) -> None:
+    """A folder of images for each split, with their rows in metadata.parquet.
+
+    \b
+    Example:
+      diagrambank export imagefolder --config high_confidence --out ./images
+    """
+    from diagrambank_release.exports.formats import ImageFolder
+
+    _export(ImageFolder(), **given)
+
+
+@export.command()
+@_options
+@_no_images
+def jsonl(**given: Any) -> None:
+    """A file of JSON lines for each split, beside a folder of images.
+
+    \b
+    Example:
+      diagrambank export jsonl --no-images --out ./rows
+    """
+    from diagrambank_release.exports.formats import JsonLines
+
+    _export(JsonLines(), **given)
+
+
+@export.command()
+@_options
+@_no_images
+def duckdb(**given: Any) -> None:
+    """A database, diagrambank.duckdb, with the table `figures`.
+
+    \b
+    Example:
+      diagrambank export duckdb --config candidates --out ./db
+    """
+    from diagrambank_release.exports.formats import DuckDB
+
+    _export(DuckDB(), **given)
+
+
+def _export(
+    format: "Format", release: str, out: Path, as_json: bool, images: bool = True, **chosen: Any
+) -> None:
+    from diagrambank_release.exports.export import export as write
+    from diagrambank_release.exports.rows import Selection
+
+    with progress_bars() as progress:
+        done = write(release, out, format, Selection(**chosen), images=images, progress=progress)
+    if as_json:
+        say(json.dumps(asdict(done)))
+        return
+    rows = ", ".join(f"{split} {count:,}" for split, count in done.rows.items())
+    say(f"Wrote {out}: rows in {rows}; images {done.images:,}.")
+    if done.link_only:
+        fate = "left out" if format.needs_images else "written without one"
+        say(f"Rows with no image that may be shared were {fate}: {done.link_only:,}.")
+    if done.private:
+        say("This export is private: do not share it.")

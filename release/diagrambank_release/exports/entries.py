@@ -1,0 +1,109 @@
+"""BibTeX entries that compile, whatever a paper or a user supplied, under keys that are unique."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable, Mapping
+
+from pybtex.database import Person, parse_string
+from pybtex.exceptions import PybtexError
+from pylatexenc.latex2text import LatexNodes2Text, MacroTextSpec, get_default_latex_context_db
+from slugify import slugify
+
+from diagrambank import Row, sha256
+from diagrambank_release import bibtex
+
+_HEAD = re.compile(r"\s*@\s*\w+\s*[{(]\s*([^,\s]*)")
+_LINKS = ("url", "doi", "eprint")
+# Bibliography styles print these. The others are dropped, `crossref` because its target is not here.
+_PRINTED = (
+    *("title", "booktitle", "journal", "journaltitle", "series", "volume", "number", "chapter", "pages"),
+    *("edition", "publisher", "organization", "institution", "school", "address", "howpublished", "type"),
+    *("year", "month", "date", "note", "isbn", "issn", "archiveprefix", "primaryclass"),
+)
+_NAMED = "alpha|beta|gamma|delta|epsilon|lambda|mu|pi|sigma|theta|ell|infty|log|times"
+_SYMBOL = rf"(?:[A-Za-z0-9 ()+,.=/*-]|\\(?:{_NAMED})(?![A-Za-z]))"
+_SIMPLE_MATHS = re.compile(rf"(?<![\\$])(\$(?:{_SYMBOL}(?:[_^](?:[A-Za-z0-9]|\{{{_SYMBOL}+\}}))?)+\$)")
+_CHARACTERS = {"textbraceleft": "{", "textbraceright": "}", "textbackslash": "\\", "textasciicircum": "^"}
+_MACROS = get_default_latex_context_db()
+_MACROS.add_context_category(
+    "characters", prepend=True, macros=[MacroTextSpec(name, text) for name, text in _CHARACTERS.items()]
+)
+
+
+def entries(papers: Mapping[str, Row], chosen: Iterable[str]) -> dict[str, tuple[str, str]]:
+    """The key and entry of each chosen paper, by id. A paper's key is the same whichever are chosen."""
+    keys = {paper_id: _key(paper) for paper_id, paper in papers.items()}
+    uses = Counter(key.lower() for key in keys.values())
+    found = {}
+    for paper_id in sorted(chosen):
+        key = keys[paper_id]
+        if uses[key.lower()] > 1 or not key:
+            key = f"{key or 'paper'}_{sha256(paper_id.encode())[:10]}"
+        found[paper_id] = key, _entry(papers[paper_id], key) + "\n"
+    return found
+
+
+def _key(paper: Row) -> str:
+    head = _HEAD.match(paper["bibtex"] or "")
+    return slugify(head[1], lowercase=False, regex_pattern=r"[^A-Za-z0-9_:./-]+")[:100] if head else ""
+
+
+def _entry(paper: Row, key: str) -> str:
+    """The supplied entry, if it can be read, with every value made safe. Otherwise one from the columns."""
+    supplied, generated = paper["bibtex"] or "", bibtex.generate(paper)
+    try:
+        if supplied != generated:
+            return _rewritten(supplied, key)
+    except (PybtexError, ValueError, LookupError, TypeError, AttributeError, RecursionError):
+        pass  # pylatexenc fails in all of these ways on broken LaTeX
+    authors = [name for name in map(_one_line, paper["authors"] or ()) if re.search(r"\w", name)]
+    texts = {name: _one_line(paper[name] or "") for name in ("title", "venue", "doi", "source_url")}
+    generated = bibtex.generate(paper | texts | {"authors": authors})
+    return f"{generated.partition('{')[0]}{{{key},{generated.partition(',')[2]}"
+
+
+def _rewritten(supplied: str, key: str) -> str:
+    (entry,) = parse_string(supplied, "bibtex").entries.values()
+    given = {name.lower(): value for name, value in entry.fields.items()}
+    fields = {
+        role.lower(): " and ".join(filter(None, map(_name, people))) for role, people in entry.persons.items()
+    }
+    fields |= {name: _safe(given[name]) for name in _PRINTED if name in given}
+    fields |= {name: bibtex._verbatim(_unescaped(given[name])) for name in _LINKS if name in given}
+    if not fields.get("title") or not entry.type.isalpha():
+        raise ValueError("not a usable entry")
+    return bibtex.format_entry(entry.type, key, fields | {"title": f"{{{fields['title']}}}"})
+
+
+def _name(person: Person) -> str:
+    if str(person) == "others":
+        return "others"
+    parts = (person.prelast_names + person.last_names, person.lineage_names, person.bibtex_first_names)
+    words = [[bibtex._name(text) for word in part if (text := _plain(word).strip(" -"))] for part in parts]
+    return ", ".join(" ".join(f"{{{w}}}" if " " in w else w for w in part) for part in words if part)
+
+
+def _safe(latex: str) -> str:
+    """Simple maths stays. All else becomes text and is escaped again, so no command of the user's runs."""
+    parts = _SIMPLE_MATHS.split(latex)
+    return "".join(part if n % 2 else bibtex._escape(_plain(part)) for n, part in enumerate(parts))
+
+
+def _plain(latex: str) -> str:
+    text = LatexNodes2Text(_MACROS).latex_to_text(re.sub(r"(?<!\\)([%&])", r"\\\1", latex))
+    return _typesettable(text)
+
+
+def _typesettable(text: str) -> str:
+    """Without control characters, or accents that stand apart from their letters: LaTeX stops at both."""
+    text = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFC", text))
+    return re.sub(r"[\s\x00-\x1f\x7f-\x9f]+", " ", text)
+
+
+def _one_line(text: str) -> str:
+    return _typesettable(text).strip()
+
+
+def _unescaped(link: str) -> str:
+    return _one_line(re.sub(r"\\([_%&#])", r"\1", link))

@@ -1,0 +1,116 @@
+"""Write chosen rows into a new folder, whole or not at all."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from datasets import DatasetInfo
+from datasets.info import DatasetInfosDict
+from huggingface_hub import DatasetCardData
+from more_itertools import peekable
+
+from diagrambank import Row
+from diagrambank_release.errors import UserError
+from diagrambank_release.exports.entries import entries
+from diagrambank_release.exports.formats import Format
+from diagrambank_release.exports.rows import Rows, Selection
+from diagrambank_release.hub.remote import Progress, opened, silent
+
+_README = """\
+# Exported from DiagramBank
+
+{sharing}
+
+Each row's `credit` names its paper, authors and licence: keep it with the image. `references.bib` cites
+the papers. A later takedown does not reach this copy, so export again before you pass it on.
+
+    {about}
+"""
+_PUBLIC = "It holds only images whose licence allows them to be passed on."
+_PRIVATE = "**Private: do not share.** It holds images whose licence does not allow them to be passed on."
+
+
+@dataclass
+class Exported:
+    release: str
+    private: bool
+    rows: dict[str, int] = field(default_factory=dict)
+    """By split."""
+    images: int = 0
+    link_only: int = 0
+    """Rows with no image that may leave. Formats that need images leave them out."""
+
+
+def export(
+    source: str | Path,
+    out: Path,
+    format: Format,
+    selection: Selection,
+    *,
+    images: bool = True,
+    progress: Progress = silent,
+) -> Exported:
+    if Path(source).resolve() in out.resolve().parents:  # where no takedown would find it
+        raise UserError(f"{out} lies inside the release: name another --out")
+    with new_folder(out) as folder, opened(source, folder.parent) as release:
+        chosen = Rows(release, selection)
+        done, paper_ids, most, seen = Exported(release.sha256, chosen.is_private), set(), chosen.most, 0
+
+        def counted(split: str) -> Iterator[Row]:
+            nonlocal seen
+            for row in chosen.of(split, images=images):
+                progress("Exporting", seen := seen + 1, most)
+                done.link_only += row["link_only"]
+                if row["image"] or not format.needs_images:
+                    done.rows[split] = done.rows.get(split, 0) + 1
+                    done.images += bool(row["image"])
+                    paper_ids.add(row["paper_id"])
+                    yield row
+
+        files = {
+            split: format.write(folder, split, rows)
+            for split in chosen.splits
+            if (rows := peekable(counted(split)))
+        }
+        if not files:
+            raise UserError(_why_nothing(chosen, seen))
+        references = (entry for _, entry in entries(release.papers, paper_ids).values())
+        (folder / "references.bib").write_bytes("\n".join(references).encode())
+        (folder / "README.md").write_bytes(_readme(format, files, selection, done).encode())
+    return done
+
+
+@contextmanager
+def new_folder(out: Path) -> Iterator[Path]:
+    """A folder that becomes `out` once it is complete, unless something is there."""
+    if out.exists() and (not out.is_dir() or any(out.iterdir())):
+        raise UserError(f"{out} exists already, and an export replaces nothing: name a new or empty folder")
+    out = out.resolve()
+    out.parent.mkdir(parents=True, exist_ok=True)
+    with TemporaryDirectory(prefix=f".{out.name}.", suffix=".partial", dir=out.parent) as scratch:
+        (folder := Path(scratch, "export")).mkdir()
+        yield folder
+        folder.replace(out)  # fails on a folder that has been filled meanwhile
+
+
+def _why_nothing(chosen: Rows, seen: int) -> str:
+    config = chosen.selection.config
+    if not seen and not chosen.selection.require_image:
+        return f"no row of {config} passes these filters"
+    if chosen.release.manifest.kind == "private" and not chosen.is_private and config != "candidates":
+        return f"no chosen row of {config} has an image that may be shared: add --private for your own use"
+    return f"no chosen row of {config} has an image: `export jsonl` or `export duckdb` takes rows without"
+
+
+def _readme(format: Format, files: dict[str, str], selection: Selection, done: Exported) -> str:
+    about = json.dumps({"selection": asdict(selection), **asdict(done)})
+    page = _README.format(sharing=_PRIVATE if done.private else _PUBLIC, about=about)
+    if not format.features:
+        return page
+    data_files = [{"split": split, "path": pattern} for split, pattern in files.items()]
+    header = DatasetCardData(configs=[{"config_name": "default", "data_files": data_files}])
+    DatasetInfosDict(default=DatasetInfo(features=format.features)).to_dataset_card_data(header)
+    return f"---\n{header.to_yaml()}\n---\n\n{page}"

@@ -1,0 +1,143 @@
+"""One writer for each format. The same rows give the same bytes."""
+
+import io
+import json
+import re
+import tarfile
+from collections.abc import Iterable, Iterator
+from contextlib import closing
+from dataclasses import dataclass
+from itertools import count
+from pathlib import Path
+from typing import Any, ClassVar, Protocol
+
+import duckdb
+import PIL.Image
+import pyarrow as pa
+import pyarrow.parquet as pq
+from datasets import Features, Image, Value
+from more_itertools import chunked, peekable
+
+from diagrambank import FEATURES, Row, sha256
+from diagrambank_release.errors import UserError
+
+_TEXT = Value("string")
+_METADATA = Features({**{name: kind for name, kind in FEATURES.items() if name != "image"}, "credit": _TEXT})
+_AS_JSON = Features({**_METADATA, "cdate": _TEXT})
+_MAX_WEBP_SIDE = 16_383
+# Later storage versions put a random id in the file.
+_REPEATABLE: dict[str, Any] = {"storage_compatibility_version": "v1.2.0", "threads": 1, "memory_limit": "1GB"}
+
+
+class Format(Protocol):
+    needs_images: ClassVar[bool]
+    """Whether link-only rows are left out."""
+
+    @property
+    def features(self) -> Features | None:
+        """What `datasets` should be told, if it can read the format."""
+
+    def write(self, folder: Path, split: str, rows: Iterable[Row]) -> str:
+        """Write a split, which has a row at least. Returns the pattern of its files."""
+
+
+def key_of(row: Row) -> str:
+    """A file name with no dot, at which tar readers cut, and unique where letter case is ignored too."""
+    return f"{re.sub('[^A-Za-z0-9-]+', '_', row['figure_id'])[:60]}-{sha256(row['figure_id'].encode())[:10]}"
+
+
+def _extension(image: bytes) -> str:
+    return "webp" if image.startswith(b"RIFF") else "png"
+
+
+def _json(row: Row, **more: str | None) -> bytes:
+    # ASCII, because some readers of JSON lines also break lines at U+2028.
+    return json.dumps({name: row[name] for name in _METADATA} | more, default=str).encode()
+
+
+def _save_image(row: Row, folder: Path) -> str:
+    name = f"{key_of(row)}.{_extension(row['image'])}"
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / name).write_bytes(row["image"])
+    return name
+
+
+@dataclass(frozen=True)
+class WebDataset:
+    image_format: str = "webp"
+    shard_bytes: int = 2**30
+    needs_images: ClassVar = True
+
+    @property
+    def features(self) -> Features:
+        members = {"json": dict(_AS_JSON), "txt": _TEXT, self.image_format: Image()}
+        return Features({**members, "__key__": _TEXT, "__url__": _TEXT})
+
+    def write(self, folder: Path, split: str, rows: Iterable[Row]) -> str:
+        waiting, numbers = peekable(rows), count()
+        while waiting:
+            with tarfile.open(folder / f"{split}-{next(numbers):06}.tar", "w") as tar:
+                while waiting and tar.offset < self.shard_bytes:
+                    for name, data in self._members(next(waiting)):
+                        member = tarfile.TarInfo(name)
+                        member.size = len(data)
+                        tar.addfile(member, io.BytesIO(data))
+        return f"{split}-*.tar"
+
+    def _members(self, row: Row) -> Iterator[tuple[str, bytes]]:
+        yield f"{key_of(row)}.json", _json(row)
+        yield f"{key_of(row)}.txt", (row["figure_caption"] or "").encode()
+        yield f"{key_of(row)}.{self.image_format}", self._encoded(row)
+
+    def _encoded(self, row: Row) -> bytes:
+        """Readers expect every sample to have the same members, so all images get one format."""
+        if _extension(row["image"]) == self.image_format:
+            return row["image"]
+        with PIL.Image.open(io.BytesIO(row["image"])) as image:
+            if self.image_format == "webp" and max(image.size) > _MAX_WEBP_SIDE:
+                raise UserError(f"{row['figure_id']} is too large for WebP: add --image-format png")
+            image.save(out := io.BytesIO(), self.image_format, lossless=True, exact=True)
+        return out.getvalue()
+
+
+class ImageFolder:
+    needs_images: ClassVar = True
+    features = Features({"image": Image(), **_METADATA})
+
+    def write(self, folder: Path, split: str, rows: Iterable[Row]) -> str:
+        # Parquet, because `datasets` guesses the types of JSON or CSV anew for each split, and then fails.
+        schema = Features({"file_name": _TEXT, **_METADATA}).arrow_schema
+        (folder / split).mkdir()
+        saved = (row | {"file_name": _save_image(row, folder / split), "image": None} for row in rows)
+        with pq.ParquetWriter(folder / split / "metadata.parquet", schema) as writer:
+            for batch in chunked(saved, 1_000):
+                writer.write_table(pa.Table.from_pylist(batch, schema))
+        return f"{split}/*"
+
+
+class JsonLines:
+    needs_images: ClassVar = False
+    features = Features({**_AS_JSON, "image": _TEXT})
+
+    def write(self, folder: Path, split: str, rows: Iterable[Row]) -> str:
+        with (folder / f"{split}.jsonl").open("wb") as out:
+            for row in rows:
+                image = row["image"] and f"images/{_save_image(row, folder / 'images')}"
+                out.write(_json(row, image=image) + b"\n")
+        return f"{split}.jsonl"
+
+
+class DuckDB:
+    needs_images: ClassVar = False
+    features = None
+
+    def write(self, folder: Path, split: str, rows: Iterable[Row]) -> str:
+        schema = pa.schema([("split", pa.string()), *_METADATA.arrow_schema, ("image", pa.large_binary())])
+        path = folder / "diagrambank.duckdb"
+        with closing(duckdb.connect(path, config=_REPEATABLE)) as db:
+            db.register("batch", schema.empty_table())
+            db.execute("CREATE TABLE IF NOT EXISTS figures AS FROM batch")
+            for batch in chunked(rows, 200):
+                db.register("batch", pa.Table.from_pylist([row | {"split": split} for row in batch], schema))
+                db.execute("INSERT INTO figures FROM batch")
+        return path.name
