@@ -163,6 +163,18 @@ def test_batches_shrink_to_what_the_server_takes(fake, site):
     assert fake.count("/attachment") == 2 + 4
 
 
+@pytest.mark.parametrize("trouble", ["no PDF", "400"])
+def test_odd_papers_do_not_end_batching_for_the_rest(fake, site, trouble):
+    first, second, *_ = add(fake, 110)
+    if trouble == "400":
+        fake.broken, odd = {first.id: 400}, {first.id: "unavailable"}
+    else:
+        first.pdf, second.pdf = b"plain words", b"more words"
+        odd = dict.fromkeys([first.id, second.id], "not_a_pdf")
+    assert harvest(site) == everything(fake) | odd
+    assert fake.count("/attachment") < 15
+
+
 def test_sizes_are_capped(fake, site, monkeypatch):
     for module in (batches, downloads):
         monkeypatch.setattr(module, "MAX_PDF_BYTES", 1000)
@@ -195,8 +207,16 @@ def test_a_quota_in_the_headers_is_never_overrun(fake, site):
     assert fake.count("/notes") == 2
 
 
+@pytest.fixture
+def interruptible():
+    """A shell's background job starts with SIGINT ignored."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, before)
+
+
 @pytest.mark.parametrize("stop", ["close", "ctrl-c"])
-def test_a_quota_wait_can_be_stopped_and_is_remembered(fake, connect, tmp_path, stop):
+def test_a_quota_wait_can_be_stopped_and_is_remembered(fake, connect, tmp_path, interruptible, stop):
     add(fake, 80, 2023)
     with connect() as site:
         papers = site.papers(BOTH).wanted

@@ -1,6 +1,7 @@
 """Tell which paper each file of a batch is. The zip's names, order and sizes are not taken on trust."""
 
 import re
+import shutil
 import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
@@ -67,8 +68,7 @@ def _copied(archive: ZipFile, member: ZipInfo, file: IO[bytes]) -> bool:
         return False
     try:
         with archive.open(member) as source:
-            while chunk := source.read(2**20):
-                file.write(chunk)
+            shutil.copyfileobj(source, file)
     except _DAMAGE:
         return False
     return True

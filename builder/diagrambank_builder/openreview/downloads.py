@@ -62,6 +62,7 @@ class Downloads:
         self._job = Job(stop, lambda: str(estimate(api, self._left.values(), self._size)))
         self._left: dict[str, Submission] = {}
         self._size = BATCH
+        self._batches_work = False
         self._failures: Counter[str] = Counter()
 
     def fetch(self, papers: Sequence[Submission]) -> Iterator[Outcome]:
@@ -95,17 +96,20 @@ class Downloads:
                 got = self._get_many(batch, file) if len(batch) > 1 else [self._get_one(batch[0], file)]
         except Fault as fault:
             self._failures[fault.reason] += is_hosted(batch[0])
+            if isinstance(fault, TooLarge) or (isinstance(fault, Refused) and fault.status in (400, 414)):
+                self._size = len(batch) // 2 or BATCH  # if one paper fails so too, the size was not to blame
             if len(batch) == 1 or isinstance(fault, WebPage):
                 return [(paper, _skip(paper, fault)) for paper in batch], []
-            if isinstance(fault, TooLarge) or (isinstance(fault, Refused) and fault.status in (400, 414)):
-                self._size = len(batch) // 2
             return [], [batch[: len(batch) // 2], batch[len(batch) // 2 :]]
         self._failures.clear()
-        if not got:
+        if got:
+            self._batches_work |= len(batch) > 1
+            settled = {paper.id for paper, _ in got}
+            return got, [[paper for paper in batch if paper.id not in settled]]
+        if not self._batches_work:
             self._api.note("OpenReview's batches cannot be matched to papers, so PDFs come one by one.")
             self._size = 1
-        settled = {paper.id for paper, _ in got}
-        return got, [[paper for paper in batch if paper.id not in settled]]
+        return [], [[paper] for paper in batch]
 
     def _get_one(self, paper: Submission, file: IO[bytes]) -> Outcome:
         def check() -> None:

@@ -6,8 +6,9 @@ import re
 import shutil
 from collections.abc import Iterable
 from dataclasses import dataclass
+from io import BufferedReader
 from pathlib import Path
-from typing import IO
+from typing import IO, cast
 
 from more_itertools import take
 
@@ -33,10 +34,7 @@ def stated_hash(paper: Submission) -> str | None:
 
 def sha1_of(file: IO[bytes]) -> str:
     file.seek(0)
-    digest = hashlib.sha1(usedforsecurity=False)
-    while chunk := file.read(2**20):
-        digest.update(chunk)
-    return digest.hexdigest()
+    return hashlib.file_digest(cast(BufferedReader, file), "sha1").hexdigest()
 
 
 def sha1_at(path: Path) -> str:
