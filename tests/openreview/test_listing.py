@@ -148,7 +148,7 @@ def test_no_address_is_stated():
         }
     )
     assert not re.search(r"(?i)example\.|bibtex", str(columns))
-    assert columns["abstract"] == "We raise pass@k and mAP@0.5. Write to or"
+    assert columns["abstract"] == "We raise pass@k and mAP@0.5. Write to [e-mail] or [e-mail]"
     assert (columns["authors"], columns["keywords"]) == (["Ann Lee", "Cy Ng"], ["vision"])
 
 

@@ -1,13 +1,13 @@
 """A note of either API generation, read into the paper columns."""
 
 import re
-from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, date, datetime
 from typing import Any
 
+from diagrambank_builder.addresses import MASK, without_addresses
 from diagrambank_builder.openreview.venues import VenueYear
-from diagrambank_builder.sources.metadata import Metadata
+from diagrambank_builder.sources.metadata import sound_fields
 
 Note = dict[str, Any]
 ID = re.compile(r"[A-Za-z0-9_-]{1,64}")
@@ -23,11 +23,6 @@ _KEYS = {
     "bibtex": ("_bibtex",),
 }
 _PAPER_KEYS = {"pdf", "venue", "venueid"}.union(*_KEYS.values())
-# It must leave `pass@k` and `mAP@0.5` alone, and take `{ann,bo}@example.org` whole.
-_EMAIL = re.compile(
-    r"(?:mailto:)?(?:\\?\{[^{}@]{1,200}\}|[\w.+*%'\\-]{1,64})@(?:[\w-]{1,63}\.){1,8}"
-    r"(?:[a-z]{2,24}|[A-Z]{2,3}|(?i:com|org|edu|net))\b"
-)
 _NOT_TEXT = re.compile(r"[\x00\ud800-\udfff]")
 # A venue's wording, strongest first. In a finished year, "submitted" is how a rejection is worded.
 _WORDINGS = {
@@ -114,16 +109,11 @@ def read_note(note: Note, place: VenueYear) -> Submission:
     content, created = note["content"], _day(note["cdate"]) or _day(note["tcdate"])
     dated = (_day(note["pdate"]) or created) if place.series.rolling else None
     decision, wording = _decision(note, place)
-    fields = {name: next(filter(None, map(content.get, keys)), None) for name, keys in _KEYS.items()}
-    if people := [author for author in _as(list, fields["authors"]) if isinstance(author, dict)]:
-        fields["authors"] = [person.get("fullname") for person in people]
-        fields["author_ids"] = [person.get("username") for person in people]
-    if isinstance(fields["areas"], str):
-        fields["areas"] = [fields["areas"]]  # an area's name holds commas
-    if _EMAIL.search(_as(str, fields["bibtex"])[:100_000].replace("{@}", "@")):
-        fields["bibtex"] = None
-    fields = {name: _text(value) for name, value in (fields | {"decision_text": wording}).items()}
-    fields |= {"scores": _scores(note, place), "cdate": created and created.isoformat()}
+    checked = sound_fields(
+        _described(content)
+        | {"decision_text": without_addresses(_text(wording)), "license": note["license"]}
+        | {"scores": _scores(note, place), "cdate": created and created.isoformat()}
+    )
     stated = {
         "platform": "OpenReview",
         "platform_id": note["id"],
@@ -131,29 +121,34 @@ def read_note(note: Note, place: VenueYear) -> Submission:
         "venue": place.venue,
         "year": dated.year if dated else place.year,
         "decision": decision,
-    }
-    for name, value in fields.items():
-        stated |= {name: valid} if (valid := value and _valid(name, value)) else {}
-    if note["license"]:
         # A licence that we cannot name is still the paper's, and no other may take its place.
-        stated["license"] = _valid("license", note["license"])
-    version = _NOT_TEXT.sub("", _as(str, content.get("pdf"))).strip() or None
+        **({"license": None} if note["license"] else {}),
+        **{name: value for name, value in checked.items() if value},
+    }
+    version = _text(_as(str, content.get("pdf"))) or None
     return Submission(note["id"], stated, version, (), place.series.api, _as(int, note["number"]) or None)
 
 
-def _valid(name: str, value: Any) -> Any:
-    with suppress(Exception):  # the BibTeX and list parsers raise all sorts on odd text
-        return getattr(Metadata.model_validate({name: value}), name)
-    return None
+def _described(content: dict[str, Any]) -> dict[str, Any]:
+    """The columns that the authors filled in."""
+    fields = {name: next(filter(None, map(content.get, keys)), None) for name, keys in _KEYS.items()}
+    if people := [author for author in _as(list, fields["authors"]) if isinstance(author, dict)]:
+        fields["authors"] = [person.get("fullname") for person in people]
+        fields["author_ids"] = [person.get("username") for person in people]
+    if isinstance(fields["areas"], str):
+        fields["areas"] = [fields["areas"]]  # an area's name holds commas
+    fields = {name: _text(value) for name, value in fields.items()}
+    # `Metadata` takes the addresses out of people's names and ids, where a mask would pass for a name.
+    fields |= {name: without_addresses(fields[name]) for name in fields.keys() - {"authors", "author_ids"}}
+    if isinstance(fields["keywords"], list):
+        fields["keywords"] = [keyword for keyword in fields["keywords"] if keyword != MASK]
+    return fields | {"bibtex": None if MASK in str(fields["bibtex"]) else fields["bibtex"]}
 
 
 def _text(value: Any) -> Any:
     if isinstance(value, list):
         return [text for item in value if isinstance(item, str) and (text := _text(item))]
-    text = _NOT_TEXT.sub("", _as(str, value)[:100_000])
-    if "@" in text:
-        text = re.sub(r"[(<\[]\0[)>\]]|\0", " ", _EMAIL.sub("\0", text))  # with the brackets round it
-    return text.strip()
+    return _NOT_TEXT.sub("", _as(str, value)[:100_000]).strip()
 
 
 def _day(milliseconds: Any) -> date | None:
