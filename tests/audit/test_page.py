@@ -10,6 +10,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from audits import TESTER, audit_of, ten_papers
 from diagrambank_release.audit.server import open_page
+from diagrambank_release.loopback import listen
 
 HOSTILE = """<img src=x onerror="document.title='run'"><script>document.title='run'</script> {{ 7*7 }}"""
 
@@ -21,13 +22,16 @@ def audit(tmp_path):
 
 @contextmanager
 def served(audit):
-    page = open_page(audit, TESTER)
-    threading.Thread(target=page.server.serve_forever, args=(0.01,), daemon=True).start()
+    listener = listen(0)
+    assert listener.getsockname()[0] == "127.0.0.1"
+    page = open_page(audit, TESTER, listener)
+    thread = threading.Thread(target=page.server.run, args=[[listener]])
+    thread.start()
     try:
-        assert page.server.server_address[0] == "127.0.0.1"
         yield page.url
     finally:
-        page.server.shutdown()
+        page.server.should_exit = True
+        thread.join()
 
 
 @pytest.fixture(scope="module")
@@ -114,8 +118,8 @@ def test_other_sites_other_hosts_and_bad_answers_are_refused(audit):
         assert status(state, {"Origin": "http://other.example"}, answer) == 403
         assert status(state, {}, answer) == 403
         for path in (address.path, state, f"{address.path}image/0", f"{address.path}page.js"):
-            assert (status(path, {}), status(path, rebound)) == (200, 400)
-        assert status(state, rebound, answer) == 400
+            assert (status(path, {}), status(path, rebound)) == (200, 403)
+        assert status(state, rebound, answer) == 403
         for path in ("/", "/state", f"{address.path}sample.json", f"{address.path}../folder.py"):
             assert status(path, {}) == 404
         assert status(state, own, answer | {"label": "cat"}) == 400

@@ -1,12 +1,14 @@
 import json
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 import click
 
+from diagrambank_cli import options
 from diagrambank_cli.display import progress_bars, say
+from diagrambank_cli.options import FILE, PATH
 
-PATH = click.Path(path_type=Path)
-FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 release_argument = click.argument("release", type=PATH, default="diagrambank")
 audit_option = click.option(
     "--audit", "folder", type=PATH, default="diagrambank-audit", show_default=True, help="The audit's folder."
@@ -28,7 +30,7 @@ def audit() -> None:
 @audit.command()
 @release_argument
 @audit_option
-@click.option("--work", type=PATH, default=".diagrambank", show_default=True, help="The work store.")
+@options.work
 @click.option(
     "--size", type=click.IntRange(1, 20_000), default=400, show_default=True, help="Figures to draw."
 )
@@ -40,14 +42,14 @@ def sample(release: Path, folder: Path, work: Path, size: int, seed: int) -> Non
     Example:
       diagrambank audit sample ./diagrambank --size 400
     """
-    from diagrambank_builder.originals import stored_originals
+    from diagrambank_builder.figures import originals_in
+    from diagrambank_builder.store import Store
     from diagrambank_release.audit.sample import draw
     from diagrambank_release.folder import Release
 
+    originals = partial(originals_in, Store(work))
     with progress_bars() as progress:
-        drawn = draw(
-            Release.open(release), folder, stored_originals(work), size=size, seed=seed, progress=progress
-        )
+        drawn = draw(Release.open(release), folder, originals, size=size, seed=seed, progress=progress)
     say(f"Drew {len(drawn.sample.items):,} figures from {len(drawn.sample.strata)} strata into {folder}.")
     say("It holds images whatever their licence: do not share it. Next: diagrambank audit label")
 
@@ -71,6 +73,7 @@ def label(folder: Path, person: str | None, model: str | None, csv: Path | None,
     from diagrambank_release.audit.folder import Audit, Labeller
     from diagrambank_release.audit.server import open_page
     from diagrambank_release.audit.sheets import add_labels
+    from diagrambank_release.loopback import listen
 
     labeller = Labeller.named(person, model)
     if csv:
@@ -79,10 +82,11 @@ def label(folder: Path, person: str | None, model: str | None, csv: Path | None,
         if added.outside:
             say(f"Left out, since their figures are not in the sample: {added.outside:,}.")
         return
-    page = open_page(Audit(folder), labeller, port)
-    say(f"Open {page.url}")
-    say("Each answer is saved at once. Stop with Ctrl+C, and run this again to go on.")
-    page.server.serve_forever()
+    with listen(port) as listener, suppress(KeyboardInterrupt):
+        page = open_page(Audit(folder), labeller, listener)
+        say(f"Open {page.url}")
+        say("Each answer is saved at once. Stop with Ctrl+C, and run this again to go on.")
+        page.server.run([listener])
 
 
 @audit.command()
@@ -92,7 +96,7 @@ def label(folder: Path, person: str | None, model: str | None, csv: Path | None,
 @click.option(
     "--counts", type=FILE, help="Only estimate precision from a CSV of population, sample_n and tp."
 )
-@click.option("--json", "as_json", is_flag=True, help="Print the report as JSON.")
+@options.as_json
 def report(release: Path, folder: Path, no_card: bool, counts: Path | None, as_json: bool) -> None:
     """Give precision, recall, threshold sweeps and agreement, and put them on the card.
 

@@ -1,25 +1,25 @@
 """The labelling page, on loopback. Nothing that it sends depends on a verdict or on another labeller."""
 
-import logging
 import secrets
+import socket
+from pathlib import Path
 from typing import NamedTuple
 
-from flask import Flask, Response, abort, request, send_from_directory
+import uvicorn
 from pydantic import ValidationError
-from werkzeug.serving import BaseWSGIServer, make_server
+from starlette.applications import Starlette
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import JSONResponse, Response
+from starlette.routing import Mount, Route
+from starlette.staticfiles import StaticFiles
 
-from diagrambank import Row
-from diagrambank_release.audit.folder import Audit, Label, Labeller
+from diagrambank_release.audit.folder import Audit, Item, Label, Labeller
 from diagrambank_release.errors import UserError
+from diagrambank_release.loopback import address_of, guarded_server
 from diagrambank_release.manifest import Strict
 
-HEADERS = {
-    "Content-Security-Policy": "default-src 'self'; frame-ancestors 'none'; base-uri 'none'",
-    "Cross-Origin-Resource-Policy": "same-origin",
-    "Referrer-Policy": "same-origin",
-    "X-Content-Type-Options": "nosniff",
-    "Cache-Control": "no-store",
-}
+MAX_ANSWER_BYTES = 1024
 
 
 class Answer(Strict):
@@ -29,71 +29,77 @@ class Answer(Strict):
 
 
 class Page(NamedTuple):
-    server: BaseWSGIServer
+    server: uvicorn.Server
     url: str
 
 
-def open_page(audit: Audit, labeller: Labeller, port: int = 0) -> Page:
-    """Listening, but answering only once `server.serve_forever()` is called."""
-    secret = secrets.token_urlsafe(16)  # other sites and other users of this machine cannot guess the address
-    logging.getLogger("werkzeug").setLevel(logging.WARNING)
-    server = make_server("127.0.0.1", port, _app(audit, labeller, f"/{secret}"), threaded=True)
-    return Page(server, f"http://127.0.0.1:{server.port}/{secret}/")
+def open_page(audit: Audit, labeller: Labeller, listener: socket.socket) -> Page:
+    """It answers once `server.run([listener])` is called."""
+    secret = secrets.token_urlsafe(16)  # other users of this machine cannot guess the address
+    labelling = _Labelling(audit, labeller)
+    routes = [
+        Route("/state", labelling.state),
+        Route("/state", labelling.answer, methods=["POST"]),
+        Route("/image/{number:int}", labelling.image),
+        Mount("/", StaticFiles(directory=Path(__file__).with_name("page"), html=True)),
+    ]
+    app = Starlette(
+        routes=[Mount(f"/{secret}", routes=routes)],
+        exception_handlers=dict.fromkeys((ValidationError, UserError, OSError), _failed),
+        max_body_size=MAX_ANSWER_BYTES,
+    )
+    return Page(guarded_server(app), f"{address_of(listener)}{secret}/")
 
 
-def _app(audit: Audit, labeller: Labeller, root: str) -> Flask:
-    items = audit.sample.items
-    numbers = {item.figure_id: number for number, item in enumerate(items)}
-    name = audit.labels_of(labeller).labeller.name
-    app = Flask(__name__, static_folder="page", static_url_path=root)
-    app.config.update(TRUSTED_HOSTS=["127.0.0.1", "localhost"], MAX_CONTENT_LENGTH=1024)
+class _Labelling:
+    """The page knows a figure only by its number in the sample."""
 
-    @app.get(f"{root}/")
-    def page() -> Response:
-        return app.send_static_file("index.html")
+    def __init__(self, audit: Audit, labeller: Labeller) -> None:
+        self.audit, self.items = audit, audit.sample.items
+        self.labeller = audit.labels_of(labeller).labeller
+        self.numbers = {item.figure_id: number for number, item in enumerate(self.items)}
 
-    @app.get(f"{root}/image/<int:number>")
-    def image(number: int) -> Response:
-        if number >= len(items):
-            abort(404)
-        # The file's date, and so its ETag, would tell whether it came from the release or the work store.
-        path = items[number].image
-        return send_from_directory(audit.folder.resolve(), path, etag=False, last_modified=0)
-
-    @app.get(f"{root}/state")
-    def state() -> Row:
-        labels = {numbers[i]: label for i, label in audit.labels_of(labeller).labels.items() if i in numbers}
-        waiting = next((number for number in range(len(items)) if number not in labels), None)
+    def state(self, request: Request) -> Response:
+        stored = self.audit.labels_of(self.labeller).labels
+        labels = {self.numbers[i]: label for i, label in stored.items() if i in self.numbers}
+        waiting = next((number for number in range(len(self.items)) if number not in labels), None)
         last = next(reversed(labels), None)
-        return {
-            "labeller": name,
-            "done": len(labels),
-            "total": len(items),
-            "next": None if waiting is None else {"item": waiting, "caption": items[waiting].caption},
-            "last": None if last is None else {"item": last, "label": labels[last]},
-        }
+        return JSONResponse(
+            {
+                "labeller": self.labeller.name,
+                "done": len(labels),
+                "total": len(self.items),
+                "next": None
+                if waiting is None
+                else {"item": waiting, "caption": self._item(waiting).caption},
+                "last": None if last is None else {"item": last, "label": labels[last]},
+            }
+        )
 
-    @app.post(f"{root}/state")
-    def answer() -> Row:
-        if request.origin != request.host_url.rstrip("/"):
-            abort(403)
-        given = Answer.model_validate_json(request.get_data())
-        if not 0 <= given.item < len(items):
-            abort(404)
-        figure_id = items[given.item].figure_id
-        with audit.editing(labeller) as labels:  # a tab that has fallen behind changes nothing
+    async def answer(self, request: Request) -> Response:
+        if "origin" not in request.headers:  # the guard has refused any but our own
+            raise HTTPException(403)
+        given = Answer.model_validate_json(await request.body())
+        figure_id = self._item(given.item).figure_id
+        with self.audit.editing(self.labeller) as labels:  # a tab that has fallen behind changes nothing
             if given.label:
                 labels.setdefault(figure_id, given.label)
             elif figure_id == next(reversed(labels), None):
                 del labels[figure_id]
-        return state()
+        return self.state(request)
 
-    @app.after_request
-    def guard(response: Response) -> Response:
-        response.headers.update(HEADERS)
-        return response
+    def image(self, request: Request) -> Response:
+        # Not served as a file, whose date would tell whether it came from the release or the work store.
+        path = self.audit.folder / self._item(request.path_params["number"]).image
+        return Response(path.read_bytes(), media_type=f"image/{path.suffix[1:]}")
 
-    app.register_error_handler(ValidationError, lambda error: ({"error": "not an answer"}, 400))
-    for failure in (UserError, OSError):
-        app.register_error_handler(failure, lambda error: ({"error": str(error)}, 500))
-    return app
+    def _item(self, number: int) -> Item:
+        if not 0 <= number < len(self.items):
+            raise HTTPException(404)
+        return self.items[number]
+
+
+def _failed(request: Request, error: Exception) -> Response:
+    if isinstance(error, ValidationError):
+        return JSONResponse({"error": "not an answer"}, 400)
+    return JSONResponse({"error": str(error)}, 500)
