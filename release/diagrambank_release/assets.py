@@ -7,7 +7,7 @@ from operator import itemgetter
 
 from more_itertools import consecutive_groups, map_reduce
 
-from diagrambank import VIEWS, Cell, Row, slug
+from diagrambank import Config, Row, slug
 from diagrambank_card.croissant import render_croissant
 from diagrambank_card.plots import bar_plot, sweep_plot
 from diagrambank_release import examples
@@ -96,10 +96,9 @@ def _credits(staged: Release, chosen: Sequence[Row]) -> Iterator[Row]:
 
 def _plots(manifest: Manifest, rows: Sequence[Row], audit: Row | None) -> Iterator[tuple[str, str]]:
     years: dict[str, Counter[str]] = {}
-    for shard in manifest.shards:
-        if shard.cell and VIEWS["cascade_release"](cell := Cell(**dict(shard.cell))):
-            venue = manifest.venues[cell.venue] if cell.venue else "no venue"
-            years.setdefault(str(cell.year or "no year"), Counter())[venue] += shard.rows
+    for shard in Config("cascade_release").splits(manifest.as_dict()["shards"]).get("train", []):
+        venue, year = manifest.venues.get(shard["cell"]["venue"], "no venue"), shard["cell"]["year"]
+        years.setdefault(str(year or "no year"), Counter())[venue] += shard["rows"]
     if years:
         yield "years", bar_plot("Diagrams in cascade_release, by year and venue", dict(sorted(years.items())))
     if not manifest.incomplete:

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 from more_itertools import map_reduce
 
-from diagrambank import FEATURES, VIEWS, Cell, Row, slug
+from diagrambank import FEATURES, Config, Row, slug
 from diagrambank_release.aligned import aligned
 from diagrambank_release.folder import Release
 
@@ -65,12 +65,9 @@ def _tally_by_paper(release: Release) -> dict[str, Counter[str]]:
                 "contexts": pc.is_valid(context),
                 "cited": pc.greater(pc.list_value_length(context), 0),
             }
-            by_paper = pa.table({"paper_id": batch["paper_id"], **counts}).group_by(
-                "paper_id", use_threads=False
-            )
-            for sums in by_paper.aggregate(
-                [([], "count_all"), *((name, "sum") for name in counts)]
-            ).to_pylist():
+            table = pa.table({"paper_id": batch["paper_id"], **counts})
+            wanted: list[Any] = [([], "count_all"), *((name, "sum") for name in counts)]
+            for sums in table.group_by("paper_id", use_threads=False).aggregate(wanted).to_pylist():
                 tally = tallies[sums["paper_id"]]
                 tally.update({name: sums[f"{name}_sum"] or 0 for name in counts}, figures=sums["count_all"])
     return dict(tallies)
@@ -103,8 +100,8 @@ def _ratio(part: int, whole: int) -> float | None:
 def _funnel(release: Release, total: Row, with_a_figure: int) -> list[Row]:
     """Each step with its count, and what was lost on the way to it, by reason."""
     manifest, counts = release.manifest, release.manifest.counts
-    main = [s for s in manifest.shards if s.cell and VIEWS["cascade_release"](Cell(**dict(s.cell)))]
-    rows, images = sum(shard.rows for shard in main), sum(shard.images for shard in main)
+    main = Config("cascade_release").splits(manifest.as_dict()["shards"]).get("train", [])
+    rows, images = (sum(shard[name] for shard in main) for name in ("rows", "images"))
     unkept = release.candidates(["fate", "cascade_path"]).filter(pc.field("fate") != "kept")
     steps = [
         ("papers given", counts.papers + len(manifest.skipped), {}),
@@ -135,10 +132,8 @@ def lines(stats: Row, by: Sequence[str]) -> Iterator[str]:
     if stats["note"]:
         yield stats["note"]
     yield ""
-    funnel = stats["funnel"]
-    for line, step in zip(
-        aligned(["funnel", ""], [(s["step"], s["count"]) for s in funnel])[1:], funnel, strict=True
-    ):
+    _, *counted = aligned(["", ""], [(step["step"], step["count"]) for step in stats["funnel"]])
+    for line, step in zip(counted, stats["funnel"], strict=True):
         lost = ", ".join(f"{number:,} {reason}" for reason, number in step["lost"].items())
         yield f"{line}  (lost: {lost})" if lost else line
 

@@ -1,17 +1,15 @@
 import json
-from functools import partial
 from pathlib import Path
 
 import click
 
-from diagrambank_cli.display import say
-
-FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+from diagrambank_cli import options
+from diagrambank_cli.display import say, warn
 
 
 @click.command()
 @click.argument("sources", nargs=-1, metavar="[VENUE:YEAR]...")
-@click.option("--venues", type=FILE, help="A TOML file that describes more venues or years.")
+@click.option("--venues", type=options.FILE, help="A TOML file that describes more venues or years.")
 @click.option("--json", "as_json", is_flag=True, help="Print each finding as a line of JSON.")
 def openreview(sources: tuple[str, ...], venues: Path | None, as_json: bool) -> None:
     """Check that OpenReview can be harvested from here.
@@ -27,7 +25,7 @@ def openreview(sources: tuple[str, ...], venues: Path | None, as_json: bool) -> 
     from diagrambank_builder.openreview.venues import venue_years
 
     failed = False
-    for finding in check(venue_years(sources or ONE_OF_EACH_KIND, venues), partial(say, err=True)):
+    for finding in check(venue_years(sources or ONE_OF_EACH_KIND, venues), warn):
         failed |= not finding.ok
         line = f"{'ok    ' if finding.ok else 'FAILED'} {finding.venue}: {finding.detail}"
         say(json.dumps(vars(finding)) if as_json else line)

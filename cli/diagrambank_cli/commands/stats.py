@@ -3,11 +3,12 @@ from pathlib import Path
 
 import click
 
+from diagrambank_cli import options
 from diagrambank_cli.display import say
 
 
 @click.command()
-@click.argument("release", type=click.Path(path_type=Path), default="diagrambank")
+@click.argument("release", type=options.PATH, default="diagrambank")
 @click.option(
     "--by",
     type=click.Choice(["venue", "year", "venue-and-year"]),
@@ -16,7 +17,7 @@ from diagrambank_cli.display import say
     show_default=True,
     help="The tables to print.",
 )
-@click.option("--json", "as_json", is_flag=True, help="Print every table and the funnel as JSON.")
+@options.as_json
 def stats(release: Path, by: tuple[str, ...], as_json: bool) -> None:
     """Describe a release by venue and year, with the funnel from papers to rows.
 
