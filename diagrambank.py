@@ -120,7 +120,8 @@ class Cell(NamedTuple):
 def slug(venue: str) -> str:
     """A venue as it stands in config and file names."""
     letters = unicodedata.normalize("NFKD", venue.casefold()).encode("ascii", "ignore").decode()
-    return "_".join(re.findall("[a-z0-9]+", letters))[:40] or sha256(venue.encode())[:8]
+    words = "_".join(re.findall("[a-z0-9]+", letters))
+    return words if 0 < len(words) <= 40 else words[:32] + sha256((words or venue).encode())[:8]
 
 
 def sha256(data: bytes) -> str:
@@ -335,12 +336,13 @@ def declaration(view: str = "cascade_release", source: str | Path = "diagrambank
     """The sentence that says exactly which rows `load` gives for the same arguments."""
     release = Snapshot.open(source, options.get("revision"))
     config, _ = _choose(release.manifest, view, options.get("holdout"), options.get("temporal", False))
-    splits = load(view, source, **{**options, "columns": ["link_only", "cascade_path"], "streaming": False})
+    splits = load(view, source, **{**options, "columns": ["link_only", "cascade_path"], "streaming": True})
     sizes, paths = [], set()
     for name, rows in splits.items():
-        columns = rows[:]
+        if not (columns := next(iter(rows.iter(batch_size=10**9)), None)):
+            continue
         images = 0 if view == "candidates" else columns["link_only"].count(False)
-        sizes.append(f"{name} {len(rows):,} rows ({images:,} with images)")
+        sizes.append(f"{name} {len(columns['link_only']):,} rows ({images:,} with images)")
         paths.update(columns["cascade_path"])
     threshold = max(options.get("min_confidence") or 0, HIGH_CONFIDENCE if view == "high_confidence" else 0)
     years = [f"{name} years {first}–{last}" for name, (first, last) in (config.temporal or {}).items()]

@@ -15,7 +15,7 @@ from diagrambank_builder.intake import Intake, take_in
 from diagrambank_builder.job import Job
 from diagrambank_builder.openreview.venues import is_venue, venue_years
 from diagrambank_builder.options import Options
-from diagrambank_builder.overrules import overruled
+from diagrambank_builder.overrules import overruled, still_standing
 from diagrambank_builder.progress import Progress, silent
 from diagrambank_builder.recipe import resolve
 from diagrambank_builder.sources.folder import SAMPLE, read_folders
@@ -24,10 +24,13 @@ from diagrambank_builder.sources.incoming import Arrivals
 from diagrambank_builder.store import Store
 from diagrambank_builder.summary import NO_LICENCE, Summary
 from diagrambank_builder.target import Target
+from diagrambank_release import takedowns
 from diagrambank_release.assemble import write_release
 from diagrambank_release.contents import Contents
 from diagrambank_release.errors import UserError
 from diagrambank_release.folder import Release
+from diagrambank_release.manifest import Terms
+from diagrambank_release.repeats import PAPER_IDS
 
 
 def build(
@@ -40,31 +43,28 @@ def build(
         target = _target(options)
         if target.sample:  # it always shows what this version and this recipe make of it
             options = replace(options, sources=[SAMPLE], prune=True, rescore=True)
-        kind = target.kind(options.private)
         recipe = resolve(options.recipe, target.manifest).pinned()
         votes.remember(recipe.cascade)
+        cascade = Cascade(recipe.cascade, votes)
+        if not options.dry_run:
+            cascade.check_keys()
         job = Job(options, recipe, store, target.papers, progress, note)
         with _gathering(options.sources, job) as arrivals:
-            if kind == "public" and arrivals.expected and not _any_usable_licence(arrivals, job):
+            if target.kind(options.private) == "public" and _lacks_licences(arrivals, job):
                 note(NO_LICENCE)
             intake = take_in(arrivals, job)
 
-        papers = _papers(arrivals, intake, job)
+        papers = _papers(arrivals, intake, job, target)
         summary.took_in(arrivals, intake, papers, job)
+        if summary.skipped and not (intake.pdfs or arrivals.restated):
+            raise UserError(f"no PDF could be read, so nothing was changed. {'; '.join(summary.skips()[:5])}")
         renewed = {paper_id for paper_id, paper in papers.items() if _needs_verdicts(paper, intake, job)}
         papers |= {paper_id: papers[paper_id] | {"recipe": recipe.id} for paper_id in renewed}
         figures = FigureRows(store, target.old, papers, intake.fresh, recipe.classify)
-        terms = target.terms(kind, recipe, {recipe.id: recipe.for_papers()})
-        skipped = ({} if options.prune else terms.skipped) | {
-            pdf.sha256: s.reason for pdf, s in intake.skipped
-        }
-        terms = terms.revised(recipe=recipe.id, skipped=skipped)
-        if options.overrule:
-            ids = {figure["figure_id"] for figure in figures.of(papers.keys())}
-            terms = terms.revised(overrules=overruled(terms.overrules, options.overrule, ids))
-
-        cascade = Cascade(recipe.cascade, votes)
+        terms = _terms(target, figures, intake, job)
         undecided = cascade.undecided(figures.of(renewed))
+        removed = takedowns.removals(undecided, papers, terms.takedowns)
+        undecided = [figure for figure in undecided if figure["figure_id"] not in removed]
         if options.dry_run:
             summary.hearing = cascade.estimate(undecided)
             return summary
@@ -77,7 +77,7 @@ def build(
         )
         if not target.sample:
             from_folders = [
-                (pdf, papers[paper_id]) for paper_id, pdf in intake.pdfs.items() if not pdf.version
+                (pdf, intake.papers[paper_id]) for paper_id, pdf in intake.pdfs.items() if not pdf.version
             ]
             summary.guesses = write_guesses(store.folder, from_folders)
         return summary
@@ -108,22 +108,45 @@ def _gathering(sources: Sequence[str | Path], job: Job) -> Iterator[Arrivals]:
         yield arrivals
 
 
-def _any_usable_licence(arrivals: Arrivals, job: Job) -> bool:
+def _lacks_licences(arrivals: Arrivals, job: Job) -> bool:
     known = {paper["license"] for paper in job.released.values() if _is_named(paper, arrivals)}
-    return any(map(job.recipe.licenses.permits, {*arrivals.licenses, *known, job.options.license}))
+    licenses = {*arrivals.licenses, *known, job.options.license}
+    return bool(arrivals.expected) and not any(map(job.recipe.licenses.permits, licenses))
 
 
 def _is_named(paper: Row, arrivals: Arrivals) -> bool:
     return paper["paper_id"] in arrivals.named or paper["pdf_sha256"] in arrivals.named
 
 
-def _papers(arrivals: Arrivals, intake: Intake, job: Job) -> dict[str, Row]:
+def _papers(arrivals: Arrivals, intake: Intake, job: Job, target: Target) -> dict[str, Row]:
+    """All that the release is to hold."""
     papers = {**job.released, **intake.papers}
-    return {
-        paper_id: paper
-        for paper_id, paper in papers.items()
-        if not job.options.prune or paper_id in intake.pdfs or _is_named(paper, arrivals)
-    }
+    leaving = takedowns.removed_papers(papers, target.manifest.takedowns if target.manifest else [])
+    if job.options.prune:
+        for name, skip in arrivals.failed:
+            if skip.reason == "unreadable":
+                raise UserError(
+                    f"--prune cannot tell which paper {name} is, as it is unreadable: mend or remove it"
+                )
+        revised = {pdf.columns.get(name) for pdf, _ in intake.skipped for name in PAPER_IDS}
+        named = (
+            intake.pdfs.keys() | revised | {i for i, paper in papers.items() if _is_named(paper, arrivals)}
+        )
+        leaving |= papers.keys() - named
+    return {paper_id: paper for paper_id, paper in papers.items() if paper_id not in leaving}
+
+
+def _terms(target: Target, figures: FigureRows, intake: Intake, job: Job) -> Terms:
+    options, recipe = job.options, job.recipe
+    terms = target.terms(target.kind(options.private), recipe, {recipe.id: recipe.for_papers()})
+    skipped = {pdf.sha256: skip.reason for pdf, skip in intake.skipped}
+    overrules = still_standing(terms.overrules, figures, job.note)
+    if options.overrule:
+        ids = {figure["figure_id"] for figure in figures.of(figures.papers.keys())}
+        overrules = overruled(overrules, options.overrule, ids)
+    return terms.revised(
+        recipe=recipe.id, overrules=overrules, skipped=skipped if options.prune else terms.skipped | skipped
+    )
 
 
 def _needs_verdicts(paper: Row, intake: Intake, job: Job) -> bool:

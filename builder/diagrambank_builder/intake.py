@@ -69,7 +69,7 @@ def take_in(arrivals: Arrivals, job: Job) -> Intake:
             intake.fresh.add(paper_id)
             paper["extraction"] = extraction_key(digest, job.recipe.extract)
             paper |= {"pages": result.pages, "problems": [*map(vars, result.problems)], "imported": False}
-        intake.papers[paper_id], intake.pdfs[paper_id] = released.get(paper_id, {}) | paper, pdf
+        intake.papers[paper_id], intake.pdfs[paper_id] = paper, pdf
     for paper_id in intake.fresh:
         intake.papers[paper_id] = _as_scored(intake.papers[paper_id], job)
     intake.skipped.sort(key=lambda skipped: skipped[0].path)

@@ -1,9 +1,11 @@
 """A maintainer's keep/drop list."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from pathlib import Path
 
+from diagrambank_builder.figures import FigureRows
 from diagrambank_release.errors import UserError
+from diagrambank_release.repeats import near_identical
 from diagrambank_release.tables import read_table
 
 _VERDICTS = {"keep": "kept", "kept": "kept", "drop": "dropped", "dropped": "dropped", "undo": None}
@@ -12,6 +14,33 @@ _ALIASES = {
     "id": "figure_id",
     **dict.fromkeys(("action", "decision", "fate"), "verdict"),
 }
+
+
+def still_standing(
+    overrules: Mapping[str, str], figures: FigureRows, note: Callable[[str], None]
+) -> dict[str, str]:
+    """A verdict is about a picture, so it lapses when a revised PDF puts another under that number."""
+    redone = (
+        set(figures.fresh) & figures.papers.keys() & figures.old.papers.keys()
+        if overrules and figures.old
+        else ()
+    )
+    if not (redone and figures.old):
+        return dict(overrules)
+    before = {
+        row["figure_id"]: row
+        for _, rows in figures.old.figures_of(redone)
+        for row in rows
+        if row["figure_id"] in overrules
+    }
+    lapsed = [
+        row["figure_id"]
+        for row in figures.of(redone)
+        if row["figure_id"] in before and not near_identical(row, before[row["figure_id"]])
+    ]
+    if lapsed:
+        note(f"These figures have changed, so their overrules lapse: {', '.join(lapsed)}.")
+    return {figure_id: fate for figure_id, fate in overrules.items() if figure_id not in lapsed}
 
 
 def overruled(standing: Mapping[str, str], path: Path, figure_ids: Collection[str]) -> dict[str, str]:

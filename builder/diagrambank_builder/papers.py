@@ -4,20 +4,18 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import asdict
-from typing import Any
 
 from diagrambank import FIGURE_FEATURES, PAPER_FEATURES, Row
+from diagrambank_builder.addresses import without_addresses
 from diagrambank_builder.extract.model import Front
 from diagrambank_builder.sources.incoming import Incoming
 from diagrambank_builder.sources.metadata import UNKNOWN
+from diagrambank_builder.store import key_of
 from diagrambank_release import bibtex
 from diagrambank_release.errors import UserError
 from diagrambank_release.folder import PAPERS
-from diagrambank_release.gate import REPRODUCED
-
-QUOTED = ("figure_caption", "figure_context", "figure_text")
-_ADDRESS = re.compile(r"(?:\{[^{}@]{1,300}\}|[\w.+-]{1,64})@(?:[A-Za-z][\w-]+\.)+[a-z]{2,}\b")
-_IDS = ("paper_id", "platform_id", "doi", "arxiv_id")
+from diagrambank_release.gate import QUOTED, REPRODUCED
+from diagrambank_release.repeats import PAPER_IDS
 
 
 def file_safe(name: str) -> str:
@@ -44,13 +42,6 @@ def figure_rows(paper_id: str, figures: Iterable[Row]) -> list[Row]:
     return rows
 
 
-def without_addresses(text: Any) -> Any:
-    """Text, or a list of texts, with no e-mail address left in it."""
-    if isinstance(text, list):
-        return [*map(without_addresses, text)]
-    return _ADDRESS.sub("[e-mail]", text) if text and "@" in text else text
-
-
 def identify(read: Mapping[str, tuple[Incoming, Front]], released: Mapping[str, Row]) -> dict[str, str]:
     """The paper id of each PDF, by its hash.
 
@@ -64,21 +55,21 @@ def identify(read: Mapping[str, tuple[Incoming, Front]], released: Mapping[str, 
     owners = {file_safe(paper_id): digest for digest, paper_id in ids.items()}
     taken = {file_safe(paper_id): paper_id for paper_id in released}
     for digest in sorted(read.keys() - ids.keys()):
-        if stated := _first_id(_with_platform(pdfs[digest].stated or {})):
+        if stated := _first_id(_with_platform(pdfs[digest].columns)):
             if (owner := owners.setdefault(file_safe(stated), digest)) != digest:
                 raise UserError(
                     f"{pdfs[owner].path} and {pdfs[digest].path} both have the id {stated}: keep one"
                 )
             ids[digest] = taken.setdefault(file_safe(stated), stated)
     for digest in sorted(read.keys() - ids.keys()):
-        found = _first_id(asdict(read[digest][1]) | (pdfs[digest].stated or {}))
+        found = _first_id(asdict(read[digest][1]) | (pdfs[digest].columns))
         ids[digest] = found if found and file_safe(found) not in taken else digest[:16]
         taken[file_safe(ids[digest])] = ids[digest]
     return {digest: ids[digest] for digest in read}
 
 
 def _first_id(fields: Row) -> str | None:
-    return next((fields[name] for name in _IDS if fields.get(name)), None)
+    return next((fields[name] for name in PAPER_IDS if fields.get(name)), None)
 
 
 def _with_platform(stated: Row) -> Row:
@@ -87,12 +78,18 @@ def _with_platform(stated: Row) -> Row:
 
 
 def describe(paper_id: str, pdf: Incoming, front: Front, released: Row | None, license: str | None) -> Row:
-    """The paper's columns. With no entry in its source, it keeps what was stated of it before."""
+    """The paper's columns. What was stated before stands until that cell of its row is edited."""
     before = released or dict.fromkeys(PAPERS.names)
-    stated = pdf.stated if pdf.stated is not None else {name: before[name] for name in before["stated"] or ()}
+    filed_before = before["filed"] or []
+    filed = filed_before
+    if pdf.stated is not None:
+        filed = sorted(f"{name}:{key_of(str(value))[:8]}" for name, value in pdf.stated.items())
+    edited = {cell.partition(":")[0] for cell in set(filed) ^ set(filed_before)}
+    earlier = {name: before[name] for name in before["stated"] or () if name not in edited}
+    stated = pdf.columns if pdf.final is not None else pdf.columns | earlier
     known = before["source_version"] if before["pdf_sha256"] == pdf.sha256 else None
     identity = {"paper_id": paper_id, "pdf_sha256": pdf.sha256, "source_version": pdf.version or known}
-    return _merged(before | identity, asdict(front), stated, license)
+    return before | _merged(before | identity, asdict(front), stated, license) | {"filed": filed}
 
 
 def restate(paper: Row, stated: Row, license: str | None) -> Row:
@@ -106,9 +103,9 @@ def _merged(before: Row, read: Row, stated: Row, license: str | None) -> Row:
     paper = dict.fromkeys(PAPER_FEATURES) | read | _with_platform(stated)
     paper |= {name: before[name] for name in ("paper_id", "pdf_sha256", "source_version")}
     paper |= {
-        "stated": sorted(stated.keys() - {"paper_id"}),
-        "abstract": without_addresses(paper["abstract"]),
+        name: without_addresses(paper[name]) for name in ("title", "abstract", "tldr", "keywords", "bibtex")
     }
+    paper["stated"] = sorted(stated.keys() - {"paper_id"})
     paper["authors"] = paper["authors"] or None
     paper["source_url"] = paper["source_url"] or _link(paper)
     paper["bibtex"] = paper["bibtex"] or bibtex.generate(paper)

@@ -16,7 +16,7 @@ from diagrambank_release.gate import LicensePolicy
 from diagrambank_release.manifest import Manifest, Strict, Years
 from diagrambank_release.tables import read_text
 
-BUNDLED = files("diagrambank_manifests")
+BUNDLED = ("default", "paper")
 MAX_BYTES = 2**20
 
 
@@ -70,14 +70,10 @@ def _inherited(manifest: Manifest) -> dict[str, Any]:
 
 
 def read_recipe(name: str | Path) -> dict[str, Any]:
-    bundled = {
-        file.name.removesuffix(".toml"): file for file in BUNDLED.iterdir() if file.name.endswith(".toml")
-    }
-    path = Path(name) if Path(name).is_file() else Path(str(bundled.get(str(name), name)))
+    bundled = name in BUNDLED and not Path(name).is_file()
+    path = Path(str(files("diagrambank_manifests") / f"{name}.toml") if bundled else name)
     if not path.is_file():
-        raise UserError(
-            f"recipe {name} does not exist: give a TOML file, or one of {', '.join(sorted(bundled))}"
-        )
+        raise UserError(f"recipe {name} does not exist: give a TOML file, or one of {', '.join(BUNDLED)}")
     try:
         tables = tomllib.loads(read_text(path, MAX_BYTES))
     except (tomllib.TOMLDecodeError, RecursionError) as error:

@@ -11,7 +11,6 @@ from diagrambank_builder.cascade.run import Hearing
 from diagrambank_builder.intake import Intake
 from diagrambank_builder.job import Job
 from diagrambank_builder.sources.incoming import Arrivals, Incoming
-from diagrambank_release.errors import UserError
 from diagrambank_release.folder import Release
 from diagrambank_release.gate import RESTRICTIONS
 
@@ -44,17 +43,18 @@ class Summary:
     def took_in(self, arrivals: Arrivals, intake: Intake, papers: Mapping[str, Row], job: Job) -> None:
         skips = [*arrivals.failed, *((_shown(pdf), skip) for pdf, skip in intake.skipped)]
         self.skipped = [{"file": file, **vars(skip)} for file, skip in skips]
-        if skips and not (intake.pdfs or arrivals.restated):
-            first = "; ".join("{file}: {reason} ({detail})".format(**skip) for skip in self.skipped[:5])
-            raise UserError(f"no PDF could be read, of {len(skips):,}, so nothing was changed. {first}")
         for paper_id in intake.papers:
             outcome = "redone" if paper_id in job.released else "added"
-            self.papers[outcome if paper_id in intake.fresh else "already released"] += 1
+            outcome = outcome if paper_id in intake.fresh else "already released"
+            self.papers[outcome if paper_id in papers else "taken down earlier"] += 1
         for paper_id, pdf in intake.pdfs.items():
-            if paper_id in intake.fresh:
+            if paper_id in intake.fresh and paper_id in papers:
                 self.problems += [{"file": _shown(pdf), **lost} for lost in papers[paper_id]["problems"]]
         self.papers += Counter(pruned=len(job.released.keys() - papers.keys()))
         self.earlier_scores = sum(not job.has_scored(paper) for paper in papers.values())
+
+    def skips(self) -> list[str]:
+        return ["{file}: {reason} ({detail})".format(**skip) for skip in self.skipped]
 
     def released(self, release: Release, before: Release | None) -> None:
         self.release = release
@@ -80,8 +80,7 @@ class Summary:
     def lines(self) -> Iterator[str]:
         if outcomes := self.papers + Counter(skipped=len(self.skipped)):
             yield f"Papers: {_tally(outcomes)}."
-        for skip in self.skipped:
-            yield "  skipped {file}: {reason} ({detail})".format(**skip)
+        yield from (f"  skipped {skip}" for skip in self.skips())
         if self.problems:
             reasons = _tally(Counter(problem["reason"] for problem in self.problems))
             yield f"  figures or pages lost from papers that were read: {reasons} (--json lists them)"

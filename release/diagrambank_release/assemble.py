@@ -11,7 +11,7 @@ from typing import Any
 from diagrambank import FEATURES, PAPER_FEATURES, VIEWS, Row, Years, cell_of, sha256, slug
 from diagrambank_release import plan, takedowns
 from diagrambank_release.assets import furnish
-from diagrambank_release.contents import Contents, completed
+from diagrambank_release.contents import Contents, completed, out_of_reach
 from diagrambank_release.draft import Draft, drafting
 from diagrambank_release.errors import UserError
 from diagrambank_release.folder import PAPERS, Release
@@ -27,6 +27,10 @@ def write_release(folder: Path, old: Release | None, contents: Contents, scratch
         rows, shown = plan.settle(figures.facts(plan.FIGURE_FACTS), papers, terms)
         if not rows:
             raise UserError("that would leave a release with no figure at all, so nothing was changed")
+        # A licence that comes to light must not stop a build. Turning private with no images must.
+        if old and old.manifest.kind == terms.kind and not contents.donor:
+            for row in out_of_reach(rows, contents, old):
+                row["link_only"] = True
         paper_digests = {paper_id: _paper_digest(paper) for paper_id, paper in papers.items()}
         planned = {_digest(shard, paper_digests, terms): shard for shard in plan.cut(rows, shown)}
         made = {shard.contents: shard for shard in old.manifest.shards if old.can_get(shard)} if old else {}

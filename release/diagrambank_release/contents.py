@@ -1,9 +1,11 @@
 """What a release is made from, and how each row gets its image and text back."""
 
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
 from operator import itemgetter
+
+from more_itertools import map_reduce
 
 from diagrambank import Row
 from diagrambank_release import plan
@@ -29,6 +31,16 @@ class Contents:
     """Another release to take images from."""
 
 
+def out_of_reach(rows: Sequence[Row], contents: Contents, old: Release) -> Iterator[Row]:
+    """Rows that were link-only and need not be any more, but whose image is not at hand."""
+    before = old.candidates(["figure_id", "link_only"])
+    closed = set(before["figure_id"].filter(before["link_only"]).to_pylist())
+    opened = (row for row in rows if row["figure_id"] in closed and not row["link_only"])
+    for paper_id, group in map_reduce(opened, itemgetter("paper_id")).items():
+        at_hand = contents.originals(contents.papers[paper_id], group)
+        yield from (row for row in group if row["figure_id"] not in at_hand)
+
+
 def completed(
     rows: list[Row], shard: plan.PlannedShard, contents: Contents, donors: Sequence[Release]
 ) -> list[Row]:
@@ -41,7 +53,7 @@ def completed(
     def lacks(row: Row) -> list[str]:
         due = ["figure_caption", "figure_context"]
         if not row["link_only"]:
-            due += ["image"] * bool(shard.cell) + ["figure_text"] * bool(row["bbox"])
+            due += ["figure_text"] * bool(row["bbox"]) + ["image"] * bool(shard.cell)
         return [name for name in due if row[name] is None and name not in plan.withheld(row, contents.terms)]
 
     for paper_id, group in groupby(filter(lacks, rows), key=itemgetter("paper_id")):
@@ -54,9 +66,9 @@ def completed(
             if (row := wanting[released["figure_id"]])["pixels_sha256"] == released["pixels_sha256"]:
                 row["image"] = released["image"]
     for row in rows:
-        if "image" in lacks(row):
+        if "image" in lacks(row) or (row["figure_caption"] is None and contents.terms.licenses.quotations):
             raise UserError(
-                f"the image of {row['figure_id']} ({row['title']}) is in neither the release nor "
+                f"the {lacks(row)[-1]} of {row['figure_id']} ({row['title']}) is in neither the release nor "
                 "the work store: build with that paper's PDF and --rescore, or use `hydrate`"
             )
         row.update(dict.fromkeys(plan.withheld(row, contents.terms)))

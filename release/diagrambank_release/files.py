@@ -23,7 +23,7 @@ def replacing(path: Path, *, scratch: Path | None = None, durable: bool = True) 
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = (scratch or path.parent) / f".{path.name}.{os.getpid()}.partial"
     try:
-        with partial.open("wb") as file:
+        with partial.open("w+b") as file:
             yield file
             if durable:
                 file.flush()

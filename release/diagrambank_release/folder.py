@@ -32,6 +32,7 @@ PAPERS = pa.schema(
     [
         *PAPER_FEATURES.arrow_schema,
         ("stated", pa.list_(pa.string())),  # the columns that its source gave; the rest were guessed
+        ("filed", pa.list_(pa.string())),  # a hash of each cell of its papers.csv row, to tell later edits
         ("source_version", pa.string()),  # changes at the source when its PDF does
         ("pages", pa.int32()),
         ("imported", pa.bool_()),  # it has only the figures that the published dataset kept
@@ -73,7 +74,7 @@ class Release:
         names = {path.name for path in folder.iterdir()} if folder.is_dir() else {folder.name}
         if "README.md" in names and names & {"manifest.json", "references.bib", STAGED}:
             return cls.open(folder)
-        unfinished = {"data"} if STAGED in names else set()
+        unfinished = {"data", "assets"} if STAGED in names else set()
         if any(not name.startswith(".") for name in names - unfinished) or not folder.is_dir():
             raise UserError(f"{folder} holds something other than a release: name a new or empty folder")
         return None

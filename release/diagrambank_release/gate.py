@@ -19,6 +19,8 @@ RESTRICTIONS = {
     "repeats_restricted": "it repeats a figure of other authors that may not be published",
 }
 
+QUOTED = ("figure_caption", "figure_context", "figure_text")
+
 _OPEN = re.compile(r"CC0-1\.0|CC-PD(M-1\.0|DC)|CC-BY(-SA)?-\d\.\d(-[A-Z]+)?|MIT|Apache-2\.0|BSD-[23]-Clause")
 
 # What follows "from" when it names a work, as in "[3]", "Lee et al." or a link, and not "the posterior".
@@ -29,11 +31,12 @@ REPRODUCED = re.compile(
     "|".join(
         [
             r"\b(reproduced|reprinted|redrawn|republished)( \w+){0,2} (from|with|by|after|under|courtesy)\b",
-            r"\b(adapted|adopted|borrowed|copied|modified|excerpted|sourced|taken)( \w+ly)? from:? "
+            r"\b(adapted|adopted|borrowed|copied|modified|excerpted|sourced|taken)( \w+ly| with \w+)? from:? "
             + _A_SOURCE,
             r"(^|[.:(,] ?|\b(the|this) )(figure|fig\.|image|illustration|diagram|picture|photo|schematic)s?"
             rf"( (is|was|are|comes|originally))* (from|by):? {_A_SOURCE}",
-            r"\b(with|by) (\w+ )?permission\b|\bcourtesy\b|\bcredits?:",
+            r"[.,(] ?from (\[\d|[^.;]{0,40}(et al|\(\d{4}))",
+            r"\b(with|by) (the |kind |written )?permission\b|\bcourtesy\b|\bcredits?:",
             r"\bfigure from (\[\d|\(?(?-i:[A-Z]))",
             r"\b(image|figure|photo|picture) (credits?\b|sources?:)|[.(] ?sources?:",
             r"(©|\bcopyright\b) ?(\d{4}|by\b|(?-i:[A-Z]))",
@@ -85,4 +88,4 @@ def _may_repeat(row: Row, twin: Row, policy: LicensePolicy) -> bool:
 
 
 def _people(row: Row) -> set[str]:
-    return {slugify(name) or name for name in row["authors"] or ()}
+    return {slugify(name) or name for name in row["authors"] or () if "anonym" not in name.lower()}

@@ -16,9 +16,8 @@ from more_itertools import chunked
 
 from diagrambank import FIGURE_FEATURES, Row
 from diagrambank_release.folder import Release
+from diagrambank_release.gate import QUOTED
 
-# The gate may have emptied these on a released row. The paper's extraction key stands for them in a digest.
-_TEXT = "figure_caption, figure_context, figure_text"
 _BEFORE_OVERRULE = """REPLACE (
     coalesce(overruled.fate, fate) AS fate, coalesce(overruled.cascade_path, cascade_path) AS cascade_path
 )"""
@@ -30,7 +29,8 @@ class Figures:
 
     def facts(self, columns: Sequence[str]) -> list[Row]:
         """A few columns of every figure, with a `digest` that changes whenever the figure does."""
-        untexted = f"(SELECT * EXCLUDE ({_TEXT}) FROM figures) AS figure"
+        # The gate may have emptied the quoted text. The paper's extraction key stands for that.
+        untexted = f"(SELECT * EXCLUDE ({', '.join(QUOTED)}) FROM figures) AS figure"
         query = f"SELECT {', '.join(columns)}, md5(figure::VARCHAR) AS digest FROM {untexted}"
         return list(self._rows(f"{query} ORDER BY figure_id"))
 

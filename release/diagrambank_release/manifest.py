@@ -82,6 +82,8 @@ class Takedown(Strict):
     figure: str | None
     """The end of the figure's id, or null for the whole paper."""
     fingerprints: tuple[Fingerprint, ...]
+    spares: tuple[str, ...] = ()
+    """Near-identical figures of earlier papers, which are the originals."""
 
 
 class Terms(Strict):

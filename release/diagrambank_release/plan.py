@@ -15,7 +15,7 @@ _BYTES_OF_TEXT = 8_000  # a generous guess at one row's text
 
 # What the plan reads of a figure and of its paper, and what it decides.
 FIGURE_FACTS = (
-    *("figure_id", "paper_id", "image_hash", "width", "height", "image_size", "reproduced"),
+    *("figure_id", "paper_id", "image_hash", "width", "height", "image_size", "pixels_sha256", "reproduced"),
     *("clip_label", "clip_confidence", "fate", "cascade_path"),
 )
 PAPER_FACTS = ("title", "authors", "venue", "year", "decision", "license", "recipe")

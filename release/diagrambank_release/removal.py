@@ -8,8 +8,9 @@ from diagrambank_release import takedowns
 from diagrambank_release.assemble import amend
 from diagrambank_release.errors import UserError
 from diagrambank_release.folder import Release
+from diagrambank_release.repeats import PAPER_IDS, find_twins
 
-_NAMES = ("paper_id", "platform_id", "doi", "arxiv_id", "source_url", "pdf_sha256")
+_NAMES = (*PAPER_IDS, "source_url", "pdf_sha256")
 
 
 @dataclass(frozen=True)
@@ -18,7 +19,7 @@ class Removed:
     figures: list[str]
     """The figures of the target itself."""
     copies: list[str]
-    """Figures of other papers that went too, as near-identical or as another version of the paper."""
+    """Near-identical figures, which lose their images, and those of the paper's other versions."""
 
 
 def take_down(
@@ -30,12 +31,23 @@ def take_down(
     rows = release.candidates(["figure_id", "paper_id", "image_hash", "width", "height"]).to_pylist()
     paper, figures = _find(release, rows, target)
     named = target if any(row["figure_id"] == target for row in figures) else paper["paper_id"]
-    takedown = takedowns.record(named, paper, figures, removes, reason)
+    takedown = takedowns.record(
+        named, paper, figures, removes, reason, _originals(release, rows, figures, paper)
+    )
     own = [row["figure_id"] for row in figures]
     copies = sorted(takedowns.removals(rows, release.papers, [takedown]).keys() - set(own))
     if not dry_run and takedown not in release.manifest.takedowns:
         release = amend(release, takedowns=[*release.manifest.takedowns, takedown])
     return Removed(release, own, copies)
+
+
+def _originals(release: Release, rows: list[Row], figures: list[Row], paper: Row) -> list[str]:
+    """What the paper copied from earlier papers is not its to remove."""
+    twins_of = find_twins(figures, rows)
+    years = {
+        twin["figure_id"]: release.papers[twin["paper_id"]]["year"] for f in figures for twin in twins_of(f)
+    }
+    return sorted(figure_id for figure_id, year in years.items() if year and year < (paper["year"] or 0))
 
 
 def _find(release: Release, rows: list[Row], target: str) -> tuple[Row, list[Row]]:

@@ -9,6 +9,7 @@ from slugify import slugify
 
 from diagrambank import REJECTIONS, Row
 
+PAPER_IDS = ("paper_id", "platform_id", "doi", "arxiv_id")
 MAX_DISTANCE = 32  # of a fingerprint's 256 bits
 MAX_STRETCH = 1.15
 
@@ -40,6 +41,15 @@ def find_twins(rows: Sequence[Row], among: Sequence[Row]) -> Callable[[Row], lis
         return [other for other in alike if other is not row and _same_shape(row, other)]
 
     return twins
+
+
+def near_identical(a: Row, b: Row) -> bool:
+    """For one pair, what `find_twins` does for many."""
+    if not (a["image_hash"] and b["image_hash"]):
+        return False
+    return (int(a["image_hash"], 16) ^ int(b["image_hash"], 16)).bit_count() <= MAX_DISTANCE and _same_shape(
+        a, b
+    )
 
 
 def _same_shape(a: Row, b: Row) -> bool:
@@ -75,6 +85,7 @@ def later_versions(rows: Iterable[Row]) -> set[str]:
 def work_of(paper: Row) -> tuple[str, str | None]:
     """The title and the first author's surname, as they stay the same from version to version."""
     surname = slugify(paper["authors"][0]).rpartition("-")[2] if paper["authors"] else None
+    surname = None if "anonym" in str(paper["authors"]).lower() else surname
     return slugify(paper["title"] or "", separator=""), surname
 
 

@@ -8,10 +8,12 @@ from diagrambank_release import repeats
 from diagrambank_release.manifest import Fingerprint, Takedown
 
 Removal = Literal["images", "rows"]
-_IDS = ("paper_id", "platform_id", "doi", "arxiv_id", "pdf_sha256")
+_DISTINCTIVE = 25  # letters of a title; "Supplementary Material" may be anyone's
 
 
-def record(target: str, paper: Row, figures: Iterable[Row], removes: Removal, reason: str) -> Takedown:
+def record(
+    target: str, paper: Row, figures: Iterable[Row], removes: Removal, reason: str, spares: Iterable[str]
+) -> Takedown:
     """What to remember of a paper, or of one of its figures, to know it again under another id or PDF."""
     title, surname = repeats.work_of(paper)
     figures = list(figures)
@@ -24,6 +26,7 @@ def record(target: str, paper: Row, figures: Iterable[Row], removes: Removal, re
         first_author=_hashed(surname),
         figure=None if target == paper["paper_id"] else _place_in_paper(figures[0]),
         fingerprints=tuple(Fingerprint.model_validate(f, extra="ignore") for f in figures if f["image_hash"]),
+        spares=tuple(spares),
     )
 
 
@@ -36,21 +39,27 @@ def removed_papers(papers: Mapping[str, Row], takedowns: Sequence[Takedown]) -> 
 def removals(
     rows: Sequence[Row], papers: Mapping[str, Row], takedowns: Sequence[Takedown]
 ) -> dict[str, Removal]:
-    """What each affected figure loses. A near-identical figure in any paper shares the loss."""
+    """What each affected figure loses. A near-identical figure in any other paper loses its image."""
     if not takedowns:
         return {}
     by_paper = _by_paper(papers, takedowns)
-    hits = [
+    hits: list[tuple[str, Removal]] = [
         (row["figure_id"], takedown.removes)
         for row in rows
         for takedown in by_paper.get(row["paper_id"], ())
         if takedown.figure in (None, _place_in_paper(row))
     ]
     taken = [
-        dict(seen) | {"removes": takedown.removes} for takedown in takedowns for seen in takedown.fingerprints
+        dict(seen) | {"spares": takedown.spares} for takedown in takedowns for seen in takedown.fingerprints
     ]
     twins_of = repeats.find_twins(taken, rows)
-    hits += [(twin["figure_id"], seen["removes"]) for seen in taken for twin in twins_of(seen)]
+    copies = (
+        twin["figure_id"]
+        for seen in taken
+        for twin in twins_of(seen)
+        if twin["figure_id"] not in seen["spares"]
+    )
+    hits += [(figure_id, "images") for figure_id in copies]
     return dict(sorted(hits))  # "rows" sorts after "images", so it wins
 
 
@@ -61,16 +70,21 @@ def _by_paper(papers: Mapping[str, Row], takedowns: Sequence[Takedown]) -> dict[
             by_key.setdefault(key, []).append(takedown)
     found = {}
     for paper_id, paper in papers.items() if takedowns else ():
-        title, surname = map(_hashed, repeats.work_of(paper))
+        title, surname = repeats.work_of(paper)
+        same = repeats.may_be_one_person if len(title) >= _DISTINCTIVE else _known_to_be_one
         hits = [takedown for key in _ids(paper) for takedown in by_key.get(key, ())]
-        hits += [t for t in by_key.get(title, ()) if repeats.may_be_one_person(surname, t.first_author)]
+        hits += [t for t in by_key.get(_hashed(title), ()) if same(_hashed(surname), t.first_author)]
         if hits:
             found[paper_id] = hits
     return found
 
 
+def _known_to_be_one(surname: str | None, other: str | None) -> bool:
+    return bool(surname) and surname == other
+
+
 def _ids(paper: Row) -> set[str]:
-    return {sha256(paper[name].encode())[:32] for name in _IDS if paper[name]}
+    return {sha256(paper[name].encode())[:32] for name in (*repeats.PAPER_IDS, "pdf_sha256") if paper[name]}
 
 
 def _hashed(text: str | None) -> str | None:

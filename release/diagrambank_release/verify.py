@@ -15,15 +15,15 @@ from huggingface_hub import metadata_load
 
 from diagrambank import FEATURES, STAGED, Row, cell_of, layout
 from diagrambank_card.card import config_list
-from diagrambank_release import plan
+from diagrambank_release import assets, plan
 from diagrambank_release.assemble import count
 from diagrambank_release.draft import strays
 from diagrambank_release.errors import UserError
 from diagrambank_release.folder import Release
+from diagrambank_release.gate import QUOTED
 from diagrambank_release.manifest import File, Shard
 
 _COLUMNS = list({*plan.FIGURE_FACTS, *plan.PAPER_FACTS, *plan.STANDING} - {"recipe"})
-_GATED = ("figure_text", "figure_caption", "figure_context")
 
 
 def verify(folder: str | Path) -> list[str]:
@@ -65,8 +65,8 @@ def _damage(release: Release, file: File) -> str | None:
 def _read(release: Release, shard: Shard) -> list[Row]:
     """A shard's rows, with each column that the gate may empty reduced to whether it is filled."""
     file = pq.ParquetFile(release.folder / shard.path if release.holds(shard) else release.path(shard))
-    table = file.read([*_COLUMNS, *_GATED, "image.path"])
-    filled = {name: pc.is_valid(table[name]) for name in ("image", *_GATED)}
+    table = file.read([*_COLUMNS, *QUOTED, "image.path"])
+    filled = {name: pc.is_valid(table[name]) for name in ("image", *QUOTED)}
     return pa.table({**{name: table[name] for name in _COLUMNS}, **filled}).to_pylist()
 
 
@@ -104,6 +104,10 @@ def _standing(release: Release, rows: dict[Shard, list[Row]]) -> Iterator[str]:
         return
     before_overrule = [row | (row["overruled"] or {}) for row in candidates]
     fresh, shown = plan.settle(before_overrule, release.papers, release.manifest)
+    unavailable = {row["figure_id"] for row in candidates if row["link_only"]}
+    for row in fresh:
+        row["link_only"] |= row["figure_id"] in unavailable  # an image that is allowed need not be at hand
+    yield from assets.faults(release, fresh)
     if count(release.papers.values(), fresh, shown, release.manifest) != release.manifest.counts:
         yield "manifest.json: its counts are not those of the rows"
     expected = {row["figure_id"]: row for row in fresh}

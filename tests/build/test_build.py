@@ -153,6 +153,28 @@ def test_a_maintainer_can_overrule(desk):
     assert "line 2 names 'nobody_fig1'" in run("build", "--overrule", "list.csv").stderr
 
 
+def test_an_overrule_lapses_when_a_revision_has_another_picture_there(desk):
+    Path("ids.csv").write_text("file,paper_id\ngated-memory.pdf,p\nhaze-removal.pdf,p")
+    Path("list.csv").write_text("figure_id,verdict\np_fig3,keep")
+    build(Options(["pdfs/gated-memory.pdf"], metadata=Path("ids.csv"), overrule=Path("list.csv")))
+    revised = build(Options(["pdfs/haze-removal.pdf"], metadata=Path("ids.csv"))).release
+    assert list(revised.papers) == ["p"] and revised.manifest.overrules == {}
+
+
+def test_prune_never_takes_an_unreadable_pdf_for_a_missing_one(desk):
+    build(Options(["pdfs"]))
+    Path(UNLICENSED).unlink()
+    Path(UNLICENSED).symlink_to("unmounted")
+    assert "unreadable" in run("build", "pdfs", "--prune").stderr and len(papers_in()) == 6
+
+
+def test_a_takedown_outlasts_a_rebuild(desk):
+    build(Options(["pdfs"]))
+    assert run("takedown", papers_in()[0]["paper_id"], "--rows", "--reason", "asked").exit_code == 0
+    assert build(Options(["pdfs"], private=True)).papers == {"already released": 5, "taken down earlier": 1}
+    assert len(papers_in()) == 5 and verify("diagrambank") == []
+
+
 def test_guesses_can_be_corrected_and_handed_back(desk):
     Path("pdfs/papers.csv").unlink()
     summary = build(Options(["pdfs"]))

@@ -198,3 +198,21 @@ def test_no_e_mail_address_is_quoted():
     }
     [row] = figure_rows("p", [figure])
     assert (row["figure_caption"], row["figure_context"]) == ("Pass@1.5", ["Ask [e-mail]."])
+
+
+def test_one_venue_has_one_name(tmp_path):
+    entry = "@inproceedings{a, booktitle={The Twelfth International Conference on Learning Representations}}"
+    assert stated(tmp_path, "papers.bib", entry)["a.pdf"]["venue"] == "ICLR"
+    assert parse_metadata({"venue": "ICLR 2024"}, "here") == {"venue": "ICLR", "year": 2024}
+
+
+def test_the_last_edit_wins():
+    def built(before, row, correction=None):
+        return describe("id", Incoming(None, "a.pdf", "0" * 64, row, correction), Front(), before, None)
+
+    row = {"license": "CC-BY-4.0", "year": 2020}
+    corrected = built(built(None, row), row, {"license": None, "decision": "rejected"})
+    assert built(corrected, row) == built(corrected, None) == corrected
+
+    edited = built(corrected, {"license": "MIT"})
+    assert (edited["license"], edited["year"], edited["decision"]) == ("MIT", None, "rejected")

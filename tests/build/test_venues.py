@@ -52,7 +52,7 @@ def test_a_paper_that_is_gone_is_reported_and_stays_until_pruned(venue):
 
 
 def test_a_dry_run_and_a_limit_let_a_user_try_first(venue):
-    assert "2 downloaded" in harvest(dry_run=True)[1] and not venue.served
+    assert "PDFs to download: 2" in harvest(dry_run=True)[1] and not venue.served
     assert harvest(limit=1)[0].papers == {"added": 1} and len(venue.served) == 1
 
 

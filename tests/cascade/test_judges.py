@@ -9,6 +9,7 @@ import pytest
 
 from diagrambank_builder.build import Options, build
 from diagrambank_release.errors import UserError
+from diagrambank_release.removal import take_down
 from fake_judges import Reply, completion
 from made_up_rows import files_of, rows_of
 
@@ -116,6 +117,12 @@ def test_a_dead_endpoint_is_given_up_on_and_its_key_is_never_shown(desk, judges,
     assert KEY not in str([*summary.lines(), summary.as_json()])
     assert not any(KEY.encode() in data for data in files_of(desk).values())
     assert not any(judges.url.encode() in data for data in files_of(desk / "diagrambank").values())
+
+
+def test_what_was_taken_down_is_sent_to_no_judge(desk, judges):
+    release = build(Options([PAPER])).release
+    take_down(release.folder, min(rows_of(release)), "asked", "images")
+    assert judged(judges).hearing.figures == 2
 
 
 def test_a_missing_key_is_named(desk, judges):

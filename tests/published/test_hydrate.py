@@ -98,6 +98,7 @@ def test_a_changed_pdf_is_searched_and_never_cropped_blindly(desk):
         ("2", "Figure 2. The en-coder and its gates.", "2"),
         ("5", "Figure 5: The encoder and its gates.", "2"),
         ("2", "Figure 2: Accuracy over time.", None),
+        ("2", "Figure 2: The decoder and its gates.", None),
         ("4", "Figure 4: More samples.", "4"),
         ("9", "Figure 9: More samples.", None),
     ],
@@ -105,7 +106,7 @@ def test_a_changed_pdf_is_searched_and_never_cropped_blindly(desk):
 def test_figures_are_found_again_by_caption_and_number(number, caption, found):
     captions = {"2": "The encoder and its gates.", "3": "More samples.", "4": "More samples."}
     crops = [{"figure_number": n, "figure_caption": f"Figure {n}: {text}"} for n, text in captions.items()]
-    match = by_caption({"figure_number": number, "figure_caption": caption}, crops)
+    match = by_caption({"image_hash": None, "figure_number": number, "figure_caption": caption}, crops)
     assert (match and match["figure_number"]) == found
 
 
@@ -118,7 +119,7 @@ def test_imported_rows_are_filled_from_openreview_or_from_tarballs(desk, logged_
     records = [record(paper.id, year=2022, figure_caption=caption), record("gone", year=2022)]
     adopt.adopt(adopt.Options(str(publish(Path("published"), records)), no_images=True))
     dry = CliRunner().invoke(main, ["hydrate", "diagrambank", "--out", "full", "--dry-run"])
-    assert "To download from OpenReview: 1" in dry.output and not logged_in.served
+    assert "PDFs to download: 1" in dry.output and not logged_in.served
 
     assert hydrated().missing[0]["reason"].startswith("gone")
     assert hydrated(tarballs="published").missing == []
@@ -140,7 +141,7 @@ def test_a_link_is_fetched_with_no_login(site, logged_in, monkeypatch):
         ("file://{desk}/pdfs/late-clients.pdf", "No connection adapters"),
         ("{site}/pdfs/papers.csv", "does not lead to a PDF"),
         ("{site}/nothing.pdf", "404"),
-        ("{site}/pdfs/late-clients.pdf", "over the limit"),
+        ("{site}/pdfs/late-clients.pdf", "than the limit"),
     ],
 )
 def test_a_link_that_cannot_be_trusted_stores_nothing(site, desk, monkeypatch, link, reason):

@@ -12,7 +12,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from diagrambank import layout
-from diagrambank_release import plan
+from diagrambank_release import draft, plan
 from diagrambank_release.errors import UserError
 from diagrambank_release.files import locked
 from diagrambank_release.folder import Release
@@ -147,6 +147,15 @@ def test_no_corpus_leaks_across_a_split_or_through_the_gate(drawn):
             assert set(identities(a)).isdisjoint(identities(b))
 
 
+def test_a_first_build_that_is_killed_can_be_run_again(tmp_path, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(draft, "render_card", lambda *_: die_after(0, patch) or "")
+        with pytest.raises(Killed):
+            release_of(tmp_path / "bank", [paper("a")])
+    assert (tmp_path / "bank" / "data").exists() and Release.at(tmp_path / "bank") is None
+    assert verify(release_of(tmp_path / "bank", [paper("b")]).folder) == []
+
+
 def test_a_kill_at_any_step_leaves_a_whole_release_and_a_rerun_finishes(tmp_path, monkeypatch):
     first, second = [paper("a")], [paper("b", license=None)]
     old = release_of(tmp_path / "unbroken", first).sha256
@@ -155,10 +164,10 @@ def test_a_kill_at_any_step_leaves_a_whole_release_and_a_rerun_finishes(tmp_path
     for step in count():
         folder = release_of(tmp_path / f"killed{step}", first).folder
         with monkeypatch.context() as patch:
-            killed = die_after(step, patch)
+            die_after(step, patch)
             try:
                 release_of(folder, second)
-            except killed:
+            except Killed:
                 pass
             else:
                 break
@@ -168,11 +177,12 @@ def test_a_kill_at_any_step_leaves_a_whole_release_and_a_rerun_finishes(tmp_path
     assert seen == {old, new}
 
 
+class Killed(BaseException):
+    pass
+
+
 def die_after(steps, patch):
     """From that many renames and removals on, none works, as for a process that is dead."""
-
-    class Killed(BaseException):
-        pass
 
     clock = count()
 
@@ -187,7 +197,6 @@ def die_after(steps, patch):
     patch.setattr(Path, "replace", mortal(Path.replace))
     patch.setattr(Path, "unlink", mortal(Path.unlink))
     patch.setattr("diagrambank_release.draft.shutil.rmtree", mortal(shutil.rmtree))
-    return Killed
 
 
 def test_two_writers_cannot_share_a_release(tmp_path):

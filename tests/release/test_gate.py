@@ -89,6 +89,20 @@ def test_a_private_release_keeps_every_image_and_still_marks_them(tmp_path):
     assert "do not share" in (release.folder / "README.md").read_text()
 
 
+def test_an_image_that_becomes_free_but_is_not_at_hand_waits(tmp_path):
+    papers = [paper("a", license="CC-BY-NC-4.0")]
+    release_of(tmp_path / "bank", papers)
+    release = release_of(tmp_path / "bank", [paper("b")], licenses=LicensePolicy(allow=["CC-BY-NC-4.0"]))
+    assert release.manifest.counts.images_not_at_hand == 1 and verify(release.folder) == []
+    assert picture("a/1") in published(release_of(release.folder, papers).folder)[0]
+
+
+def test_captions_that_were_dropped_are_not_silently_left_null(tmp_path):
+    release_of(tmp_path / "bank", [paper("a", license=None)], licenses=LicensePolicy(quotations=False))
+    with pytest.raises(UserError, match="neither the release nor the work store"):
+        release_of(tmp_path / "bank", [], licenses=LicensePolicy())
+
+
 def test_turning_private_without_the_images_changes_nothing(tmp_path):
     before = files_of(release_of(tmp_path / "bank", [paper("a", license=None)]).folder)
     with pytest.raises(UserError, match=r"a_fig1 .* in neither the release nor the work store"):
@@ -105,6 +119,9 @@ def test_turning_private_without_the_images_changes_nothing(tmp_path):
         "Figure 1: A cell, reprinted with permission.",
         "Figure 1: A cell. Figure from (Wu, 2021).",
         "Figure 1: A cell (left, credit: [5]).",
+        "Figure 1: The model, from Vaswani et al. (2017).",
+        "Figure 1: A cell. From [3].",
+        "Figure 1: A cell. Adapted with modifications from Lee et al.",
         "Figure 1: A cell. Source: the vendor's manual.",
         "Figure 1: A cell. © 2019 IEEE.",
         "Figure 1: A cell, courtesy of the museum.",
@@ -119,6 +136,7 @@ def test_captions_that_credit_another_source(caption):
     [
         "Figure 1: Samples taken from the posterior.",
         "Figure 1: The model is adapted from source to target.",
+        "Figure 1: An agent with write permission. From left to right: two steps.",
         "Figure 1: Tokens that are correctly reproduced count as memorised.",
         "Figure 1: Credit assignment over time, for each data source: text and code.",
     ],

@@ -6,7 +6,7 @@ from diagrambank_release.removal import take_down
 from diagrambank_release.verify import verify
 from made_up_rows import PLOT, files_of, paper, picture, release_of, rows_of
 
-OWN = {"title": "Tiny Nets", "authors": ["Ann Lee"], "doi": "10.1/tiny"}
+OWN = {"title": "Tiny Nets Are All That You Need", "authors": ["Ann Lee"], "doi": "10.1/tiny"}
 
 
 def images(folder):
@@ -47,9 +47,9 @@ def test_a_paper_does_not_come_back_in_any_guise(bank, removes):
     guises = [
         paper("a", {}, {}, **OWN),
         paper("same_doi", doi="10.1/tiny"),
-        paper("anonymous", title="TINY NETS", authors=None),
+        paper("anonymous", title="TINY NETS ARE ALL THAT YOU NEED", authors=None),
         paper("retitled", {"looks": "a/2"}),
-        paper("namesake", title="Tiny Nets", authors=["Bo Wu"]),
+        paper("namesake", title="Tiny Nets Are All That You Need", authors=["Bo Wu"]),
     ]
     release_of(bank, guises)
     assert images(bank).keys() == {"b_fig1", "namesake_fig1"}
@@ -68,6 +68,17 @@ def test_a_dry_run_names_the_copies_and_changes_nothing(bank):
     before = files_of(release_of(bank, [paper("copier", {"looks": "a/1"})]).folder)
     assert take_down(bank, "a", "asked", "rows", dry_run=True).copies == ["copier_fig1"]
     assert files_of(bank) == before
+
+
+def test_other_peoples_work_is_spared(tmp_path):
+    papers = [
+        paper("original", {"looks": "x"}, year=2017),
+        paper("copier", {"looks": "x"}, title="Supplementary Material", authors=None),
+        paper("stranger", title="Supplementary Material"),
+    ]
+    release_of(tmp_path / "bank", papers)
+    take_down(tmp_path / "bank", "copier", "asked", "rows")
+    assert images(tmp_path / "bank").keys() == {"original_fig1", "stranger_fig1"}
 
 
 def test_an_unknown_target_is_named(bank):

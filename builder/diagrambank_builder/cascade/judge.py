@@ -3,7 +3,6 @@
 import base64
 import io
 import json
-import os
 import re
 
 import openai
@@ -11,7 +10,6 @@ from PIL import Image
 
 from diagrambank_builder.cascade.settings import Endpoint, Judge
 from diagrambank_builder.classify.settings import LABELS
-from diagrambank_release.errors import UserError
 
 MAX_SIDE = 2048
 _ANSWER = re.compile(
@@ -42,22 +40,12 @@ def as_data_url(image: bytes) -> str:
     return "data:image/png;base64," + base64.b64encode(png.getvalue()).decode()
 
 
-def key_for(judge: Judge, endpoint: Endpoint) -> str:
-    """Only the variable that the recipe names is read, so no other key can stray to this endpoint."""
-    key = os.environ.get(endpoint.key_env, "").strip() if endpoint.key_env else "no-key"
-    if not re.fullmatch(r"[!-~]+", key):
-        raise UserError(
-            f"the judge {judge.model} needs its key: set the environment variable {endpoint.key_env}"
-        )
-    return key
-
-
 class Client:
     def __init__(self, judge: Judge, endpoint: Endpoint) -> None:
         self.judge = judge
         self.api = openai.AsyncOpenAI(
             base_url=endpoint.base_url,
-            api_key=key_for(judge, endpoint),
+            api_key=endpoint.key(),
             timeout=endpoint.timeout,
             max_retries=endpoint.retries,
         )

@@ -12,7 +12,7 @@ from diagrambank_builder.progress import Progress
 from diagrambank_release.errors import UserError
 
 _EVIDENCE = (
-    *("figure_id", "paper_id", "pixels_sha256", "votes"),
+    *("figure_id", "paper_id", "pixels_sha256", "image_hash", "width", "height", "votes"),
     *("clip_label", "clip_confidence", "clip_scores", "diagram_probability"),
 )
 
@@ -32,6 +32,12 @@ class Hearing:
 class Cascade:
     settings: Settings
     votes: Votes
+
+    def check_keys(self) -> None:
+        """A missing key should fail in the first second, and not after every figure is scored."""
+        for judge in self.settings.judges.values():
+            if judge.endpoint:
+                judge.endpoint.key()
 
     def undecided(self, figures: Iterable[Row]) -> list[Row]:
         if not self.settings.judges:

@@ -1,10 +1,13 @@
 """A recipe's `[cascade]` table."""
 
+import os
+import re
 from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, Field, HttpUrl, model_validator
 
 from diagrambank import sha256
+from diagrambank_release.errors import UserError
 from diagrambank_release.manifest import Strict
 
 PROMPT = """\
@@ -36,6 +39,13 @@ class Endpoint(Strict):
     concurrency: Annotated[int, Field(ge=1, le=256)] = 8
     timeout: Annotated[float, Field(gt=0, le=3600)] = 120
     retries: Annotated[int, Field(ge=0, le=10)] = 3
+
+    def key(self) -> str:
+        """Only the variable that the recipe names is read, so no other key can stray to this endpoint."""
+        key = os.environ.get(self.key_env, "").strip() if self.key_env else "no-key"
+        if not re.fullmatch(r"[!-~]+", key):
+            raise UserError(f"a judge needs its key: set the environment variable {self.key_env}")
+        return key
 
 
 class Judge(Strict):

@@ -16,7 +16,9 @@ CREATE TABLE IF NOT EXISTS votes (
     pixels_sha256 TEXT, model TEXT, prompt TEXT, label TEXT NOT NULL,
     PRIMARY KEY (pixels_sha256, model, prompt)
 ) WITHOUT ROWID;
-CREATE TABLE IF NOT EXISTS endpoints (model TEXT PRIMARY KEY, endpoint TEXT NOT NULL);
+CREATE TABLE IF NOT EXISTS addresses (
+    model TEXT, prompt TEXT, endpoint TEXT NOT NULL, PRIMARY KEY (model, prompt)
+);
 """
 
 
@@ -47,11 +49,13 @@ class Votes:
 
     def remember(self, settings: Settings) -> None:
         """Note where the judges are, for later builds that inherit them from the release."""
-        known = [(j.model, j.endpoint.model_dump_json()) for j in settings.judges.values() if j.endpoint]
-        self.db.executemany("REPLACE INTO endpoints VALUES (?, ?)", known)
+        known = [(*j.identity, j.endpoint.model_dump_json()) for j in settings.judges.values() if j.endpoint]
+        self.db.executemany("REPLACE INTO addresses VALUES (?, ?, ?)", known)
 
     def endpoint(self, judge: Judge) -> Endpoint | None:
-        found = self.db.execute("SELECT endpoint FROM endpoints WHERE model = ?", [judge.model]).fetchone()
+        found = self.db.execute(
+            "SELECT endpoint FROM addresses WHERE model = ? AND prompt = ?", judge.identity
+        ).fetchone()
         return found and Endpoint.model_validate_json(found[0])
 
 

@@ -8,14 +8,13 @@ from diagrambank import Row, layout
 from diagrambank_builder.executors import LocalExecutor, cores
 from diagrambank_builder.hydrate.pdfs import PdfFinder
 from diagrambank_builder.hydrate.recovery import IMAGE_COLUMNS, Recovery
-from diagrambank_builder.papers import QUOTED
 from diagrambank_builder.progress import Progress, silent
-from diagrambank_builder.published.location import locate
 from diagrambank_builder.store import Store
 from diagrambank_release.assemble import write_release
 from diagrambank_release.contents import Contents
 from diagrambank_release.errors import UserError
 from diagrambank_release.folder import Release
+from diagrambank_release.gate import QUOTED
 
 
 @dataclass(frozen=True)
@@ -56,14 +55,8 @@ def hydrate(
                 row["link_only"] and row["figure_id"] in asked and row["figure_id"] not in filled_before
             )
         )
-        if options.tarballs and not options.dry_run:
-            for fault in recovery.from_tarballs(locate(options.tarballs)):
-                note(f"Skipped the rest of {fault}.")
-        if options.pdfs or not options.tarballs:
-            finder = PdfFinder(options.pdfs, store, executor, progress, note, options.dry_run)
-            recovery.from_pdfs(
-                finder.find({paper_id: source.papers[paper_id] for paper_id in recovery.wanted})
-            )
+        finder = PdfFinder(options.pdfs, store, executor, progress, note, options.dry_run)
+        recovery.recover(finder, options.tarballs)
         if options.dry_run:
             return None
         missing = list(recovery.missing())

@@ -1,12 +1,13 @@
-"""Find a released figure again among those of a PDF or a tarball."""
+"""Find a released figure again among those of a PDF or a tarball. No match is better than a wrong one."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
-from difflib import SequenceMatcher
 
 from diagrambank import Row
+from diagrambank_release.repeats import near_identical
 
-SAME_NUMBER, RENUMBERED = 0.8, 0.95  # how alike the captions must be
+OPENING = 80  # letters; extractors differ on a caption's formulas, and on where it ends
 
 
 def by_box(row: Row, crops: Sequence[Row]) -> Row | None:
@@ -16,23 +17,19 @@ def by_box(row: Row, crops: Sequence[Row]) -> Row | None:
 
 def by_caption(row: Row, crops: Sequence[Row]) -> Row | None:
     """For any other, where a box means nothing and a number alone may be another figure's by now."""
-    if not row["figure_caption"]:
-        return next((crop for crop in crops if crop["pixels_sha256"] == row["pixels_sha256"]), None)
-    ranked = sorted(
-        (
-            _likeness(row["figure_caption"], crop["figure_caption"]),
-            crop["figure_number"] == row["figure_number"],
-            at,
-        )
-        for at, crop in enumerate(crops)
-    )
-    if not ranked or (len(ranked) > 1 and ranked[-1][:2] == ranked[-2][:2]):
-        return None
-    likeness, same_number, at = ranked[-1]
-    return crops[at] if likeness >= (SAME_NUMBER if same_number else RENUMBERED) else None
+    caption = _letters(row)
+    numbered = [crop for crop in crops if crop["figure_number"] == row["figure_number"]]
+    for alike in (
+        [crop for crop in numbered if caption and _letters(crop) == caption],
+        [crop for crop in crops if caption and _letters(crop) == caption],
+        [crop for crop in numbered if near_identical(row, crop)],
+        [crop for crop in numbered if caption and _letters(crop)[:OPENING] == caption[:OPENING]],
+    ):
+        if len(alike) == 1:
+            return alike[0]
+    return None
 
 
-def _likeness(caption: str, other: str) -> float:
-    # Extractors differ on hyphens and spaces, and on where a long caption ends.
-    a, b = (re.sub(r"^\W*fig\w*\W*\S+|[\W_]", "", text.casefold())[:200] for text in (caption, other))
-    return SequenceMatcher(None, a, b, autojunk=False).ratio()
+def _letters(figure: Row) -> str:
+    caption = unicodedata.normalize("NFKD", figure["figure_caption"] or "").casefold()
+    return re.sub(r"^\W*fig\w*\W*\S+|[^a-z0-9]", "", caption)

@@ -13,11 +13,8 @@ from diagrambank_builder.openreview.harvest import OpenReview
 from diagrambank_builder.papers import file_safe
 from diagrambank_builder.progress import Progress
 from diagrambank_builder.sources.folder import read_folders
-from diagrambank_builder.sources.venues import quota_time
 from diagrambank_builder.store import Store, key_of
-from diagrambank_release.repeats import work_of
-
-_IDS = ("paper_id", "platform_id", "doi", "arxiv_id")
+from diagrambank_release.repeats import PAPER_IDS, work_of
 
 
 @dataclass(frozen=True)
@@ -29,10 +26,10 @@ class PdfFinder:
     note: Callable[[str], None]
     dry_run: bool = False
 
-    def find(self, papers: Mapping[str, Row]) -> Iterator[tuple[str, Path | Skip]]:
-        """Each paper's id with its PDF, as they come."""
-        at_hand = self._in_folders(papers) if self.folders else {}
-        rest = [paper for paper_id, paper in papers.items() if paper_id not in at_hand]
+    def elsewhere(self, rest: Sequence[Row]) -> Iterator[tuple[str, Path | Skip]]:
+        """Each paper's id with its PDF, as they are downloaded."""
+        if not rest:
+            return
         hosted = {p["platform_id"]: p for p in rest if p["platform"] == "OpenReview" and p["platform_id"]}
         linked = [paper for paper in rest if hosted.get(paper["platform_id"]) is not paper]
         with OpenReview(self.store.folder, self.note, self.progress) as openreview:
@@ -44,12 +41,10 @@ class PdfFinder:
             )
             cost = openreview.estimate([*notes.values()])
             self.note(
-                f"PDFs needed: {len(papers):,}. In your folders: {len(at_hand):,}. By link: {len(linked):,}. "
-                f"To download from OpenReview: {cost.downloads:,}. {quota_time(cost)}"
+                f"Papers to fetch by link: {len(linked):,}, and from OpenReview: {len(hosted):,}. {cost}"
             )
             if self.dry_run:
                 return
-            yield from at_hand.items()
             yield from ((paper["paper_id"], self._by_link(paper)) for paper in linked)
             for name in hosted.keys() - notes.keys():
                 yield hosted[name]["paper_id"], Skip("gone", "OpenReview no longer shows it")
@@ -63,16 +58,16 @@ class PdfFinder:
         path = self.store.entry("downloads", key_of(paper["source_url"], paper["pdf_sha256"])).path
         return fetch_pdf(paper["source_url"], path.with_suffix(".pdf"), self.store.scratch)
 
-    def _in_folders(self, papers: Mapping[str, Row]) -> dict[str, Path]:
+    def in_folders(self, papers: Mapping[str, Row]) -> dict[str, Path]:
         """A PDF is known by its hash, else by an id in its name or its row, else by its title."""
+        if not (self.folders and papers):
+            return {}
         pdfs = list(read_folders(self.folders, None, lambda line: None).pdfs)
         by_hash = {pdf.sha256: pdf.path for pdf in pdfs}
         found = {
             i: by_hash[paper["pdf_sha256"]] for i, paper in papers.items() if paper["pdf_sha256"] in by_hash
         }
-        by_id = {
-            file_safe(name): pdf.path for pdf in pdfs for name in (pdf.path.stem, *_ids(pdf.stated or {}))
-        }
+        by_id = {file_safe(name): pdf.path for pdf in pdfs for name in (pdf.path.stem, *_ids(pdf.columns))}
         named = {i: by_id[name] for i, paper in papers.items() for name in _ids(paper) if name in by_id}
         found = named | found
         if found.keys() == papers.keys():
@@ -91,4 +86,4 @@ class PdfFinder:
 
 
 def _ids(paper: Row) -> list[str]:
-    return [file_safe(paper[name]) for name in _IDS if paper.get(name)]
+    return [file_safe(paper[name]) for name in PAPER_IDS if paper.get(name)]

@@ -7,24 +7,26 @@ from pathlib import Path
 from more_itertools import map_reduce
 
 from diagrambank import Row
+from diagrambank_builder.addresses import without_addresses
 from diagrambank_builder.crops import Cropped, crops_entry, images_of
 from diagrambank_builder.executors import Executor
 from diagrambank_builder.extract.model import Settings, Skip
 from diagrambank_builder.extracting import extract_all, extraction_key
 from diagrambank_builder.hydrate.matching import by_box, by_caption
+from diagrambank_builder.hydrate.pdfs import PdfFinder
 from diagrambank_builder.hydrate.redraw import Redrawing, redraw
-from diagrambank_builder.papers import QUOTED, without_addresses
 from diagrambank_builder.progress import Progress
-from diagrambank_builder.published.location import Location
+from diagrambank_builder.published.location import Location, locate
 from diagrambank_builder.published.records import read_papers
 from diagrambank_builder.published.tarballs import store_images
 from diagrambank_builder.sources.incoming import Incoming
 from diagrambank_builder.store import Entry, Store, key_of
 from diagrambank_release.files import sha256_of
 from diagrambank_release.folder import Release
+from diagrambank_release.gate import QUOTED
 
 IMAGE_COLUMNS = ("width", "height", "image_size", "image_hash", "pixels_sha256")
-_SOUGHT = ("figure_id", "paper_id", "figure_number", "figure_caption", "page", "bbox", "pixels_sha256")
+_SOUGHT = ("figure_id", "paper_id", "figure_number", "figure_caption", "page", "bbox", *IMAGE_COLUMNS)
 _NOT_FOUND = "no figure there has its number and caption"
 
 
@@ -47,7 +49,22 @@ class Recovery:
         sought = (row for row in rows if row["restriction"] != "taken_down" and wanted(row))
         self.wanted = dict(map_reduce(sought, lambda row: row["paper_id"]))
 
-    def from_tarballs(self, at: Location) -> list[str]:
+    def recover(self, finder: PdfFinder, tarballs: str | None) -> None:
+        """The user's own PDFs come first, for their exact pixels. Downloads come last, for their cost."""
+        at_hand = finder.in_folders(self._papers())
+        self._from_pdfs(() if finder.dry_run else at_hand.items())
+        if tarballs and finder.dry_run:
+            finder.note(f"Papers to look for in the tarballs: {len(self.wanted):,}.")
+        elif tarballs:
+            for fault in self._from_tarballs(locate(tarballs)):
+                finder.note(f"Skipped the rest of {fault}.")
+        else:
+            self._from_pdfs(finder.elsewhere([p for i, p in self._papers().items() if i not in at_hand]))
+
+    def _papers(self) -> dict[str, Row]:
+        return {paper_id: self.release.papers[paper_id] for paper_id in self.wanted}
+
+    def _from_tarballs(self, at: Location) -> list[str]:
         ours = {self.release.papers[paper_id]["platform_id"]: paper_id for paper_id in self.wanted}
         years = {self.release.papers[paper_id]["year"] for paper_id in self.wanted}
         published = read_papers(at.rows, lambda record: record.year in years)
@@ -59,7 +76,7 @@ class Recovery:
             self._match(paper_id, crops_entry(self.store, paper.key), by_caption)
         return faults
 
-    def from_pdfs(self, pdfs: Iterable[tuple[str, Path | Skip]]) -> None:
+    def _from_pdfs(self, pdfs: Iterable[tuple[str, Path | Skip]]) -> None:
         total, redrawings = len(self.wanted), {}
         settings = {paper_id: self._settings(paper_id) for paper_id in self.wanted}
         waiting = self._readable(pdfs)
@@ -134,5 +151,6 @@ class Recovery:
         for row in self.wanted.pop(paper_id, []):
             if crop := find(row, crops):
                 self.found[row["figure_id"]] = entry, crop["at"]
+                crops.remove(crop)
             else:
                 self.wanted.setdefault(paper_id, []).append(row)

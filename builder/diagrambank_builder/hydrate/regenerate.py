@@ -12,14 +12,13 @@ from diagrambank_builder.executors import LocalExecutor
 from diagrambank_builder.hydrate.pdfs import PdfFinder
 from diagrambank_builder.hydrate.recovery import IMAGE_COLUMNS, Recovery
 from diagrambank_builder.options import Options
-from diagrambank_builder.papers import QUOTED
 from diagrambank_builder.progress import Progress, silent
-from diagrambank_builder.published.location import locate
 from diagrambank_builder.store import Store
 from diagrambank_release.assemble import write_release
 from diagrambank_release.contents import Contents
 from diagrambank_release.errors import UserError
 from diagrambank_release.folder import Release
+from diagrambank_release.gate import QUOTED
 from diagrambank_release.manifest import Shard
 
 
@@ -39,6 +38,8 @@ def regenerate(
     note: Callable[[str], None] = lambda line: None,
 ) -> Comparison:
     """Figures come from the PDFs, scores and votes from the release. A new `options.out` gets the result."""
+    if options.private or options.recipe or options.license or options.metadata or options.overrule:
+        raise UserError("--from-manifest takes every setting from the release: leave the other flags out")
     published, existing = Release.open(folder), Release.at(options.out)
     if existing and existing.sha256 != published.sha256:
         raise UserError(f"{options.out} holds another release: name a new folder as --out")
@@ -47,12 +48,10 @@ def regenerate(
         recovery = Recovery(published, store, executor, progress)
         # An imported row with no image was made from no PDF, so there is nothing to make again.
         recovery.want(lambda row: bool(row["bbox"]) or not row["link_only"])
-        for fault in recovery.from_tarballs(locate(tarballs)) if tarballs else ():
-            note(f"Skipped the rest of {fault}.")
-        finder = PdfFinder([*options.pdfs, *map(Path, options.sources)], store, executor, progress, note)
-        recovery.from_pdfs(
-            finder.find({paper_id: published.papers[paper_id] for paper_id in recovery.wanted})
-        )
+        folders = [*options.pdfs, *map(Path, options.sources)]
+        recovery.recover(PdfFinder(folders, store, executor, progress, note, options.dry_run), tarballs)
+        if options.dry_run:
+            return Comparison({}, [])
 
         terms, papers = published.manifest.revised(), published.papers
         contents = Contents(terms, papers, papers.keys(), _figures(published, recovery), recovery.originals)

@@ -62,21 +62,33 @@ def adopt(
         if not (published := read_papers(at.rows, options.wants)):
             raise UserError(f"{at.rows} has no rows of that venue and year")
         # A paper that was harvested or rescored since has better rows than these.
-        ours = {paper["platform_id"] for paper in target.papers.values() if paper["recipe"] != IMPORTED}
+        ours = {
+            p[name]
+            for p in target.papers.values()
+            if p["recipe"] != IMPORTED
+            for name in ("paper_id", "platform_id")
+        }
         new = [paper for paper in published if ours.isdisjoint([paper.id, *paper.aliases])]
         if not logged_in() and kind == "public":
             note(_NO_LOGIN)
         licenses = _licenses(new, store, progress, note) if logged_in() else {}
         papers = {paper.id: _row(paper, target.papers.get(paper.id), licenses) for paper in new}
 
-        # What is on disk is always read, for its fingerprints. Only usable images are downloaded.
+        # What is on disk is always read, for its fingerprints. A download must hold a usable image.
         usable = [
             p
             for p in new
             if not at.remote or kind == "private" or recipe.licenses.permits(papers[p.id]["license"])
         ]
+        needed = {name for paper in usable for name in paper.tarballs}
         if not options.no_images:
-            for fault in store_images(usable, at, store, LocalExecutor(options.workers), progress):
+            for fault in store_images(
+                [paper for paper in new if paper.tarballs <= needed],
+                at,
+                store,
+                LocalExecutor(options.workers),
+                progress,
+            ):
                 note(f"Skipped the rest of {fault}. Run this again once it is whole.")
 
         # With no images at hand, a paper that is released keeps its rows, which may have theirs.

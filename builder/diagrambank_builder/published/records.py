@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -53,15 +54,15 @@ class Paper:
     """Each has `member`, its image's path in a tarball."""
     aliases: list[str] = field(default_factory=list)
 
-    @property
+    @cached_property
     def key(self) -> str:
-        """Of its images in the work store."""
-        return key_of("published", [figure["member"] for figure in self.figures])
+        """Of its figures in the work store."""
+        return key_of("published", self.figures)
 
-
-def tarball_of(member: str) -> str:
-    _, venue, _, year, decision, *_ = member.split("/")
-    return f"{venue}_{year}_{decision}.tar.gz".lower()
+    @property
+    def tarballs(self) -> set[str]:
+        places = (figure["member"].lower().split("/") for figure in self.figures)
+        return {f"{venue}_{year}_{decision}.tar.gz" for _, venue, _, year, decision, *_ in places}
 
 
 def read_papers(path: Path, wanted: Callable[[Record], bool]) -> list[Paper]:

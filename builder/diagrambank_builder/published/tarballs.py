@@ -16,7 +16,7 @@ from diagrambank_builder.executors import Executor, Failure
 from diagrambank_builder.extract.model import Settings
 from diagrambank_builder.progress import Progress
 from diagrambank_builder.published.location import Location
-from diagrambank_builder.published.records import Paper, tarball_of
+from diagrambank_builder.published.records import Paper
 from diagrambank_builder.store import EntryWriter, Store
 
 MAX_IMAGE_BYTES = 64 * 2**20
@@ -37,7 +37,7 @@ def store_images(
     waiting = [
         paper
         for paper in papers
-        if _tarballs([paper]) <= at.tarballs.keys() and not crops_entry(store, paper.key).read(Cropped)
+        if paper.tarballs <= at.tarballs.keys() and not crops_entry(store, paper.key).read(Cropped)
     ]
     years = map_reduce(waiting, lambda paper: (paper.stated["venue"], paper.stated["year"]))
     faults = []
@@ -52,7 +52,7 @@ def store_images(
 
 
 def _tarballs(papers: Sequence[Paper]) -> set[str]:
-    return {tarball_of(figure["member"]) for paper in papers for figure in paper.figures}
+    return {name for paper in papers for name in paper.tarballs}
 
 
 def _read_year(at: Location, store: Store, papers: list[Paper]) -> str | None:

@@ -9,6 +9,7 @@ from pybtex.database.input.bibtex import Parser
 from pybtex.exceptions import PybtexError
 from pylatexenc.latex2text import LatexNodes2Text
 
+from diagrambank_builder.extract.notices import read_venue
 from diagrambank_release.bibtex import format_entry
 from diagrambank_release.errors import UserError
 from diagrambank_release.tables import Line, read_text
@@ -38,6 +39,9 @@ def read_bib(path: Path) -> Iterator[Line]:
             _name(person) for person in entry.persons.get("author", []) if str(person) != "others"
         ]
         cells["bibtex"] = _formatted(key, entry)
+        # Under its short name, a venue is one holdout however each year's proceedings are titled.
+        if venue := read_venue([f"Published in {cells.get('booktitle') or cells.get('journal')}"])[0]:
+            cells.setdefault("venue", venue)
         cells.setdefault("year", fields.get("date"))
         if fields.get("archiveprefix", fields.get("eprinttype", "")).lower() == "arxiv":
             cells.setdefault("arxiv_id", fields.get("eprint"))

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -23,12 +24,12 @@ _KNOWN_COLUMNS = {*Metadata.model_fields, *ALIASES, "file", "pdf_sha256", "guess
 def read_folders(paths: Sequence[Path], metadata: Path | None, note: Callable[[str], None]) -> Arrivals:
     """One `Incoming` for each distinct PDF. The `metadata` file outranks those in the folders."""
     pdfs = find_pdfs(paths)
-    described = [(metadata, {pdf.root for pdf in pdfs})] if metadata else []
-    described += [(sidecar, {folder}) for folder in _folders(pdfs) for sidecar in sidecars_in(folder)]
+    final = dict(_entries(metadata, {pdf.root for pdf in pdfs}, note)) if metadata else {}
     stated: dict[Path, dict[str, Any]] = {}
-    for sidecar, folders in described:
-        for path, fields in _entries(sidecar, folders, note):
-            stated[path] = fields | stated.get(path, {})
+    for folder in _folders(pdfs):
+        for sidecar in sidecars_in(folder):
+            for path, fields in _entries(sidecar, {folder}, note):
+                stated[path] = fields | stated.get(path, {})
 
     distinct: dict[str, Incoming] = {}
     failed = []
@@ -37,14 +38,16 @@ def read_folders(paths: Sequence[Path], metadata: Path | None, note: Callable[[s
         try:
             if not pdf.path.is_file():
                 raise OSError(0, "it is not a regular file")
-            copy = Incoming(pdf.path, pdf.name, sha256_of(pdf.path), stated.get(pdf.path))
+            copy = Incoming(
+                pdf.path, pdf.name, sha256_of(pdf.path), stated.get(pdf.path), final.get(pdf.path)
+            )
         except OSError as error:
             failed.append((name, Skip("unreadable", str(error.strerror))))
             continue
         if first := distinct.get(copy.sha256):
             note(f"{name} is the same file as {first.path}, so they are one paper.")
         distinct[copy.sha256] = _merged(first, copy) if first else copy
-    licenses = {pdf.stated.get("license") for pdf in distinct.values() if pdf.stated}
+    licenses = {pdf.columns.get("license") for pdf in distinct.values()}
     return Arrivals(list(distinct.values()), len(distinct), licenses, named=set(distinct), failed=failed)
 
 
@@ -110,9 +113,11 @@ def _overlap(parts: list[str], pdf: Pdf) -> int:
 
 
 def _merged(first: Incoming, copy: Incoming) -> Incoming:
-    if first.stated is None or copy.stated is None:
-        return copy if first.stated is None and copy.stated is not None else first
-    for name in ("license", "decision"):
-        if name in first.stated and copy.stated.get(name, first.stated[name]) != first.stated[name]:
+    for name in {"license", "decision"} & first.columns.keys() & copy.columns.keys():
+        if first.columns[name] != copy.columns[name]:
             raise UserError(f"{first.path} and {copy.path} are the same PDF, but their rows differ in {name}")
-    return Incoming(first.path, first.name, first.sha256, copy.stated | first.stated)
+
+    def either(one: dict[str, Any] | None, other: dict[str, Any] | None) -> dict[str, Any] | None:
+        return other if one is None else (other or {}) | one
+
+    return replace(first, stated=either(first.stated, copy.stated), final=either(first.final, copy.final))

@@ -16,9 +16,15 @@ class Incoming:
     name: str
     sha256: str
     stated: dict[str, Any] | None
-    """The paper columns that its source gives, or None if the source has no entry for it."""
+    """The paper columns that the files in its folder give, or None if they have no entry for it."""
+    final: dict[str, Any] | None = None
+    """Those from --metadata or OpenReview, which replace whatever was stated before."""
     version: str | None = None
     """What OpenReview calls this PDF, if it came from there."""
+
+    @property
+    def columns(self) -> dict[str, Any]:
+        return (self.stated or {}) | (self.final or {})
 
 
 @dataclass

@@ -39,7 +39,7 @@ def _items(value: Any) -> Any:
     if re.fullmatch(r"""\[\s*(['"\d].*)?\]""", value, re.DOTALL):  # as pandas and JSON write a list
         try:
             return list(ast.literal_eval(value))
-        except SyntaxError:
+        except (SyntaxError, TypeError, RecursionError, MemoryError):
             raise ValueError("is not a well-formed list") from None
     separator = r"[;|\n]" if re.search(r"[;|\n]", value) else ","
     return [item.strip() for item in re.split(separator, value) if item.strip()]
@@ -109,7 +109,7 @@ def _read_with(parse: Callable[[Any], Any]) -> BeforeValidator:
 
 
 _ARXIV = r"(?:arxiv: ?|.*arxiv\.org/\w+/)?(\d{4}\.\d{4,5}|[a-z.-]+/\d{7})(?:v\d+)?(?:\.pdf)?"
-Line = Annotated[str | None, _read_with(_one_line)]
+Text = Annotated[str | None, _read_with(_one_line)]
 Items = Annotated[list[str] | None, _read_with(_items)]
 Id = Annotated[str | None, _read_with(_matching(r"([!-~]{1,120})", "one word of plain letters and digits"))]
 
@@ -120,22 +120,22 @@ class Metadata(BaseModel):
     model_config = ConfigDict(frozen=True, coerce_numbers_to_str=True, str_max_length=100_000)
 
     paper_id: Id = None
-    title: Line = None
-    abstract: Line = None
+    title: Text = None
+    abstract: Text = None
     authors: Annotated[list[str] | None, _read_with(_people)] = None
     author_ids: Annotated[
         list[str] | None, _read_with(lambda v: [i for i in _items(v) if "@" not in str(i)])
     ] = None
-    venue: Line = None
+    venue: Text = None
     year: Annotated[int | None, _read_with(_year)] = None
     decision: Annotated[str | None, _read_with(lambda text: decision_of(str(text)))] = None
-    decision_text: Line = None
-    tldr: Line = None
+    decision_text: Text = None
+    tldr: Text = None
     keywords: Items = None
     areas: Items = None
     scores: Annotated[list[Annotated[float, Field(allow_inf_nan=False)]] | None, _read_with(_scores)] = None
     cdate: Annotated[date | None, _read_with(_date)] = None
-    platform: Line = None
+    platform: Text = None
     platform_id: Id = None
     doi: Annotated[
         str | None, _read_with(_matching(r"(?:doi: ?|.*doi\.org/)?(10\.\d+/\S{1,110})", "10.1000/xyz"))
@@ -172,6 +172,8 @@ def parse_metadata(cells: dict[str, Any], where: str) -> dict[str, Any]:
         value = value.strip() if isinstance(value, str) else value
         if name in Metadata.model_fields and not _NO_VALUE.fullmatch(str(value)) and value != []:
             stated[name] = None if str(value).lower() == UNKNOWN else value
+    if dated := re.fullmatch(r"(.*\w)\W+((?:19|20)\d\d)\W*", str(stated.get("venue"))):  # "ICLR 2024" is ICLR
+        stated = {"year": dated[2]} | stated | {"venue": dated[1]}
     if stated.get("decision"):
         stated.setdefault("decision_text", stated["decision"])
     try:

@@ -2,13 +2,12 @@
 
 from collections.abc import Generator, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
-from datetime import timedelta
 from itertools import chain
 
 from diagrambank import Row
 from diagrambank_builder.extract.model import Skip
 from diagrambank_builder.job import Job
-from diagrambank_builder.openreview.harvest import Estimate, OpenReview, Submission
+from diagrambank_builder.openreview.harvest import OpenReview, Submission
 from diagrambank_builder.openreview.venues import VenueYear
 from diagrambank_builder.sources.incoming import Arrivals, Incoming
 from diagrambank_release.files import sha256_of
@@ -32,8 +31,7 @@ def harvesting(years: Sequence[VenueYear], arrivals: Arrivals, job: Job) -> Iter
         arrivals.licenses |= {submission.stated.get("license") for submission in new}
         cost = openreview.estimate(new, options.pdfs)
         job.note(
-            f"OpenReview lists {len(listing.wanted):,} papers, of which {len(new):,} are to be read and "
-            f"{cost.downloads:,} downloaded. {quota_time(cost)}"
+            f"OpenReview lists {len(listing.wanted):,} papers, of which {len(new):,} are to be read. {cost}"
         )
         new = [] if options.dry_run else new
 
@@ -45,15 +43,11 @@ def harvesting(years: Sequence[VenueYear], arrivals: Arrivals, job: Job) -> Iter
                         continue
                     known = released_as(submission, released)
                     stated = submission.stated | ({"paper_id": known["paper_id"]} if known else {})
-                    yield Incoming(pdf, submission.id, sha256_of(pdf), stated, submission.version)
+                    yield Incoming(pdf, submission.id, sha256_of(pdf), None, stated, submission.version)
 
         with closing(downloaded()) as pdfs:
             arrivals.pdfs, arrivals.expected = chain(arrivals.pdfs, pdfs), arrivals.expected + len(new)
             yield
-
-
-def quota_time(cost: Estimate) -> str:
-    return f"The quota implies a wait of {timedelta(seconds=round(cost.seconds))} (h:m:s)."
 
 
 def released_as(submission: Submission, released: Mapping[str, Row]) -> Row | None:

@@ -34,6 +34,6 @@ def takedown(target: str, reason: str, rows: bool, release: Path, dry_run: bool,
     verb = "Would remove" if dry_run else "Removed"
     say(f"{verb} the {'rows' if rows else 'images'} of: {', '.join(removed.figures) or target}")
     if removed.copies:
-        say(f"{verb} those of its copies and other versions too: {', '.join(removed.copies)}")
+        say(f"{verb} its copies and other versions too: {', '.join(removed.copies)}")
     if removed.release.origin and not dry_run:
         say("The Hub still serves them: `diagrambank push`, then `diagrambank purge` to clear its history.")
