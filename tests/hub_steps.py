@@ -8,9 +8,7 @@ from click.testing import CliRunner
 
 from diagrambank import sha256
 from diagrambank_cli.main import main
-from diagrambank_release import takedowns
-from diagrambank_release.assemble import amend
-from diagrambank_release.folder import Release
+from diagrambank_release import removal
 from made_up_rows import PLOT, paper
 
 REPO = "lab/diagrambank"
@@ -31,10 +29,7 @@ def run(*arguments, input=None):
 
 
 def take_down(folder, paper_id, removes="images"):
-    release = Release.open(folder)
-    figures = dict(release.figures_of([paper_id]))[paper_id]
-    record = takedowns.record(paper_id, release.papers[paper_id], figures, removes, "asked by the author")
-    return amend(release, takedowns=[*release.manifest.takedowns, record])
+    return removal.take_down(folder, paper_id, "asked by the author", removes, False).release
 
 
 def edited(files, change):

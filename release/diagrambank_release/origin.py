@@ -4,11 +4,12 @@ import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 from uuid import uuid4
 
 from huggingface_hub import errors, hf_hub_download
-from huggingface_hub.utils import httpx, silent_tqdm
+from huggingface_hub.utils import httpx
+from huggingface_hub.utils.tqdm import tqdm
 from pydantic import Field, ValidationError
 
 from diagrambank import STAGED
@@ -63,6 +64,11 @@ class Origin(Strict):
             path.replace(folder / file.path)
 
 
+class _NoBar(tqdm):
+    def __init__(self, *arguments: Any, **options: Any) -> None:
+        super().__init__(*arguments, **options | {"disable": True})
+
+
 @contextmanager
 def downloaded(repo: str, commit: str, name: str, folder: Path) -> Iterator[Path]:
     """A file of the Hub, in no cache. What a kill leaves of it lies in `.staged/`, which any write clears."""
@@ -70,7 +76,7 @@ def downloaded(repo: str, commit: str, name: str, folder: Path) -> Iterator[Path
     try:
         with reaching(repo, f"fetch {name} from"):
             found = hf_hub_download(
-                repo, name, repo_type="dataset", revision=commit, local_dir=scratch, tqdm_class=silent_tqdm
+                repo, name, repo_type="dataset", revision=commit, local_dir=scratch, tqdm_class=_NoBar
             )
         yield Path(found)
     finally:

@@ -1,6 +1,7 @@
 import io
 import json
 import shutil
+from pathlib import Path
 
 import datasets
 import duckdb
@@ -130,7 +131,7 @@ def test_tars_roll_over_and_hold_one_image_format(public, tmp_path):
     assert images["seen_fig1"] == pixels(picture("seen/1"))
 
 
-def test_an_export_replaces_nothing(public, tmp_path):
+def test_an_export_replaces_nothing(public, tmp_path, monkeypatch):
     (tmp_path / "thesis.tex").write_text("mine")
     for out in (tmp_path, tmp_path / "thesis.tex", public):
         assert "replaces nothing" in run("export", "jsonl", "--release", public, "--out", out).output
@@ -139,7 +140,8 @@ def test_an_export_replaces_nothing(public, tmp_path):
     assert "inside the release" in run("export", "jsonl", "--release", public, "--out", public / "a/b").output
     assert sorted(public.rglob("*")) == before
     (tmp_path / "empty").mkdir()
-    assert exported("jsonl", public, tmp_path / "empty")
+    monkeypatch.chdir(tmp_path / "empty")
+    assert exported("jsonl", public, Path())
 
 
 @pytest.mark.parametrize(

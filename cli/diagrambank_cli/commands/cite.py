@@ -6,13 +6,14 @@ from typing import Any
 import click
 
 from diagrambank_cli.commands.export import selection_options
+from diagrambank_cli.options import PATH
 
 
 @click.command()
 @click.argument("ids", nargs=-1, metavar="[FIGURE_OR_PAPER]...")
 @selection_options
 @click.option("--credits", is_flag=True, help="Write only figure id, key and credit line, split by tabs.")
-@click.option("--out", type=click.Path(path_type=Path), help="A new file.  [default: standard output]")
+@click.option("--out", type=PATH, help="A new file.  [default: standard output]")
 @click.option("--json", "as_json", is_flag=True, help="Write each paper's key, entry and credits as JSON.")
 def cite(
     ids: tuple[str, ...], release: str, credits: bool, out: Path | None, as_json: bool, **chosen: Any

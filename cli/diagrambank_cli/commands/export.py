@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from diagrambank_cli.display import progress_bars, say
+from diagrambank_cli.options import PATH
+from diagrambank_cli.paperbanana import paperbanana
 
 if TYPE_CHECKING:
     from diagrambank_release.exports.formats import Format
@@ -30,14 +32,14 @@ selection_options = _together(
     click.option("--private", is_flag=True, help="Take all of a private release's images. Not for sharing."),
 )
 _options = _together(
-    click.option("--out", type=click.Path(path_type=Path), required=True, help="A new or empty folder."),
+    click.option("--out", type=PATH, required=True, help="A new or empty folder."),
     selection_options,
     click.option("--json", "as_json", is_flag=True, help="Print the counts as JSON."),
 )
 _no_images = click.option("--images/--no-images", default=True, help="Write the images too.  [default: yes]")
 
 
-@click.group()
+@click.group(commands=[paperbanana])
 def export() -> None:
     """Write a config or subset in another format, with credit beside each sample.
 

@@ -7,11 +7,12 @@ import click
 from tqdm import tqdm
 
 from diagrambank_cli.display import progress_bars, say
+from diagrambank_cli.options import PATH
 
 
 @click.command()
 @click.argument("repo", metavar="ORG/NAME")
-@click.option("--out", type=click.Path(path_type=Path), default="diagrambank", show_default=True)
+@click.option("--out", type=PATH, default="diagrambank", show_default=True)
 @click.option(
     "--config", "configs", multiple=True, help="Fetch only what this config needs. May be repeated."
 )
@@ -26,10 +27,14 @@ def pull(repo: str, out: Path, as_json: bool, **options: Any) -> None:
     Example:
       diagrambank pull my-lab/diagrambank --metadata-only
     """
+    from diagrambank_release.folder import Release
     from diagrambank_release.hub.pull import pull as fetch
+    from diagrambank_search.forget import forget
 
     with progress_bars() as progress:
         done = fetch(repo, out, progress=progress, **options)
+    if (release := Release.open(out)).manifest.takedowns:
+        forget(release)
     if as_json:
         say(json.dumps(asdict(done)))
         return

@@ -4,11 +4,12 @@ import click
 from tqdm import tqdm
 
 from diagrambank_cli.display import say
+from diagrambank_cli.options import PATH
 
 
 @click.command()
 @click.argument("repo", metavar="ORG/NAME")
-@click.option("--release", type=click.Path(path_type=Path), default="diagrambank", show_default=True)
+@click.option("--release", type=PATH, default="diagrambank", show_default=True)
 @click.option("--dry-run", is_flag=True, help="Show what would be erased; change nothing.")
 @click.option("--yes", is_flag=True, help="Do not ask first.")
 def purge(repo: str, release: Path, dry_run: bool, yes: bool) -> None:

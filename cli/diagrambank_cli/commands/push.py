@@ -8,11 +8,12 @@ import click
 from tqdm import tqdm
 
 from diagrambank_cli.display import say
+from diagrambank_cli.options import PATH
 
 
 @click.command()
 @click.argument("repo", metavar="ORG/NAME")
-@click.option("--release", type=click.Path(path_type=Path), default="diagrambank", show_default=True)
+@click.option("--release", type=PATH, default="diagrambank", show_default=True)
 @click.option("--dry-run", is_flag=True, help="Show what would be uploaded and deleted; change nothing.")
 @click.option("--prune", is_flag=True, help="Allow papers to leave the Hub without a takedown.")
 @click.option("--json", "as_json", is_flag=True, help="Print the plan or the outcome as JSON.")
@@ -32,9 +33,11 @@ def push(repo: str, release: Path, dry_run: bool, prune: bool, as_json: bool) ->
     with nullcontext() if sys.stderr.isatty() else disable_progress_bars():
         done = publish(release, repo, dry_run=dry_run, prune=prune)
     if as_json:
-        return say(json.dumps(asdict(done)))
+        say(json.dumps(asdict(done)))
+        return
     if not done.uploads:
-        return say(f"{repo} has this release already, as {done.tag}.")
+        say(f"{repo} has this release already, as {done.tag}.")
+        return
     if dry_run:
         for path, size in done.uploads.items():
             say(f"upload  {path}  {tqdm.format_sizeof(size, 'B')}")
@@ -47,4 +50,3 @@ def push(repo: str, release: Path, dry_run: bool, prune: bool, as_json: bool) ->
     )
     if done.new_takedowns and not dry_run:
         say(f"Old revisions still hold what was taken down: `diagrambank purge {repo}` erases them.")
-    return None

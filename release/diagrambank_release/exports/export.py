@@ -1,6 +1,7 @@
 """Write chosen rows into a new folder, whole or not at all."""
 
 import json
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
@@ -19,6 +20,7 @@ from diagrambank_release.exports.formats import Format
 from diagrambank_release.exports.rows import Rows, Selection
 from diagrambank_release.hub.remote import Progress, opened, silent
 
+_UNFINISHED = ".unfinished-export-"
 _README = """\
 # Exported from DiagramBank
 
@@ -86,14 +88,21 @@ def export(
 @contextmanager
 def new_folder(out: Path) -> Iterator[Path]:
     """A folder that becomes `out` once it is complete, unless something is there."""
-    if out.exists() and (not out.is_dir() or any(out.iterdir())):
+    if out.exists() and not (
+        out.is_dir() and all(path.name.startswith(_UNFINISHED) for path in out.iterdir())
+    ):
         raise UserError(f"{out} exists already, and an export replaces nothing: name a new or empty folder")
-    out = out.resolve()
+    # A folder that exists is filled rather than replaced: it may be a mount point, or the working folder.
+    is_filled = out.exists()
     out.parent.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(prefix=f".{out.name}.", suffix=".partial", dir=out.parent) as scratch:
+    with TemporaryDirectory(prefix=_UNFINISHED, dir=out if is_filled else out.parent) as scratch:
         (folder := Path(scratch, "export")).mkdir()
         yield folder
-        folder.replace(out)  # fails on a folder that has been filled meanwhile
+        if not is_filled:
+            folder.replace(out)  # fails if another export has finished there meanwhile
+            return
+        for path in list(folder.iterdir()):
+            shutil.move(path, out)  # which refuses a name that is taken
 
 
 def _why_nothing(chosen: Rows, seen: int) -> str:

@@ -31,6 +31,7 @@ def plan_purge(repo: str, folder: Path) -> Purge:
         if local and any(item not in published.manifest.takedowns for item in local.manifest.takedowns):
             raise UserError(f"{folder} has a takedown that {repo} lacks: push it before you purge")
         served = {file.sha256 for file in published.manifest.listed()}
+        shards = {shard.path for shard in published.manifest.shards}  # named by their hash: a second guard
     served |= {file.lfs.sha256 for file in head.files.values() if file.lfs}
     with reaching(repo, "list the history of"):
         stored = list(api.list_lfs_files(repo, repo_type="dataset"))
@@ -38,7 +39,7 @@ def plan_purge(repo: str, folder: Path) -> Purge:
     others = [*refs.branches, *refs.converts, *(refs.pull_requests or ())]
     return Purge(
         head=head,
-        files=[file for file in stored if file.file_oid not in served],
+        files=[file for file in stored if file.file_oid not in served and file.filename not in shards],
         old_tags=[tag.name for tag in refs.tags if tag.target_commit != head.commit],
         current_tags=[tag.name for tag in refs.tags if tag.target_commit == head.commit],
         other_refs=[ref.ref for ref in others if ref.ref != "refs/heads/main"],
