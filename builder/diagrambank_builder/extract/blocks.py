@@ -10,7 +10,9 @@ from .template import LONG_LINE, Template
 
 _SENTENCE_END = re.compile(r"[.!?:][)\]”’\"']?\d{0,2}$")
 _BOLD = re.compile(r"bold|medi|black|demi|bx|[-.]b$|TB$", re.IGNORECASE)
+_TYPEWRITER = re.compile(r"mono|courier|nimbusmon|consol|typewriter|(?:cm|sf|tx)\w?tt", re.IGNORECASE)
 SECTION = re.compile(r"(?:\d{1,2}|[A-Z]|[IVX]+)(?:\.\d{1,2})*\.? +[A-Z]")
+ABSTRACT = re.compile(r"(?i:a ?b ?s ?t ?r ?a ?c ?t|summary)(?:\s*[.:—–-]+\s*|\s*$|\s+(?=[A-Z]))")
 BULLET = re.compile(r"[•◦▪●∗–-] |\(?\d{1,2}[.)] ")
 
 
@@ -30,6 +32,10 @@ def ends_sentence(row: Line) -> bool:
 
 def is_bold(row: Line) -> bool:
     return _BOLD.search(row.font) is not None
+
+
+def is_code(block: Block) -> bool:
+    return all(_TYPEWRITER.search(row.font) for row in block.rows)
 
 
 def join_rows(lines: list[Line]) -> list[Line]:

@@ -19,7 +19,9 @@ def draw_layout(layout: Layout) -> Image.Image:
 
     def outline(box: Box, colour: str, name: str = "") -> None:
         x0, y0, x1, y1 = (edge * dpi / 72 for edge in (box.x0, box.y0, box.x1, box.y1))
-        pen.rectangle((x0, y0, max(x0, x1), max(y0, y1)), colour + "22", colour, 2 if name else 0)
+        pen.rectangle(
+            (x0, y0, max(x0, x1), max(y0, y1)), colour + ("22" if name else "66"), colour, 2 if name else 0
+        )
         pen.text((x0 + 4, y0 + 2), name, colour, stroke_width=2, stroke_fill="white")
 
     for wall in layout.walls:

@@ -4,15 +4,15 @@ from collections import defaultdict
 from collections.abc import Iterator
 from itertools import pairwise
 
-from .blocks import Block, ends_sentence, is_bold
-from .geometry import Box, union
+from .blocks import Block, ends_sentence, is_bold, is_code
+from .geometry import Box, bands, union
 from .page import Mark
 
 
 class Frames:
     def __init__(self, marks: list[Mark], blocks: list[Block], em: float) -> None:
         self._tall = [mark for mark in marks if mark.y1 - mark.y0 > em]
-        self._fences = list(_fences(marks, blocks, em))
+        self._fences = [*_fences(marks, blocks, em), *_over_captions(self._tall, blocks, em)]
 
     def adjoin(self, block: Block) -> bool:
         """Whether a block is one unfinished row that hugs a drawing, as the titles over a row of plots do."""
@@ -48,3 +48,19 @@ def _fences(marks: list[Mark], blocks: list[Block], em: float) -> Iterator[Box]:
                 text = union(inside)
                 if text.y0 - upper.y1 < em and lower.y0 - text.y1 < em:
                     yield space
+
+
+def _over_captions(drawings: list[Mark], blocks: list[Block], em: float) -> Iterator[Box]:
+    """The text beside or under a stack of drawings, where one caption is close under both."""
+    for caption in (block for block in blocks if block.label and block.label.figure):
+        over = [mark for mark in drawings if mark.y1 < caption.y0 + em and mark.shares_x(caption)]
+        top, reach = caption.y0, 3 * em
+        for layer in map(union, reversed(bands(over))):
+            if top - layer.y1 > reach:
+                break
+            top, reach = layer.y0, em
+        for block in blocks:
+            level = top - em < block.y0 and block.y1 < caption.y0 + 1 and top < block.y1
+            # A drawing's blank margin can lie over the running text.
+            if level and block.shares_x(caption) and (is_code(block) or not any(map(block.overlaps, over))):
+                yield block

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import takewhile
 
 from .authors import read_authors
-from .blocks import ends_sentence, gather_blocks, is_bold, join_rows
+from .blocks import ABSTRACT, ends_sentence, gather_blocks, is_bold, join_rows
 from .copyright import read_license
 from .geometry import Box
 from .layout import Layout
@@ -16,7 +16,6 @@ from .spans import RAISED, read_bare_lines
 from .template import LONG_LINE, Template
 from .words import Speller
 
-_ABSTRACT = re.compile(r"(?i:a ?b ?s ?t ?r ?a ?c ?t|summary)(?:\s*[.:—–-]+\s*|\s*$|\s+(?=[A-Z]))")
 _LAST_NOTE = re.compile(r"(?<=[A-Za-z)]\.) ?[\d*∗†]$")
 _AFTER_ABSTRACT = re.compile(
     r"(?:(?:1|I)\.?\s*)?introduction\s*$|key\s?words?\b|index terms|ccs concepts|additional key|acm reference"
@@ -45,7 +44,7 @@ def read_front(layouts: Sequence[Layout], lines: list[Line], template: Template,
     arxiv_id, arxiv_year = read_arxiv_stamp([line.text for line in lines if line.turn])
     venue, year = read_venue(notices)
     summary = speller.join(row.text for row in abstract)
-    heading = _ABSTRACT.match(summary)
+    heading = ABSTRACT.match(summary)
     return Front(
         title=speller.join(RAISED.sub(_unless_a_note, row.text) for row in title).strip(" *∗†‡⋆") or None,
         authors=read_authors([line for line in bare if under + 2 < line.base < end]) if title else [],
@@ -98,12 +97,10 @@ def _abstract(layouts: Sequence[Layout], under: float, template: Template) -> li
         if not block.label and not any(box.holds(block) for box in layout.figures.values())
     ]
     rows = [row for block in blocks for row in block.rows]
-    headed = next(
-        (i for i, row in enumerate(rows) if row.text[0] in "AS" and _ABSTRACT.match(row.text)), None
-    )
+    headed = next((i for i, row in enumerate(rows) if row.text[0] in "AS" and ABSTRACT.match(row.text)), None)
     if headed is not None:
         heading = rows[headed]
-        alone = _ABSTRACT.fullmatch(heading.text)
+        alone = ABSTRACT.fullmatch(heading.text)
         return [heading, *_same_setting(rows[headed + 1 :])] if alone else _same_setting(rows[headed:])
     rows = [row for block in blocks if block in layouts[0].blocks for row in block.rows]
     for index, row in enumerate(takewhile(lambda row: not _AFTER_ABSTRACT.match(row.text), rows)):

@@ -109,6 +109,6 @@ def header_rules(page: Page, marks: list[Mark], heads: list[Line], template: Tem
             alone = not any(
                 mark.y0 < rule.y1 + 1 and mark.y1 > rule.y0 - 1 for mark in marks if not mark.is_rule
             )
-            if alone and rule.y1 < template.top and underlines:
+            if alone and rule.y1 < template.top and underlines and not any(read_label(a.text) for a in above):
                 return [rule, *above]
     return []

@@ -27,6 +27,9 @@ class Box:
     def shares_y(self, other: "Box") -> bool:
         return self.y0 < other.y1 and other.y0 < self.y1
 
+    def overlaps(self, other: "Box") -> bool:
+        return self.shares_x(other) and self.shares_y(other)
+
     def holds(self, other: "Box") -> bool:
         """Whether the middle of `other` lies in this box."""
         return (

@@ -4,10 +4,11 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 
-from .blocks import Block
+from .blocks import Block, is_code
 from .frames import Frames
 from .furniture import header_rules
 from .geometry import Box
+from .masthead import title_block
 from .page import Line, Mark, Page, is_scan, read_marks
 from .prose import is_heading, is_numbered_formula, is_prose
 from .regions import find_regions
@@ -60,7 +61,9 @@ def find_figures(layout: Layout, template: Template) -> None:
     marks = read_marks(page)
     if is_scan(page, marks):
         return
-    marks = [mark for mark in marks if not mark.covers(page.box)]
+    # Crop marks and logos are level with the running header, or over it.
+    top = max((head.base for head in layout.heads if head.base < page.box.y1 / 2), default=0)
+    marks = [mark for mark in marks if mark.y1 > top and not mark.covers(page.box)]
     # A box round a caption is mostly a sidebar's, with text of its own beside the figure.
     sidebars = {m for m in marks if m.y1 - m.y0 > 30 and not m.image and any(map(m.surrounds, captions))}
     likely = _set_scene(layout, [mark for mark in marks if mark not in sidebars], template, _is_text)
@@ -97,7 +100,10 @@ def _set_scene(
             walls += (row.core for row in block.rows)
         else:
             pieces += (row for row in block.rows if row not in header)
-    return Scene(page.box, walls, pieces, layout.captions, template)
+    scene = Scene(page.box, walls, pieces, layout.captions, template)
+    if title := title_block(page, layout.blocks, marks, template):
+        scene.claim(title)
+    return scene
 
 
 def _is_text(block: Block, template: Template) -> bool:
@@ -111,4 +117,4 @@ def _is_surely_text(block: Block, template: Template) -> bool:
         or is_heading(block, template)
         or is_numbered_formula(block, template)
     )
-    return flush and _is_text(block, replace(template, page_size=0))
+    return flush and not is_code(block) and _is_text(block, replace(template, page_size=0))

@@ -17,9 +17,14 @@ Finder = Callable[[Scene, Block], Box | None]
 
 def find_regions(scene: Scene) -> dict[Block, Box]:
     """Captions go under their figures, unless reading the page the other way leaves fewer without one."""
-    found = _assign(replace(scene), (_above, _beside, _below))
-    if len(found) < len(scene.captions):
-        return max(found, _assign(replace(scene), (_below, _beside, _above)), key=len)
+    found: dict[Block, Box] = {}
+    for finders in (
+        (_only_beside, _above, _beside, _below),
+        (_above, _beside, _below),
+        (_below, _beside, _above),
+    ):
+        if len(found) < len(scene.captions):
+            found = max(found, _assign(replace(scene), finders), key=len)
     return found
 
 
@@ -40,6 +45,14 @@ def _above(scene: Scene, caption: Block) -> Box | None:
 
 def _below(scene: Scene, caption: Block) -> Box | None:
     return _stacked(scene, caption, up=False)
+
+
+def _only_beside(scene: Scene, caption: Block) -> Box | None:
+    """A side caption goes first, or the figure under its own would take both."""
+    over = shaft(scene, caption, caption.x0, caption.x1, up=True)
+    near = over.within(caption.grown(6 * scene.template.size))
+    bare = len(caption.rows) > 1 and not any(map(near.overlaps, scene.pieces))
+    return _beside(scene, caption) if bare else None
 
 
 def _stacked(scene: Scene, caption: Block, up: bool) -> Box | None:
@@ -107,15 +120,19 @@ def _beside(scene: Scene, caption: Block) -> Box | None:
     em = scene.template.size
     for left, right in ((scene.page.x0, caption.x0 - 1), (caption.x1 + 1, scene.page.x1)):
         level = [p for p in _drawn_beside(scene, caption) if left < (p.x0 + p.x1) / 2 < right]
-        if not level or (core := union(level)).distance(caption) > 8 * em:
+        if not level:
             continue
+        core = union(level)
+        # What reaches over or under the caption is another figure's.
         walls = [wall for wall in scene.walls if wall.shares_x(core) and wall is not caption]
+        walls += (p for p in scene.pieces if p.shares_x(core) and p.shares_x(caption) and is_drawing(p))
         top = max((wall.y1 for wall in walls if wall.y1 < core.y0 + 5), default=scene.page.y0)
         bottom = min((wall.y0 for wall in walls if wall.y0 > core.y1 - 5), default=scene.page.y1)
         room = Box(left, top, right, bottom)
         layers = [union(layer) for layer in bands(piece for piece in scene.pieces if room.holds(piece))]
         for layer in sorted(layers, key=core.distance):
-            if layer.shares_y(caption) or gap_between(layer, core) < 1.5 * em:
+            if layer.shares_y(caption) or gap_between(layer, core) < 1.1 * em:
                 core = union([core, layer])
-        boxes.append(core.grown(_PADDING).within(room))
+        if core.distance(caption) < 8 * em:
+            boxes.append(core.grown(_PADDING).within(room))
     return max(boxes, key=lambda box: box.width * box.height, default=None)

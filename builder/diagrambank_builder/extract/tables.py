@@ -1,10 +1,12 @@
 """Find the bodies of tables, algorithms and listings, only so that no figure takes them in."""
 
+from dataclasses import replace
+
 from .blocks import Block
 from .geometry import Box, bands, gap_between, union
 from .page import Line, Mark
 from .prose import PANEL
-from .rooms import Scene, room_by
+from .rooms import Scene, shaft
 
 
 def table_body(scene: Scene, caption: Block) -> Box | None:
@@ -39,7 +41,7 @@ def _ruled_float(scene: Scene, caption: Block) -> Box | None:
 
 def _adjoining_text(scene: Scene, caption: Block, up: bool) -> list[Box]:
     em = scene.template.size
-    room = room_by(scene, caption, up)
+    room = replace(shaft(scene, caption, caption.x0, caption.x1, up), x0=scene.page.x0, x1=scene.page.x1)
     pieces = _under_first_rule([piece for piece in scene.pieces if room.holds(piece)], caption, em)
     pictures = {p for p in pieces if isinstance(p, Mark) and not p.plain and min(p.width, p.height) > 2 * em}
     layers = bands(piece for piece in pieces if piece not in pictures)
@@ -51,7 +53,12 @@ def _adjoining_text(scene: Scene, caption: Block, up: bool) -> list[Box]:
         middle = (box.y0 + box.y1) / 2
         pictured = any(picture.y0 + em < middle < picture.y1 - em for picture in pictures)
         subcaption = any(isinstance(piece, Line) and PANEL.match(piece.text) for piece in layer)
-        if pictured or gap_between(edge, box) > (1.5 * em if subcaption and taken and not up else reach):
+        gap = gap_between(edge, box)
+        # The titles over a row of pictures are nearer to those than to the table's last row.
+        titles = (
+            taken and not any(map(_is_rule, layer)) and any(-em < gap_between(p, box) < gap for p in pictures)
+        )
+        if pictured or titles or gap > (1.5 * em if subcaption and taken and not up else reach):
             break
         # Rows follow a rule closely, so space after one ends the table.
         reach = (0.8 if taken and all(map(_is_rule, layer)) else 1.1) * em
