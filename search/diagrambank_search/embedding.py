@@ -1,6 +1,6 @@
 """Fill the cache with the vectors and thumbnails that it lacks. A run that is stopped keeps what it made."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
@@ -10,6 +10,7 @@ from diagrambank import Row
 from diagrambank_builder.classify.streams import threaded
 from diagrambank_builder.executors import cores
 from diagrambank_builder.progress import Progress
+from diagrambank_release.errors import UserError
 from diagrambank_release.folder import Release
 from diagrambank_search.cache import THUMBNAIL, Cache
 from diagrambank_search.catalogue import TEXTS, images_of, key_of, shard_path, text_of
@@ -72,10 +73,13 @@ def embed_images(
     return len(new)
 
 
-def cached_vectors(cache: Cache, maker: str, keys: Sequence[str]) -> Iterator[np.ndarray]:
-    for batch in chunked(keys, 4096):
-        halves = np.frombuffer(b"".join(cache.get(maker, batch)), "<f2")
-        yield halves.reshape(len(batch), -1).astype(np.float32)
+def cached_vectors(cache: Cache, maker: str, keys: Sequence[str]) -> np.ndarray:
+    vectors = cache.get(maker, keys)
+    if len(vectors) != len(keys) or len(set(map(len, vectors))) != 1:
+        raise UserError(
+            f"the release or a model changed meanwhile: run this again, or else remove {cache.home}"
+        )
+    return np.frombuffer(b"".join(vectors), "<f2").reshape(len(keys), -1).astype(np.float32)
 
 
 def _made(maker: str, keys: Sequence[str], vectors: np.ndarray) -> Made:

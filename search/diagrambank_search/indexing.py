@@ -33,7 +33,8 @@ from diagrambank_search.index import Index, Models
 from diagrambank_search.vectors import Vectors
 from diagrambank_search.words import Words
 
-LAYOUT = 1  # raised whenever the same release and models would give other files
+LAYOUT = 2  # raised whenever the same release and models would give other files
+BITS = {"title": 16, "abstract": 16, "caption": 16, "story": 8, "image": 8}  # the staged search is exact
 
 
 class Choice(Strict):
@@ -112,7 +113,7 @@ def _built(release: Release, version: Path, models: Models, progress: Progress) 
         progress("indices", done, len(makers) + 1)
         keys = [key_of(row, field) for row in rows]
         if slots := {key: slot for slot, key in enumerate(dict.fromkeys(filter(None, keys)))}:
-            Vectors.write(draft / f"{field}.faiss", cached_vectors(cache, maker, [*slots]))
+            Vectors.write(draft / f"{field}.faiss", cached_vectors(cache, maker, [*slots]), BITS[field])
             table = table.append_column(f"slot_{field}", pa.array([slots.get(key or "", -1) for key in keys]))
     Words.write(draft / "words", map(words_of, rows))
     table = table.append_column("family", pa.array(_families(rows))).combine_chunks()

@@ -52,7 +52,9 @@ def fused(index: Index, request: Request, allowed: np.ndarray, k: int) -> Scored
     described = _SECOND_CORE.submit(reader, request.text) if reader else None
 
     signals += _meaning(index, request)
-    found = [signal.vectors.nearest(signal.query, allowed, depth) for signal in signals]
+    # The story and the words hold the caption too, so a scan of the captions would find little more.
+    scanned = [signal for signal in signals if signal.vectors is not index.fields.get("caption")]
+    found = [signal.vectors.nearest(signal.query, allowed, depth) for signal in scanned]
     words = index.words.standard_scores(request.text) if request.text else None
     if words is not None:
         found.append(_best(np.flatnonzero(allowed), words[allowed], depth))
@@ -147,7 +149,7 @@ def _embedded(index: Index, asked: dict[str, str]) -> dict[str, np.ndarray]:
     """A query for each field that the index has and the request speaks to. Each text is embedded once."""
     asked = {field: text[:MAX_CHARACTERS] for field, text in asked.items() if text and field in index.fields}
     texts = list(dict.fromkeys(asked.values()))
-    vectors = index.models.text.embed(texts, queries=True) if texts else []
+    vectors = index.models.text.embed(texts, queries=True) if texts else np.empty(0)
     if any(len(vectors[0]) != index.fields[field].index.d for field in asked):
         raise UserError(
             f"the text model has changed under its name: remove {index.folder.parent}, and index again"

@@ -73,14 +73,17 @@ class Request:
 
 
 def read_batch(path: Path, base: Request) -> list[Request]:
-    """One request a line: plain text, or a JSON object with `query` and perhaps `title` and `abstract`."""
+    """One request a line: all plain text, or all JSON with `query`, `title` or `abstract`."""
+    text = read_text(path, 64 << 20)
+    if re.match(r'\s*\[\s*["{]', text):
+        raise UserError(f"{path} is a JSON array: write one request a line, with no brackets around them")
+    # Beside JSON, a line of text is more likely a comment or a code fence than a request.
+    fields = _fields if re.search(r'^[ \t]*{ *"', text, re.MULTILINE) else lambda line: {"text": line}
     requests = []
-    for number, line in enumerate(io.StringIO(read_text(path, 64 << 20), newline=None), 1):
+    for number, line in enumerate(io.StringIO(text, newline=None), 1):
         if line := line.strip():
             try:
-                requests.append(
-                    replace(base, **(_fields(line) if re.match(r'{\s*"', line) else {"text": line}))
-                )
+                requests.append(replace(base, **fields(line)))
             except (ValueError, RecursionError, UserError) as error:
                 raise UserError(f"{path} line {number}: {error}") from None
     if not requests:
@@ -89,6 +92,8 @@ def read_batch(path: Path, base: Request) -> list[Request]:
 
 
 def _fields(line: str) -> dict:
+    if not line.startswith("{"):
+        raise ValueError("it is not a JSON object, as other lines are")
     given = json.loads(line)
     fields = {
         "text" if name == "query" else name: given[name]

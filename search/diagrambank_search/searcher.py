@@ -73,7 +73,7 @@ class Searcher:
 
     def hit(self, figure_id: str) -> Hit:
         index = self.index
-        return Hit.of(*index.rows([index.place_of(figure_id)], COLUMNS))
+        return Hit.of(index.rows([index.place_of(figure_id)], COLUMNS)[0])
 
     def details(self, figure_id: str) -> Row:
         """A hit's fields, with the citing text, the votes and the rest."""

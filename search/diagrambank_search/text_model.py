@@ -37,29 +37,29 @@ def text_model(name: str) -> TextModel:
 
 class LocalModel:
     def __init__(self, name: str) -> None:
-        folder = Path(name).expanduser()
-        self.name, self.revision = name, None
-        if folder.is_dir():
-            files = sorted(path for path in folder.rglob("*") if path.is_file())
-            self.name, self.identity = str(folder), sha256("".join(map(sha256_of, files)).encode())
+        self.name, self.folder = name, Path(name).expanduser()
+        if self.folder.is_dir():
+            files = sorted(path for path in self.folder.rglob("*") if path.is_file())
+            self.identity = sha256("".join(map(sha256_of, files)).encode())
             return
         with _loading(name):
-            cached = try_to_load_from_cache(name, "config.json")
-            config = cached if isinstance(cached, str) else hf_hub_download(name, "config.json")
-        self.revision = Path(config).parent.name
-        self.identity = f"{name}@{self.revision}"
+            cached = try_to_load_from_cache(name, "modules.json")
+            self.folder = Path(
+                cached if isinstance(cached, str) else hf_hub_download(name, "modules.json")
+            ).parent
+        self.identity = f"{name}@{self.folder.name}"  # the Hub's cache names it for its commit
 
     def prepare(self) -> None:
-        _load(self.name, self.revision, self.identity)
+        _load(self.name, self.folder, self.identity)
 
     def embed(self, texts: Sequence[str], *, queries: bool = False) -> np.ndarray:
-        model = _load(self.name, self.revision, self.identity)
+        model = _load(self.name, self.folder, self.identity)
         encode = model.encode_query if queries else model.encode_document
         return _unit(encode(list(texts), batch_size=16, show_progress_bar=False))
 
 
 @cache
-def _load(name: str, revision: str | None, identity: str) -> Any:
+def _load(name: str, folder: Path, identity: str) -> Any:
     import torch
     from sentence_transformers import SentenceTransformer
     from transformers.utils.logging import disable_progress_bar
@@ -69,8 +69,20 @@ def _load(name: str, revision: str | None, identity: str) -> Any:
     disable_progress_bar()
     torch.set_num_threads(1)  # callers bring their own threads
     device = best_device()
+
+    def whole(source: str, revision: str | None = None) -> Any:
+        model = SentenceTransformer(source, revision=revision, device=device)
+        if (
+            len(model.tokenizer.get_vocab()) < 100
+        ):  # without its files, it quietly reads every word as unknown
+            raise FileNotFoundError("its tokenizer is missing")
+        return model
+
     with _loading(name):
-        model = SentenceTransformer(name, revision=revision, device=device)
+        try:  # by name, even a cached model asks the Hub for a dozen files, which stalls offline
+            model = whole(str(folder))
+        except Exception:  # it is not all here yet
+            model = whole(name, folder.name)
     model.to(float_type(best_precision("auto", device, quantisable=False)))
     model.encode("ready", show_progress_bar=False)  # the tokenizer sets itself up, which threads can't share
     return model

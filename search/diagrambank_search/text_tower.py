@@ -1,15 +1,14 @@
 """The half of an open_clip model that reads a request. It takes most of a query's time."""
 
 from collections.abc import Callable
-from contextlib import nullcontext
 from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
 import torch
-from torch import nn
+from open_clip.transformer import ResidualAttentionBlock, TextTransformer
+from torch import Tensor, nn
 from torch.nn import functional
-from torch.overrides import TorchFunctionMode
 
 from diagrambank_builder.classify import checkpoints
 from diagrambank_builder.classify.encoder import _open
@@ -21,40 +20,59 @@ class TextTower:
         torch.set_num_threads(1)  # the other core searches the texts meanwhile
         self.model, self.tokenizer = _open(checkpoints.fetch(name, revision)[0], name)
         del self.model.visual
-        self.device = best_device()
-        precision = best_precision("auto", self.device, quantisable=True)
+        self.device, tower = best_device(), getattr(self.model, "text", None)
+        precision = best_precision("auto", self.device, quantisable=_is_siglip(tower))
         self.model.to(self.device, float_type(precision))
-        self.arithmetic = _InIntegers(self.model) if precision == "int8" else nullcontext()
+        self.encode: Callable = _Int8Siglip(tower) if precision == "int8" else self.model.encode_text
 
     @torch.inference_mode()
     def __call__(self, request: str) -> np.ndarray:
-        tokens = self.tokenizer([request]).to(self.device)
-        with self.arithmetic:
-            vectors = self.model.encode_text(tokens)
+        vectors = self.encode(self.tokenizer([request]).to(self.device))
         return functional.normalize(vectors.float())[0].cpu().numpy()
 
 
-class _InIntegers(TorchFunctionMode):
-    """Runs linear maps in int8. Swapping modules would miss attention, whose weights are in no Linear."""
+def _is_siglip(tower: Any) -> bool:
+    """Plain blocks with no mask, read out at the last token."""
+    return (
+        type(tower) is TextTransformer
+        and (tower.pool_type, tower.use_pad_mask) == ("last", False)
+        and tower.attn_mask is tower.cls_emb is None
+        and type(tower.text_projection) is nn.Linear
+        and all(type(block) is ResidualAttentionBlock for block in tower.transformer.resblocks)
+    )
 
-    def __init__(self, model: nn.Module) -> None:
-        super().__init__()
-        self.stores = {weight.untyped_storage().data_ptr() for weight in model.parameters()}
-        self.layers: dict[tuple[int, torch.Size], Int8Linear] = {}
 
-    def __torch_function__(self, func: Callable, types: Any, args: Any = (), kwargs: Any = None) -> Any:
-        if (
-            func is functional.linear
-            and len(args) == 3
-            and args[1].untyped_storage().data_ptr() in self.stores
-        ):
-            return self._layer(*args[1:])(args[0])
-        return func(*args, **(kwargs or {}))
+class _Int8Siglip:
+    """The tower's forward pass for one request, with its linear maps in integers."""
 
-    def _layer(self, weight: torch.Tensor, bias: torch.Tensor | None) -> Int8Linear:
-        key = weight.data_ptr(), weight.shape  # a weight may be a slice that is cut anew at each call
-        if key not in self.layers:
-            layer: Any = SimpleNamespace(weight=weight.float(), bias=bias)
-            self.layers[key] = quantised = Int8Linear(layer, weight.dtype)
-            quantised.integers = quantised.integers.contiguous()  # faster for as few tokens as a request has
-        return self.layers[key]
+    def __init__(self, tower: Any) -> None:
+        self.tower, self.blocks = tower, tower.transformer.resblocks
+        self.maps = [
+            [
+                _quantised(block.attn.in_proj_weight, block.attn.in_proj_bias),
+                *(
+                    _quantised(m.weight, m.bias)
+                    for m in (block.attn.out_proj, block.mlp.c_fc, block.mlp.c_proj)
+                ),
+            ]
+            for block in self.blocks
+        ]
+
+    def __call__(self, tokens: Tensor) -> Tensor:
+        states = self.tower.token_embedding(tokens[0]) + self.tower.positional_embedding
+        for block, (project, mix, widen, narrow) in zip(self.blocks, self.maps, strict=True):
+            heads = project(block.ln_1(states)).view(len(states), 3, block.attn.num_heads, -1)
+            queries, keys, values = heads.permute(1, 2, 0, 3).float().contiguous()
+            if block is self.blocks[-1]:  # only its last token is read
+                states, queries = states[-1:], queries[:, -1:]
+            attended = (queries @ keys.mT * block.attn.scale).softmax(-1) @ values
+            states = states + block.ls_1(mix(attended.transpose(0, 1).flatten(1).to(states.dtype)))
+            states = states + block.ls_2(narrow(block.mlp.gelu(widen(block.ln_2(states)))))
+        return self.tower.text_projection(self.tower.ln_final(states))
+
+
+def _quantised(weight: Tensor, bias: Tensor | None) -> Int8Linear:
+    layer: Any = SimpleNamespace(weight=weight.float(), bias=bias)
+    quantised = Int8Linear(layer, weight.dtype)
+    quantised.integers = quantised.integers.contiguous()  # faster for as few tokens as a request has
+    return quantised

@@ -1,8 +1,8 @@
-"""One field's vectors: an exact FAISS index that holds each distinct content once."""
+"""One field's vectors: a FAISS index that is scanned whole, and holds each distinct content once."""
 
-from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import faiss
 import numpy as np
@@ -12,18 +12,19 @@ _SAMPLE = 1024
 
 class Vectors:
     def __init__(self, path: Path, slots: np.ndarray) -> None:
-        self.index = faiss.read_index(str(path))
+        self.index: Any = faiss.read_index(str(path))
         self.slots = slots
         """Each row's vector in the index, or -1."""
         self.present = slots >= 0
 
     @staticmethod
-    def write(path: Path, batches: Iterable[np.ndarray]) -> None:
-        index = None
-        for batch in batches:
-            # Half floats need no training, so a vector never depends on the others, and they scan faster.
-            index = index or faiss.index_factory(batch.shape[1], "SQfp16", faiss.METRIC_INNER_PRODUCT)
-            index.add(batch)
+    def write(path: Path, vectors: np.ndarray, bits: int) -> None:
+        """A scan is bound by memory, so 8 bits a number are faster. With 16 it is as good as exact."""
+        index = faiss.index_factory(
+            vectors.shape[1], {8: "SQ8", 16: "SQfp16"}[bits], faiss.METRIC_INNER_PRODUCT
+        )
+        index.train(vectors)
+        index.add(vectors)
         faiss.write_index(index, str(path))
 
     def nearest(self, query: np.ndarray, allowed: np.ndarray, count: int) -> np.ndarray:
@@ -32,9 +33,9 @@ class Vectors:
         wanted, found = np.zeros((2, self.index.ntotal + 1), bool)
         wanted[self.slots[allowed]] = True
         bits = np.packbits(wanted, bitorder="little")
-        only = None if wanted[:-1].all() else faiss.SearchParameters(sel=faiss.IDSelectorBitmap(bits))
+        only = faiss.SearchParameters(sel=faiss.IDSelectorBitmap(bits))  # type: ignore[call-arg, arg-type]
         faiss.omp_set_num_threads(1)  # one query is one thread's work, and idle ones would spin
-        found[self.index.search(query[None], count, params=only)[1][0]] = True
+        found[self.index.search(query[None], count, params=None if wanted[:-1].all() else only)[1][0]] = True
         return np.flatnonzero(found[self.slots] & allowed & self.present)
 
     def cosines(self, query: np.ndarray, rows: np.ndarray) -> np.ndarray:

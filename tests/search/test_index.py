@@ -1,14 +1,16 @@
 import json
 import os
+import shutil
 import subprocess
 import sys
 
+import huggingface_hub
 import pytest
 
 from diagrambank_release.errors import UserError
 from diagrambank_release.folder import Release
 from diagrambank_release.removal import take_down
-from diagrambank_search import extra
+from diagrambank_search import extra, text_model
 from diagrambank_search.indexing import update
 from diagrambank_search.searcher import Searcher
 from fake_judges import Reply
@@ -66,6 +68,22 @@ def test_a_takedown_during_indexing_is_not_undone(bank, animals, apis, tmp_path)
     index = update(folder, text="api:other")
     assert index.holding(["otter_fig1", "heron_fig1"]) == ["heron_fig1"]
     assert b"otter" not in b"".join(files_of(folder / ".index").values())
+
+
+def test_a_downloaded_text_model_loads_without_the_hub(sample, monkeypatch):
+    asked = []
+    monkeypatch.setattr(
+        huggingface_hub.get_session(), "send", lambda request, **options: asked.append(request)
+    )
+    text_model._load.cache_clear()
+    assert text_model.text_model(text_model.DEFAULT).embed(["a loop"]).shape == (1, 384) and not asked
+
+
+def test_a_text_model_without_its_tokenizer_is_refused(sample, tmp_path):
+    skipped = shutil.ignore_patterns("tokenizer.json", "vocab.txt")
+    folder = shutil.copytree(sample.index.models.text.folder, tmp_path / "model", ignore=skipped)
+    with pytest.raises(UserError, match="tokenizer"):
+        text_model.text_model(str(folder)).prepare()
 
 
 def test_forgetting_needs_no_model_library():

@@ -1,6 +1,5 @@
 import json
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import nullcontext
 
 import numpy as np
 import pytest
@@ -43,7 +42,7 @@ def test_the_image_alone_is_read_from_a_request_in_int8_as_in_floats(sample, mon
     fast = reader(request)
     cosines = sample.index.fields["image"].cosines(fast, np.arange(len(sample.index)))
     assert "Repair" in sample.index.rows([np.nanargmax(cosines)], ["title"])[0]["title"]
-    monkeypatch.setattr(reader, "arithmetic", nullcontext())
+    monkeypatch.setattr(reader, "encode", reader.model.encode_text)
     assert fast @ reader(request) > 0.99
 
 
@@ -136,7 +135,7 @@ def test_the_staged_search_is_exact_and_filters_before_it_cuts(bank):
 
 
 def test_rows_with_next_to_no_text_are_still_searched(bank):
-    bare = {"figure_caption": None, "figure_context": [], "figure_text": ""}
+    bare = {"figure_caption": "Figure 1.", "figure_context": [], "figure_text": ""}
     searcher = bank(paper("bare", bare, title=None))
     assert papers_of(searcher.search("anything")) == ["bare"]
     for mode in ("caption", "hierarchical"):
@@ -146,7 +145,7 @@ def test_rows_with_next_to_no_text_are_still_searched(bank):
 
 def test_a_batch_gives_one_hit_a_line(bank, animals, run, tmp_path):
     bank(*animals)
-    lines = ["the otter", "", '{"query": "the heron", "file": "ignored.pdf"}']
+    lines = ['{"query": "the otter"}', "", '{"query": "the heron", "file": "ignored.pdf"}']
     (tmp_path / "requests.txt").write_bytes("\r\n".join(lines).encode("utf-16"))
     hits = list(
         map(json.loads, run("search", "--batch", "requests.txt", "--json", "-k", 2).stdout.splitlines())
@@ -163,6 +162,9 @@ def test_a_batch_gives_one_hit_a_line(bank, animals, run, tmp_path):
     }
     assert hits[2].items() >= expected.items() and hits[2]["pdf_sha256"] == animals[0]["pdf_sha256"]
     assert "Author heron" in hits[2]["credit"] and hits[2]["score"] > hits[3]["score"]
+    (tmp_path / "plain.txt").write_text("the otter\n\nthe heron\n")
+    plain = run("search", "--batch", "plain.txt", "--json", "-k", 2).stdout
+    assert list(map(json.loads, plain.splitlines())) == hits
 
 
 def test_a_private_copy_says_so_and_control_characters_stay_text(bank, run):
@@ -174,6 +176,8 @@ def test_a_private_copy_says_so_and_control_characters_stay_text(bank, run):
 def test_bad_input_gets_one_clear_line(bank, animals, run, tmp_path):
     bank(*animals)
     (tmp_path / "junk").write_text('{"query": 3}')
+    (tmp_path / "array").write_text('[\n {"query": "x"}\n]')
+    (tmp_path / "fenced").write_text('```\n{"query": "x"}\n```')
     for words, message in [
         ([" "], "the request is empty"),
         (["x" * 30_000], "20,000 characters at most"),
@@ -189,6 +193,8 @@ def test_bad_input_gets_one_clear_line(bank, animals, run, tmp_path):
         (["--like-figure", "nothing"], "no diagram 'nothing'"),
         (["--paper", "junk"], "cannot read junk"),
         (["--batch", "junk"], "junk line 1"),
+        (["--batch", "array"], "is a JSON array"),
+        (["--batch", "fenced"], "line 1: it is not a JSON object"),
     ]:
         result = run("search", *words)
         assert (result.exit_code, result.stdout) == (1, "") and message in result.stderr

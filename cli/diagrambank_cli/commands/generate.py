@@ -41,8 +41,9 @@ def generate(words: tuple[str, ...], release: Path, no_exemplars: bool, as_json:
     require_extra()
     from diagrambank_search.drafting import generate as job
 
-    chosen = {name: given.pop(name) for name in job.Options.__dataclass_fields__}
-    options = job.Options(**chosen | ({"k": 0} if no_exemplars else {}))
+    if no_exemplars:
+        given["k"] = 0
+    options = job.Options(**{name: given.pop(name) for name in job.Options.__dataclass_fields__})
     draft = job.generate(lambda: opened(release), *asked(" ".join(words), **given), options)
     for line in [json.dumps(draft.as_json())] if as_json else draft.lines():
         say(line)
