@@ -38,6 +38,7 @@ class Summary:
     guesses: Path | None = None
     release: Release | None = None
     """None after a dry run."""
+    changed: bool = False
     shards_written: int = 0
 
     def took_in(self, arrivals: Arrivals, intake: Intake, papers: Mapping[str, Row], job: Job) -> None:
@@ -57,7 +58,7 @@ class Summary:
         return ["{file}: {reason} ({detail})".format(**skip) for skip in self.skipped]
 
     def released(self, release: Release, before: Release | None) -> None:
-        self.release = release
+        self.release, self.changed = release, not before or before.sha256 != release.sha256
         kept = {shard.path for shard in before.manifest.shards} if before else set()
         self.shards_written = len({shard.path for shard in release.manifest.shards} - kept)
 
@@ -106,9 +107,9 @@ class Summary:
 
     def _release(self, release: Release) -> Iterator[str]:
         manifest, counts = release.manifest.as_dict(), release.manifest.counts
-        changed = f"{self.shards_written:,} shards written" if self.shards_written else "no shard changed"
+        changed = f"shards written: {self.shards_written:,}" if self.changed else "unchanged"
         yield f"Release: {self.out} ({manifest['kind']}, {release.sha256[:12]}), {changed}."
-        yield f"  {counts.papers:,} papers, {counts.figures:,} figures: {_tally(Counter(counts.fates))}"
+        yield f"  papers: {counts.papers:,}; figures: {counts.figures:,} ({_tally(Counter(counts.fates))})"
         sizes = _sizes(manifest)
         for name, splits in sizes.items():
             yield f"  {name:<22} " + ", ".join(f"{split} {rows:,}" for split, rows in splits.items())

@@ -51,6 +51,7 @@ def test_the_sample_fills_every_config_but_rejected(built_sample, monkeypatch):
         assert row["abstract"] and row["bibtex"].startswith("@inproceedings") and row["diagram_type"]
         if row["license"]:
             assert row["image"].size == (row["width"], row["height"]) and row["figure_text"]
+            assert "Sample Author" not in row["figure_text"]
         else:
             assert (row["image"], row["figure_text"]) == (None, None)
 

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from diagrambank_cli import options
+from diagrambank_cli.closing import close
 from diagrambank_cli.display import progress_bars, say, say_missing, warn
 from diagrambank_cli.options import FILE, PATH
 
@@ -47,14 +48,13 @@ def build(from_manifest: Path | None, tarballs: str | None, as_json: bool, **val
 
     asked = job.Options(**options.given(values))
     if from_manifest:
-        return _regenerate(from_manifest, asked, tarballs, as_json)
+        _regenerate(from_manifest, asked, tarballs, as_json)
+        return
     if tarballs:
         raise click.UsageError("--tarballs goes with --from-manifest; `diagrambank import` adopts them")
     with progress_bars() as progress:
         summary = job.build(asked, progress, warn)
-    for line in [json.dumps(summary.as_json())] if as_json else summary.lines():
-        say(line)
-    return None
+    close(summary, as_json)
 
 
 def _regenerate(release: Path, asked: "Options", tarballs: str | None, as_json: bool) -> None:

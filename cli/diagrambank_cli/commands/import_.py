@@ -1,10 +1,10 @@
-import json
 from typing import Any
 
 import click
 
 from diagrambank_cli import options
-from diagrambank_cli.display import progress_bars, say, warn
+from diagrambank_cli.closing import close
+from diagrambank_cli.display import progress_bars, warn
 
 
 @click.command("import")
@@ -29,5 +29,4 @@ def import_(as_json: bool, **values: Any) -> None:
 
     with progress_bars() as progress:
         summary = adopt(Options(**options.given(values)), progress, warn)
-    for line in [json.dumps(summary.as_json())] if as_json else summary.lines():
-        say(line)
+    close(summary, as_json)
