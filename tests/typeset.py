@@ -4,6 +4,7 @@ import functools
 import itertools
 
 import pymupdf
+import pytest
 
 from diagrambank_builder.extract.model import Settings
 from diagrambank_builder.extract.paper import extract_pdf
@@ -20,6 +21,10 @@ def width_of(word, font):
 
 def filler(words):
     return " ".join(itertools.islice(itertools.cycle(WORDS.split()), words)).capitalize() + "."
+
+
+def near(*box):
+    return pytest.approx(box, abs=4)
 
 
 class Sheet:

@@ -2,11 +2,7 @@
 
 import pytest
 
-from typeset import LEFT, RIGHT, filler
-
-
-def near(*box):
-    return pytest.approx(box, abs=4)
+from typeset import LEFT, RIGHT, filler, near
 
 
 def test_panels_with_white_gaps_are_one_figure(paper):

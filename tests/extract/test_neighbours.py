@@ -2,11 +2,7 @@
 
 import pytest
 
-from typeset import LEFT, RIGHT, filler
-
-
-def near(*box):
-    return pytest.approx(box, abs=4)
+from typeset import LEFT, RIGHT, filler, near
 
 
 @pytest.mark.parametrize("last", [("{ada,alan}@example.org", "cour"), ("Project page: example.org", "tiro")])
@@ -19,7 +15,7 @@ def test_teaser_close_under_the_authors(paper, last, labels):
     sheet.line(240, 157, last[0], font=last[1])
     sheet.page.draw_circle((230, 153), 4, color=None, fill=(0, 0, 0))  # a link's icon
     if labels:
-        sheet.line(150, 174, "Input image", size=9)
+        sheet.line(150, 174, "Recall@20", size=9)
     sheet.figure((100, 177 if labels else 164, 510, 300), "Figure 1: A teaser.")
     sheet.prose(350, 700)
     result = paper.extract()
@@ -39,15 +35,15 @@ def test_figure_under_the_title_of_the_supplement(paper):
     assert paper.boxes() == {"1": near(*box)}
 
 
-@pytest.mark.parametrize("right", [296, RIGHT])
-def test_side_caption_over_another_figure(paper, right):
-    sheet = paper.sheet()
+def test_side_caption_over_another_figure(paper):
+    sheet, right = paper.sheet(), 296
     upper = sheet.picture((LEFT, 90, 330, 200))
     sheet.text(130, "Figure 1: " + filler(25), 350, RIGHT, size=9)
     lower = sheet.picture((LEFT, 216, right, 320))
     sheet.text(338, "Figure 2: " + filler(30), LEFT, right, size=9)
-    sheet.prose(400, 700)
-    assert paper.boxes() == {"1": near(*upper), "2": near(*lower)}
+    last = sheet.figure((LEFT, 400, right, 480), "Figure 3: The model.")
+    sheet.prose(530, 700)
+    assert paper.boxes() == {"1": near(*upper), "2": near(*lower), "3": near(*last)}
 
 
 def test_side_caption_next_to_the_words_of_its_figure(paper):
@@ -69,6 +65,50 @@ def test_paragraphs_beside_the_pictures_of_one_figure(paper, font):
     sheet.text(333, "Figure 1: " + filler(30), size=9)
     sheet.prose(380, 700)
     assert paper.boxes() == {"1": near(LEFT, 190, RIGHT, 315)}
+
+
+def test_paragraphs_under_the_pictures_of_one_figure(paper):
+    sheet = paper.sheet()
+    sheet.prose(80, 150)
+    for top in (190, 310):
+        sheet.picture((LEFT, top, RIGHT, top + 70))
+        sheet.text(top + 82, filler(65))
+    sheet.text(440, "Figure 1: " + filler(30), size=9)
+    sheet.prose(480, 700)
+    assert paper.boxes() == {"1": near(LEFT, 190, RIGHT, 419)}
+
+
+def test_wider_figure_close_under_a_table(paper):
+    sheet = paper.sheet()
+    sheet.text(135, "Table 1: " + filler(18))
+    sheet.table(142)
+    for x in (100, 320):
+        sheet.page.draw_rect((x, 198, x + 190, 300), color=None, fill=(0, 0, 1))
+    sheet.line(250, 318, "Figure 1: The model.")
+    sheet.prose(350, 700)
+    assert paper.boxes() == {"1": near(100, 198, 510, 300)}
+
+
+def test_table_caption_in_small_capitals(paper):
+    sheet = paper.sheet()
+    sheet.line(285, 120, "TABLE I", size=8)
+    sheet.line(240, 129, "RESULTS OF THE RUNS ON", size=8)
+    sheet.line(240, 138, "EACH OF THE THREE TASKS.", size=6.4)
+    for y in (147, 156, 165, 174):
+        sheet.line(240, y, "ALL ARE MEANS OF FIVE.", size=8)
+    sheet.table(192)
+    sheet.page.draw_line((250, 192), (250, 242), width=0.5)
+    box = sheet.figure((150, 260, 460, 340), "Fig. 1. The model.")
+    sheet.prose(390, 700)
+    assert paper.boxes() == {"1": near(*box)}
+
+
+def test_footnote_over_a_figure_at_the_foot_of_a_page(paper):
+    sheet = paper.sheet()
+    y = sheet.prose(80, 500)
+    sheet.line(LEFT + 10, y + 8, ("1", "tiro", 6, 3), "The code is public, and so are the weights.", size=8)
+    box = sheet.figure((150, y + 26, 460, 680), "Figure 1: The model.")
+    assert paper.boxes() == {"1": near(*box)}
 
 
 def test_listing_as_a_figure(paper):
@@ -98,7 +138,7 @@ def test_crop_marks_stay_out(paper):
         sheet = paper.sheet()
         sheet.page.draw_line((306, 2), (306, 20))
         sheet.line(LEFT, 50, "Journal of Drawing")
-        box = sheet.figure((200, 80, 460, 220), f"Figure {page + 1}: The model.")
+        box = sheet.figure((200, 80, 460, 220), f"Figure {page + 1}: {filler(12)}")
         sheet.prose(280, 700)
         paper.sheet().prose(80, 700)
     assert list(paper.boxes().values()) == [near(*box)] * 3

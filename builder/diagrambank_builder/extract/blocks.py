@@ -140,6 +140,8 @@ def _continues_caption(rows: list[Line], row: Line, template: Template) -> bool:
     step = (row.base - last.base) / em
     if len(rows) == 1 and len(first.text) < 14:  # the label has a line to itself
         return step < template.leading + 0.5
+    if first.text.isupper() and row.text.isupper() and step < 1.3:
+        return True  # small capitals, whose rows have the size of their first letters
     if row.x0 < min(first.x0, last.x0) - 2 * em or row.x1 > max(first.x1, last.x1) + 6 * em:
         return False
     full = last.x1 > max(first.x1, row.x1) - 2 * em

@@ -51,16 +51,26 @@ def _fences(marks: list[Mark], blocks: list[Block], em: float) -> Iterator[Box]:
 
 
 def _over_captions(drawings: list[Mark], blocks: list[Block], em: float) -> Iterator[Box]:
-    """The text beside or under a stack of drawings, where one caption is close under both."""
+    """The text beside, between or under a stack of drawings, where one caption is under them all."""
     for caption in (block for block in blocks if block.label and block.label.figure):
         over = [mark for mark in drawings if mark.y1 < caption.y0 + em and mark.shares_x(caption)]
+        text = [block for block in blocks if block.y1 < caption.y0 + 1 and block.shares_x(caption)]
         top, reach = caption.y0, 3 * em
         for layer in map(union, reversed(bands(over))):
-            if top - layer.y1 > reach:
+            if top - layer.y1 > reach and not _hangs_from(layer, top, text, em):
                 break
             top, reach = layer.y0, em
-        for block in blocks:
-            level = top - em < block.y0 and block.y1 < caption.y0 + 1 and top < block.y1
+        for block in text:
             # A drawing's blank margin can lie over the running text.
-            if level and block.shares_x(caption) and (is_code(block) or not any(map(block.overlaps, over))):
+            clear = is_code(block) or not any(map(block.grown(-0.4 * em).overlaps, over))
+            if top - em < block.y0 and top < block.y1 and clear:
                 yield block
+
+
+def _hangs_from(picture: Box, bottom: float, blocks: list[Block], em: float) -> bool:
+    """Whether a few rows, close under a picture, fill the space down to `bottom`."""
+    rows = [block for block in blocks if picture.y1 < (block.y0 + block.y1) / 2 < bottom]
+    if not rows or any(block.label for block in rows) or picture.height < 3 * em:
+        return False
+    text = union(rows)
+    return text.y0 - picture.y1 < 0.6 * em and text.height < 6.5 * em and bottom - text.y1 < 2 * em

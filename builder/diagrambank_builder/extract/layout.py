@@ -10,7 +10,7 @@ from .furniture import header_rules
 from .geometry import Box
 from .masthead import title_block
 from .page import Line, Mark, Page, is_scan, read_marks
-from .prose import is_heading, is_numbered_formula, is_prose
+from .prose import is_footnote, is_heading, is_numbered_formula, is_prose
 from .regions import find_regions
 from .rooms import Scene
 from .tables import table_body
@@ -107,14 +107,14 @@ def _set_scene(
 
 
 def _is_text(block: Block, template: Template) -> bool:
-    return is_prose(block, template) or is_heading(block, template) or is_numbered_formula(block, template)
+    return is_prose(block, template) or _stands_apart(block, template)
 
 
 def _is_surely_text(block: Block, template: Template) -> bool:
-    """Text that is flush with its column. A dialogue or list that makes up a figure is mostly inset."""
-    flush = (
-        any(abs(block.x0 - x) < 2 for x in template.margins)
-        or is_heading(block, template)
-        or is_numbered_formula(block, template)
-    )
-    return flush and not is_code(block) and _is_text(block, replace(template, page_size=0))
+    """Prose only if flush with its column. A dialogue or list that makes up a figure is mostly inset."""
+    flush = any(abs(block.x0 - x) < 2 for x in template.margins) and not is_code(block)
+    return (flush and is_prose(block, replace(template, page_size=0))) or _stands_apart(block, template)
+
+
+def _stands_apart(block: Block, template: Template) -> bool:
+    return is_heading(block, template) or is_numbered_formula(block, template) or is_footnote(block, template)

@@ -9,7 +9,8 @@ from .rooms import is_drawing
 from .template import Template
 
 _ADDRESS = re.compile(
-    r"@|https?:|www\.|\w\.(?:com|org|edu|io|ai)\b|Universit|Institut|(?i:equal contribution|project page)"
+    r"@[\w-]+\.[a-z]|https?:|www\.|\w\.(?:com|org|edu|io|ai)\b"
+    r"|Universit|Institut|(?i:equal contribution|project page)"
 )
 _SUPPLEMENT = re.compile(r"supplementa|appendi", re.IGNORECASE)  # has a title of its own
 

@@ -6,6 +6,7 @@ from .blocks import BULLET, SECTION, Block, ends_sentence, is_bold
 from .template import LONG_LINE, Template
 
 _TAG = re.compile(r"(?:^| )\((?:[A-Z]\.?)?\d{1,3}(?:\.\d+)?[a-z]?\)$")
+_NOTE = re.compile(r"(?:\d{1,2}|[*∗⋆†‡§] ?)(?:[A-Z][a-z ]|http)")
 PANEL = re.compile(r"\(?[a-z]\) ")  # opens a sub-caption
 
 
@@ -26,6 +27,18 @@ def is_prose(block: Block, template: Template) -> bool:
     evidence = min(long, 3) + indented + template.ends_column(block)
     return evidence >= (3 if template.ends_column(block) else 4) and any(
         row.font == template.font for row in rows
+    )
+
+
+def is_footnote(block: Block, template: Template) -> bool:
+    """Small print that opens with a mark. LaTeX sets it over a float at the foot of a column."""
+    first = block.rows[0]
+    return (
+        _NOTE.match(first.text) is not None
+        and len(first.text) > 15
+        and block.size < 0.95 * template.size
+        and template.starts_column(block, 2 * template.size)
+        and any(row.font in template.fonts for row in block.rows)
     )
 
 

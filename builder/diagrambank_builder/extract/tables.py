@@ -1,5 +1,6 @@
 """Find the bodies of tables, algorithms and listings, only so that no figure takes them in."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 from .blocks import Block
@@ -47,24 +48,29 @@ def _adjoining_text(scene: Scene, caption: Block, up: bool) -> list[Box]:
     layers = bands(piece for piece in pieces if piece not in pictures)
     taken: list[Box] = []
     edge: Box = caption
-    reach = 3 * em
+    reach, closed = 3 * em, False
     for layer in layers[::-1] if up else layers:
         box = union(layer)
-        middle = (box.y0 + box.y1) / 2
-        pictured = any(picture.y0 + em < middle < picture.y1 - em for picture in pictures)
-        subcaption = any(isinstance(piece, Line) and PANEL.match(piece.text) for piece in layer)
         gap = gap_between(edge, box)
-        # The titles over a row of pictures are nearer to those than to the table's last row.
-        titles = (
-            taken and not any(map(_is_rule, layer)) and any(-em < gap_between(p, box) < gap for p in pictures)
-        )
-        if pictured or titles or gap > (1.5 * em if subcaption and taken and not up else reach):
+        subcaption = any(isinstance(piece, Line) and PANEL.match(piece.text) for piece in layer)
+        ruled = all(map(_is_rule, layer))
+        if gap > (1.5 * em if subcaption and taken and not up else reach) or _is_pictured(box, pictures, em):
             break
-        # Rows follow a rule closely, so space after one ends the table.
-        reach = (0.8 if taken and all(map(_is_rule, layer)) else 1.1) * em
+        # The titles over a row of pictures are nearer to those than to the table's last row.
+        if taken and not ruled and any(-em < gap_between(picture, box) < gap for picture in pictures):
+            break
+        if closed and not subcaption and box.width > union(taken).width + 2 * em:
+            break
+        # Rows follow a rule closely, so space after one ends the table, as does anything wider.
+        closed = bool(taken) and ruled
+        reach = (0.8 if closed else 1.1) * em
         taken += layer
         edge = box
     return taken if taken and union(taken).height > 1.5 * em else []
+
+
+def _is_pictured(box: Box, pictures: Iterable[Box], em: float) -> bool:
+    return any(picture.y0 + em < (box.y0 + box.y1) / 2 < picture.y1 - em for picture in pictures)
 
 
 def _under_first_rule(pieces: list[Box], caption: Block, em: float) -> list[Box]:
