@@ -38,6 +38,17 @@ def built_sample(tmp_path_factory):
     return folder
 
 
+@pytest.fixture(scope="module")  # while Playwright is open, no other test can run an event loop
+def browser():
+    from playwright.sync_api import sync_playwright
+
+    if not (chromium := shutil.which("chromium")):
+        pytest.skip("needs chromium on PATH")
+    flags = "--disable-gpu --disable-quic --disable-background-networking --disable-component-update"
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium, args=flags.split())
+
+
 @pytest.fixture
 def desk(built_sample, tmp_path, monkeypatch):
     """A working folder with the sample's papers in `pdfs/`, and a work store that has scored them."""

@@ -4,11 +4,11 @@ from typing import Any
 import click
 
 from diagrambank_cli.display import progress_bars, say
-from diagrambank_cli.search_options import asked, opened, request_options
+from diagrambank_cli.search_options import asked, folder_argument, get_ready, opened, request_options
 
 
 @click.command()
-@click.argument("folder", type=click.Path(path_type=Path), required=False, metavar="[RELEASE]")
+@folder_argument
 @click.option("--out", type=click.Path(path_type=Path), required=True, help="A new or empty folder.")
 @click.option("--request", "text", default="", help="What your diagram should show.")
 @request_options
@@ -26,9 +26,7 @@ def paperbanana(
     Example:
       diagrambank export paperbanana ./diagrambank --paper draft.pdf --limit 200 --out references
     """
-    from diagrambank_search.extra import require_extra
-
-    require_extra()
+    get_ready()
     from diagrambank_search.bundle import private_note, require_vacant
     from diagrambank_search.paperbanana import export
 

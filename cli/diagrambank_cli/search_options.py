@@ -1,5 +1,7 @@
 """The options that the commands of the `search` extra share."""
 
+import atexit
+import gc
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -21,6 +23,9 @@ release_option = click.option(
     default="diagrambank",
     show_default=True,
     help="The release to search.",
+)
+folder_argument = click.argument(
+    "folder", type=click.Path(path_type=Path), required=False, metavar="[RELEASE]"
 )
 _OPTIONS = [
     click.option("--title", default="", help="Your paper's title."),
@@ -44,14 +49,23 @@ _OPTIONS = [
 
 def release_argument(command: Callable) -> Callable:
     """For a command that takes no request, the release may also stand alone."""
-    folder = click.argument("folder", type=click.Path(path_type=Path), required=False, metavar="[RELEASE]")
-    return folder(release_option(command))
+    return folder_argument(release_option(command))
 
 
 def request_options(command: Callable) -> Callable:
     for option in reversed(_OPTIONS):
         command = option(command)
     return command
+
+
+def get_ready() -> None:
+    """Every command calls this before it imports its work."""
+    from diagrambank_search.extra import require_extra
+
+    require_extra()
+    # The models' libraries make a million lasting objects. Sweeping those was a quarter of a cold search.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
 
 
 def asked(

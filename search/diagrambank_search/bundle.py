@@ -84,6 +84,5 @@ def write_files(folder: Path, files: Mapping[str, bytes]) -> None:
 def private_note(hits: Sequence[Hit]) -> list[str]:
     """A line for the user, if any of these images may not be shared."""
     count = sum(hit.has_image and not hit.redistributable for hit in hits)
-    return [
-        f"Private copies, which may not be redistributed: {count:,} of the images. See CREDITS.txt."
-    ] * bool(count)
+    note = f"Private copies, which may not be redistributed: {count:,} of the images. See CREDITS.txt."
+    return [note] if count else []

@@ -13,7 +13,7 @@ from diagrambank import FEATURES, VIEWS, Cell, Row, sha256
 from diagrambank_release.folder import Release
 from diagrambank_release.manifest import Shard
 
-MAX_CHARACTERS = 4_000  # more than a local model reads, and within what endpoints accept
+EMBEDDED_CHARACTERS = 4_000  # more than a local model reads, and within what endpoints accept
 _COLUMNS = [name for name in FEATURES if name != "image"]
 _LABEL = re.compile(r"^fig(ure|\.)?\s*[A-Z]?\.?\d[\w.]*\s*[:.|–—-]?\s*", re.IGNORECASE)
 
@@ -84,7 +84,7 @@ TEXTS: dict[str, Callable[[Row], str | None]] = {
 
 
 def text_of(row: Row, field: str) -> str:
-    return (TEXTS[field](row) or "").strip()[:MAX_CHARACTERS]
+    return (TEXTS[field](row) or "").strip()[:EMBEDDED_CHARACTERS]
 
 
 def key_of(row: Row, field: str) -> str | None:

@@ -57,14 +57,12 @@ def embed_images(
     embedder = model and model.embedder()
 
     def embed(batch: list[tuple[Row, bytes]]) -> tuple[int, Made]:
-        keys, pictures = (
-            [row["pixels_sha256"] for row, _ in batch],
-            [open_picture(image) for _, image in batch],
-        )
+        keys = [row["pixels_sha256"] for row, _ in batch]
+        pictures = [open_picture(image) for _, image in batch]
         made = [(THUMBNAIL, key, thumbnail(picture)) for key, picture in zip(keys, pictures, strict=True)]
-        return len(batch), made + (
-            _made(model.identity, keys, embedder(pictures)) if model and embedder else []
-        )
+        if model and embedder:
+            made += _made(model.identity, keys, embedder(pictures))
+        return len(batch), made
 
     batches = chunked(images_of(new.values(), partial(shard_path, release)), 8)
     for count, made in threaded(embed, batches, cores(), ahead=2 * cores()):

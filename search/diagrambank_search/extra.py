@@ -4,17 +4,7 @@ from importlib.util import find_spec
 
 from diagrambank_release.errors import UserError
 
-_MODULES = (
-    "faiss",
-    "sentence_transformers",
-    "bm25s",
-    "Stemmer",
-    "starlette",
-    "uvicorn",
-    "mcp",
-    "google",
-    "google.genai",
-)
+_MODULES = ("faiss", "sentence_transformers", "bm25s", "Stemmer", "mcp", "google", "google.genai")
 
 
 def require_extra() -> None:

@@ -37,6 +37,8 @@ class Index:
             for column in self.table.column_names
             if (field := column.removeprefix("slot_")) != column
         }
+        self.image_model = models.image if "image" in self.fields else None
+        """None if there is no image to compare with."""
         self.words = Words(folder / "words")
         self.families = self.table["family"].to_numpy()
         self._shard_path = cache(partial(shard_path, release))  # which hashes the whole file

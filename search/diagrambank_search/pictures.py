@@ -9,16 +9,20 @@ from PIL import Image, ImageOps
 from diagrambank_release.errors import UserError
 
 THUMBNAIL_SIDE = 560
+_FORMATS = ["PNG", "JPEG", "WEBP", "GIF", "BMP", "TIFF"]
+
+Source = str | Path | bytes | Image.Image
 
 
-def open_picture(source: Path | bytes) -> Image.Image:
+def open_picture(source: Source) -> Image.Image:
     """Upright RGB, with white behind whatever was transparent."""
     try:
         with warnings.catch_warnings(action="error", category=Image.DecompressionBombWarning):
             file = io.BytesIO(source) if isinstance(source, bytes) else source
-            picture = ImageOps.exif_transpose(
-                Image.open(file, formats=["PNG", "JPEG", "WEBP", "GIF", "BMP", "TIFF"])
-            )
+            opened = file if isinstance(file, Image.Image) else Image.open(file, formats=_FORMATS)
+            picture = ImageOps.exif_transpose(opened)
+    except FileNotFoundError:
+        raise UserError(f"there is no file {_name(source)}: check the picture's path") from None
     except (Image.DecompressionBombWarning, Image.DecompressionBombError):
         raise UserError(
             f"{_name(source)} has over {Image.MAX_IMAGE_PIXELS:,} pixels: scale it down"
@@ -32,8 +36,8 @@ def open_picture(source: Path | bytes) -> Image.Image:
     return picture.convert("RGB")
 
 
-def _name(source: Path | bytes) -> str:
-    return "the picture" if isinstance(source, bytes) else str(source)
+def _name(source: Source) -> str:
+    return str(source) if isinstance(source, str | Path) else "the picture"
 
 
 def encoded(picture: Image.Image, format: str, side: int | None = None) -> bytes:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from diagrambank_release.errors import UserError
-from diagrambank_search.catalogue import MAX_CHARACTERS
+from diagrambank_search.catalogue import EMBEDDED_CHARACTERS
 from diagrambank_search.index import Index
 from diagrambank_search.pictures import open_picture
 from diagrambank_search.request import Request
@@ -41,15 +41,12 @@ class Signal(NamedTuple):
 
 def fused(index: Index, request: Request, allowed: np.ndarray, k: int) -> Scored:
     depth = max(SHORTLIST, 2 * k)
-    # Models load on this thread: torch's modes and imports are not safe to run on two at once.
-    index.models.text.prepare()
-    reader = (
-        index.models.image.reader()
-        if request.text and index.models.image and "image" in index.fields
-        else None
-    )
     signals = list(_likeness(index, request))
-    described = _SECOND_CORE.submit(reader, request.text) if reader else None
+    described = None
+    if request.text and index.image_model:
+        # Both models load on this thread: torch's modes and imports are not safe to run on two at once.
+        index.models.text.prepare()
+        described = _SECOND_CORE.submit(index.image_model.reader(), request.text)
 
     signals += _meaning(index, request)
     # The story and the words hold the caption too, so a scan of the captions would find little more.
@@ -95,12 +92,12 @@ def _likeness(index: Index, request: Request) -> Iterator[Signal]:
                 yield Signal(vectors, vectors.of_row(row), weight)
     if request.like is not None:
         picture = open_picture(request.like)
-        if not index.models.image or "image" not in index.fields:
+        if not index.image_model:
             raise UserError(
                 "this index holds no image to compare a picture with: it needs a release with images, "
                 "and an --image-model other than none"
             )
-        yield Signal(index.fields["image"], index.models.image.embedder()([picture])[0], WEIGHTS["like"])
+        yield Signal(index.fields["image"], index.image_model.embedder()([picture])[0], WEIGHTS["like"])
 
 
 def hierarchical(index: Index, request: Request, allowed: np.ndarray, k: int) -> Scored:
@@ -147,7 +144,9 @@ def _captions(index: Index) -> Vectors:
 
 def _embedded(index: Index, asked: dict[str, str]) -> dict[str, np.ndarray]:
     """A query for each field that the index has and the request speaks to. Each text is embedded once."""
-    asked = {field: text[:MAX_CHARACTERS] for field, text in asked.items() if text and field in index.fields}
+    asked = {
+        field: text[:EMBEDDED_CHARACTERS] for field, text in asked.items() if text and field in index.fields
+    }
     texts = list(dict.fromkeys(asked.values()))
     vectors = index.models.text.embed(texts, queries=True) if texts else np.empty(0)
     if any(len(vectors[0]) != index.fields[field].index.d for field in asked):

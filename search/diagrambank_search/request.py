@@ -1,15 +1,12 @@
 """What someone is looking for."""
 
-import io
-import json
-import re
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from diagrambank_builder.extract.model import Settings, Skip
 from diagrambank_release.errors import UserError
 from diagrambank_release.files import sha256_of
-from diagrambank_release.tables import read_text
+from diagrambank_search.pictures import Source
 
 MODES = ("fused", "hierarchical", "caption")
 MAX_CHARACTERS, MAX_HITS = 20_000, 1_000
@@ -22,7 +19,7 @@ class Request:
     """What the diagram should show."""
     title: str = ""
     abstract: str = ""
-    like: Path | bytes | None = None
+    like: Source | None = None
     """A picture that hits should resemble."""
     like_figure: str | None = None
     """Or a figure of the release, by its id."""
@@ -31,7 +28,7 @@ class Request:
 
     def __post_init__(self) -> None:
         for name in ("text", "title", "abstract"):
-            if len(value := getattr(self, name)) > MAX_CHARACTERS:
+            if len(value := getattr(self, name) or "") > MAX_CHARACTERS:
                 raise UserError(
                     f"a request's {name} may have {MAX_CHARACTERS:,} characters at most: shorten it"
                 )
@@ -70,36 +67,3 @@ class Request:
         return replace(
             self, title=title, abstract=abstract[:MAX_CHARACTERS], own=(digest, front.title or title)
         )
-
-
-def read_batch(path: Path, base: Request) -> list[Request]:
-    """One request a line: all plain text, or all JSON with `query`, `title` or `abstract`."""
-    text = read_text(path, 64 << 20)
-    if re.match(r'\s*\[\s*["{]', text):
-        raise UserError(f"{path} is a JSON array: write one request a line, with no brackets around them")
-    # Beside JSON, a line of text is more likely a comment or a code fence than a request.
-    fields = _fields if re.search(r'^[ \t]*{ *"', text, re.MULTILINE) else lambda line: {"text": line}
-    requests = []
-    for number, line in enumerate(io.StringIO(text, newline=None), 1):
-        if line := line.strip():
-            try:
-                requests.append(replace(base, **fields(line)))
-            except (ValueError, RecursionError, UserError) as error:
-                raise UserError(f"{path} line {number}: {error}") from None
-    if not requests:
-        raise UserError(f"{path} holds no request: write one a line")
-    return requests
-
-
-def _fields(line: str) -> dict:
-    if not line.startswith("{"):
-        raise ValueError("it is not a JSON object, as other lines are")
-    given = json.loads(line)
-    fields = {
-        "text" if name == "query" else name: given[name]
-        for name in ("query", "title", "abstract")
-        if given.get(name)
-    }
-    if not all(isinstance(value, str) for value in fields.values()) or not "".join(fields.values()).strip():
-        raise ValueError("it needs a `query`, `title` or `abstract` that is text")
-    return fields

@@ -16,6 +16,7 @@ from diagrambank_search.filters import Filters
 from diagrambank_search.hits import COLUMNS, DETAILS, Hit
 from diagrambank_search.index import Index
 from diagrambank_search.indexing import update
+from diagrambank_search.pictures import Source
 from diagrambank_search.ranking import RANKINGS
 from diagrambank_search.request import Request
 
@@ -43,14 +44,14 @@ class Searcher:
         title: str = "",
         abstract: str = "",
         paper: str | Path | None = None,
-        like: str | Path | bytes | None = None,
+        like: Source | None = None,
         like_figure: str | None = None,
         mode: str = "fused",
         k: int = 10,
         **filters: Any,
     ) -> list[Hit]:
-        """The best `k` diagrams. `paper` is a PDF, `like` a picture, and `filters` those of `Filters`."""
-        request = Request(text, title, abstract, Path(like) if isinstance(like, str) else like, like_figure)
+        """The best `k` diagrams. `paper` is a PDF, `like` an image, and `filters` those of `Filters`."""
+        request = Request(text, title, abstract, like, like_figure)
         return self.answer(request.for_paper(Path(paper) if paper else None), Filters(**filters), mode, k)
 
     def answer(self, request: Request, filters: Filters, mode: str = "fused", k: int = 10) -> list[Hit]:
@@ -84,10 +85,9 @@ class Searcher:
     def warm_up(self) -> None:
         """Load the models now, and not when someone is waiting."""
         with self._lock:
-            models = self.index.models
-            models.text.prepare()
-            if models.image and "image" in self.index.fields:
-                models.image.reader()("a diagram")
+            self.index.models.text.prepare()
+            if image_model := self.index.image_model:
+                image_model.reader()("a diagram")
 
     def _card_now(self) -> tuple[int, int] | None:
         """Replacing the card is what commits every change to a release."""

@@ -72,9 +72,8 @@ def _load(name: str, folder: Path, identity: str) -> Any:
 
     def whole(source: str, revision: str | None = None) -> Any:
         model = SentenceTransformer(source, revision=revision, device=device)
-        if (
-            len(model.tokenizer.get_vocab()) < 100
-        ):  # without its files, it quietly reads every word as unknown
+        # Without its files, the tokenizer quietly reads every word as unknown.
+        if len(model.tokenizer.get_vocab()) < 100:
             raise FileNotFoundError("its tokenizer is missing")
         return model
 

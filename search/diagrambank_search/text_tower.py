@@ -36,7 +36,8 @@ def _is_siglip(tower: Any) -> bool:
     return (
         type(tower) is TextTransformer
         and (tower.pool_type, tower.use_pad_mask) == ("last", False)
-        and tower.attn_mask is tower.cls_emb is None
+        and tower.attn_mask is None
+        and tower.cls_emb is None
         and type(tower.text_projection) is nn.Linear
         and all(type(block) is ResidualAttentionBlock for block in tower.transformer.resblocks)
     )

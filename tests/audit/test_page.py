@@ -1,12 +1,11 @@
 import json
-import shutil
 import threading
 from contextlib import contextmanager
 from http.client import HTTPConnection
 from urllib.parse import urlsplit
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from audits import TESTER, audit_of, ten_papers
 from diagrambank_release.audit.server import open_page
@@ -32,14 +31,6 @@ def served(audit):
     finally:
         page.server.should_exit = True
         thread.join()
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if not (chromium := shutil.which("chromium")):
-        pytest.skip("needs chromium on PATH")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium)
 
 
 def press(tab, key, done):

@@ -1,19 +1,18 @@
 import http.client
-import shutil
 import threading
 import zipfile
 from contextlib import closing, contextmanager
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from diagrambank_release.errors import UserError
+from diagrambank_release.loopback import listen
 from diagrambank_release.removal import take_down
 from diagrambank_search.filters import Filters
-from diagrambank_search.gallery.server import listen, web_server
+from diagrambank_search.gallery.server import web_server
 from made_up_rows import paper
 
-FLAGS = "--disable-gpu --disable-quic --disable-background-networking --disable-component-update"
 HOSTILE = "<img src=x onerror=\"document.title='hacked'\"></script><script>alert(1)</script>"
 expect.set_options(timeout=30_000)
 
@@ -28,14 +27,6 @@ def served(searcher):
     finally:
         server.should_exit = True
         thread.join()
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if not (chromium := shutil.which("chromium")):
-        pytest.skip("needs chromium on PATH")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=FLAGS.split())
 
 
 @contextmanager

@@ -9,7 +9,7 @@ from PIL import Image
 
 from diagrambank_builder.sources.folder import SAMPLE
 from diagrambank_release.errors import UserError
-from diagrambank_search import ranking
+from diagrambank_search import image_model, ranking, text_model
 from diagrambank_search.filters import Filters
 from diagrambank_search.pictures import open_picture
 from diagrambank_search.request import MODES
@@ -162,9 +162,33 @@ def test_a_batch_gives_one_hit_a_line(bank, animals, run, tmp_path):
     }
     assert hits[2].items() >= expected.items() and hits[2]["pdf_sha256"] == animals[0]["pdf_sha256"]
     assert "Author heron" in hits[2]["credit"] and hits[2]["score"] > hits[3]["score"]
-    (tmp_path / "plain.txt").write_text("the otter\n\nthe heron\n")
-    plain = run("search", "--batch", "plain.txt", "--json", "-k", 2).stdout
-    assert list(map(json.loads, plain.splitlines())) == hits
+    for name, text in {
+        "plain.txt": "the otter\n\nthe heron\n",
+        "capitals.jsonl": '{"Query": "the otter", "title": null}\n{"QUERY": "the heron"}',
+        "sheet.CSV": "My requests\n\nID;Query\n1;the otter\n;\n2;the heron\n",
+    }.items():
+        (tmp_path / name).write_text(text)
+        again = run("search", "--batch", name, "--json", "-k", 2).stdout
+        assert list(map(json.loads, again.splitlines())) == hits, name
+
+
+def test_a_loaded_row_s_values_make_a_request(sample, tmp_path):
+    figure_id = sample.browse(Filters(with_image=True))[-1].figure_id
+    (tmp_path / "figure.webp").write_bytes(sample.index.image(figure_id))
+    with Image.open(tmp_path / "figure.webp") as image:
+        hits = sample.search(like=image, title=None, abstract=None)
+    assert hits[0].figure_id == figure_id and hits == sample.search(like="figure.webp")
+    with pytest.raises(UserError, match="there is no file"):
+        sample.search(like="missing.png")
+
+
+def test_a_request_loads_only_the_models_that_it_needs(sample, monkeypatch):
+    figure_id = sample.browse(Filters(with_image=True))[0].figure_id
+    monkeypatch.delattr(image_model, "_text_tower")
+    monkeypatch.delattr(image_model, "_look")
+    assert sample.search(FEDERATED, mode="caption") and sample.search(title=FEDERATED)
+    monkeypatch.delattr(text_model, "_load")
+    assert sample.search(like_figure=figure_id)
 
 
 def test_a_private_copy_says_so_and_control_characters_stay_text(bank, run):
@@ -178,6 +202,8 @@ def test_bad_input_gets_one_clear_line(bank, animals, run, tmp_path):
     (tmp_path / "junk").write_text('{"query": 3}')
     (tmp_path / "array").write_text('[\n {"query": "x"}\n]')
     (tmp_path / "fenced").write_text('```\n{"query": "x"}\n```')
+    (tmp_path / "indented").write_text('{\n "query": "x"\n}')
+    (tmp_path / "repr").write_text(str({"query": "x"}))
     for words, message in [
         ([" "], "the request is empty"),
         (["x" * 30_000], "20,000 characters at most"),
@@ -195,6 +221,8 @@ def test_bad_input_gets_one_clear_line(bank, animals, run, tmp_path):
         (["--batch", "junk"], "junk line 1"),
         (["--batch", "array"], "is a JSON array"),
         (["--batch", "fenced"], "line 1: it is not a JSON object"),
+        (["--batch", "indented"], "line 1: it is not a JSON object"),
+        (["--batch", "repr"], "line 1: it is not a JSON object"),
     ]:
         result = run("search", *words)
         assert (result.exit_code, result.stdout) == (1, "") and message in result.stderr

@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from diagrambank_cli.display import say
-from diagrambank_cli.search_options import asked, opened, request_options
+from diagrambank_cli.search_options import asked, get_ready, opened, request_options
 
 PROVIDER = click.Choice(["auto", "gemini", "openai", "none"], case_sensitive=False)
 
@@ -36,9 +36,7 @@ def generate(words: tuple[str, ...], release: Path, no_exemplars: bool, as_json:
     Example:
       diagrambank generate "overview of our retrieval pipeline" --paper draft.pdf
     """
-    from diagrambank_search.extra import require_extra
-
-    require_extra()
+    get_ready()
     from diagrambank_search.drafting import generate as job
 
     if no_exemplars:

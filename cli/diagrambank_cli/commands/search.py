@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from diagrambank_cli.display import say
-from diagrambank_cli.search_options import FILE, asked, opened, request_options
+from diagrambank_cli.search_options import FILE, asked, get_ready, opened, request_options
 from diagrambank_release.errors import UserError
 
 
@@ -14,7 +14,7 @@ from diagrambank_release.errors import UserError
 @request_options
 @click.option("--mode", default="fused", show_default=True, help="fused, hierarchical or caption.")
 @click.option("-k", default=10, show_default=True, help="Hits to give.")
-@click.option("--batch", type=FILE, help="Answer each line of this file: text, or JSON with `query`.")
+@click.option("--batch", type=FILE, help="Answer each line: text, or JSON or CSV with `query`.")
 @click.option("--json", "as_json", is_flag=True, help="Print one hit a line, as JSON.")
 def search(
     words: tuple[str, ...], release: Path, mode: str, k: int, batch: Path | None, as_json: bool, **given: Any
@@ -27,10 +27,9 @@ def search(
     Example:
       diagrambank search "an agent loop with a planner, tools and a critic" --year 2024-
     """
-    from diagrambank_search.extra import require_extra
-
-    require_extra()
-    from diagrambank_search.request import NOTHING_FOUND, read_batch
+    get_ready()
+    from diagrambank_search.batch import read_batch
+    from diagrambank_search.request import NOTHING_FOUND
 
     if batch and words:
         raise UserError("give either a request or --batch")

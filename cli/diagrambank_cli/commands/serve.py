@@ -4,7 +4,7 @@ from pathlib import Path
 import click
 
 from diagrambank_cli.display import say
-from diagrambank_cli.search_options import opened, release_argument
+from diagrambank_cli.search_options import get_ready, opened, release_argument
 
 
 @click.command()
@@ -20,15 +20,14 @@ def serve(folder: Path | None, release: Path, port: int, launch: bool) -> None:
     Example:
       diagrambank serve --open
     """
-    from diagrambank_search.extra import require_extra
-
-    require_extra()
-    from diagrambank_search.gallery.server import listen, web_server
+    get_ready()
+    from diagrambank_release.loopback import address_of, listen
+    from diagrambank_search.gallery.server import web_server
 
     with listen(port) as listener:
         searcher = opened(folder or release)
         searcher.warm_up()
-        address = f"http://127.0.0.1:{listener.getsockname()[1]}/"
+        address = address_of(listener)
         say(f"{len(searcher.index):,} diagrams at {address} (Ctrl-C to stop)")
         if launch:
             click.launch(address)

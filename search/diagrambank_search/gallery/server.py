@@ -1,13 +1,10 @@
 """The gallery's pages and the JSON behind them."""
 
-import socket
 from pathlib import Path
 
 import uvicorn
 from starlette.applications import Starlette
 from starlette.concurrency import run_in_threadpool
-from starlette.middleware import Middleware
-from starlette.middleware.base import BaseHTTPMiddleware
 from starlette.requests import Request as Call
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Mount, Route
@@ -15,9 +12,9 @@ from starlette.staticfiles import StaticFiles
 
 from diagrambank import sha256
 from diagrambank_release.errors import UserError
+from diagrambank_release.loopback import guarded_server
 from diagrambank_search.bundle import bundle, zipped
 from diagrambank_search.filters import Facets, Filters
-from diagrambank_search.gallery.guard import guard
 from diagrambank_search.hits import Hit
 from diagrambank_search.request import MAX_HITS, Request
 from diagrambank_search.searcher import Searcher
@@ -108,7 +105,7 @@ def _refused(call: Call, error: Exception) -> Response:
     return JSONResponse({"error": str(error)}, 400)
 
 
-def application(searcher: Searcher) -> Starlette:
+def web_server(searcher: Searcher) -> uvicorn.Server:
     gallery = Gallery(searcher)
     readers = (
         gallery.about,
@@ -118,29 +115,12 @@ def application(searcher: Searcher) -> Starlette:
         gallery.basket,
         gallery.export,
     )
-    return Starlette(
+    application = Starlette(
         routes=[
             Route("/api/search", gallery.search, methods=["GET", "POST"]),
             *(Route(f"/api/{reader.__name__}", reader) for reader in readers),
             Mount("/", StaticFiles(directory=Path(__file__).with_name("static"), html=True)),
         ],
-        middleware=[Middleware(BaseHTTPMiddleware, dispatch=guard)],
         exception_handlers={UserError: _refused},
     )
-
-
-def listen(port: int) -> socket.socket:
-    try:
-        listener = socket.create_server(("127.0.0.1", port))
-    except OSError as error:
-        raise UserError(f"cannot listen on port {port} ({error.strerror}): choose another --port") from None
-    # Accepted sockets inherit this. Without it a reply's body waits 40 ms behind its header.
-    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    return listener
-
-
-def web_server(searcher: Searcher) -> uvicorn.Server:
-    """Start it with `.run([listen(port)])`."""
-    return uvicorn.Server(
-        uvicorn.Config(application(searcher), log_level="warning", lifespan="off", ws="none")
-    )
+    return guarded_server(application)

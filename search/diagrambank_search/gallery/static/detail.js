@@ -68,7 +68,7 @@ function verdicts(figure) {
   const facts = [
     ["Type", figure.diagram_type],
     ["Classifier", figure.diagram_probability !== null && `diagram, ${percent(figure.diagram_probability)}`],
-    ["Zero-shot CLIP", `${figure.clip_label}, ${percent(figure.clip_confidence)}`],
+    ["Zero-shot CLIP", figure.clip_confidence !== null && `${figure.clip_label}, ${percent(figure.clip_confidence)}`],
     ...(votes.length ? votes : [["Votes", "no judge was asked"]]),
     ["Cascade path", figure.cascade_path],
     ["Figure id", figure.figure_id],
