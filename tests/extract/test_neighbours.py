@@ -89,6 +89,18 @@ def test_wider_figure_close_under_a_table(paper):
     assert paper.boxes() == {"1": near(100, 198, 510, 300)}
 
 
+def test_diagram_of_small_parts_close_under_a_table(paper):
+    sheet = paper.sheet()
+    sheet.line(250, 135, "Table 1: Results of the runs.")
+    sheet.table(142)
+    for step in range(10):
+        x, y = 200 + 20 * step, 198 + 10 * step
+        sheet.page.draw_oval((x, y, x + 12, y + 12), color=None, fill=(0, 0, 1))
+    sheet.line(250, 318, "Figure 1: The model.")
+    sheet.prose(350, 700)
+    assert paper.boxes() == {"1": near(200, 198, 392, 300)}
+
+
 def test_table_caption_in_small_capitals(paper):
     sheet = paper.sheet()
     sheet.line(285, 120, "TABLE I", size=8)

@@ -44,7 +44,7 @@ def _adjoining_text(scene: Scene, caption: Block, up: bool) -> list[Box]:
     em = scene.template.size
     room = replace(shaft(scene, caption, caption.x0, caption.x1, up), x0=scene.page.x0, x1=scene.page.x1)
     pieces = _under_first_rule([piece for piece in scene.pieces if room.holds(piece)], caption, em)
-    pictures = {p for p in pieces if isinstance(p, Mark) and not p.plain and min(p.width, p.height) > 2 * em}
+    pictures = {piece for piece in pieces if _is_shape(piece, 2 * em)}
     layers = bands(piece for piece in pieces if piece not in pictures)
     taken: list[Box] = []
     edge: Box = caption
@@ -59,6 +59,8 @@ def _adjoining_text(scene: Scene, caption: Block, up: bool) -> list[Box]:
         # The titles over a row of pictures are nearer to those than to the table's last row.
         if taken and not ruled and any(-em < gap_between(picture, box) < gap for picture in pictures):
             break
+        if taken and box.height > 3 * em and sum(_is_shape(piece, 2.5) for piece in layer) > 5:
+            break  # a diagram of small parts
         if closed and not subcaption and box.width > union(taken).width + 2 * em:
             break
         # Rows follow a rule closely, so space after one ends the table, as does anything wider.
@@ -81,6 +83,11 @@ def _under_first_rule(pieces: list[Box], caption: Block, em: float) -> list[Box]
     first = min(rules, key=caption.distance, default=None)
     span = union([caption, first]) if first and first.distance(caption) < 4 * em else caption
     return [piece for piece in pieces if piece.shares_x(span)]
+
+
+def _is_shape(piece: Box, least: float) -> bool:
+    """A picture or curve, of which rules and shaded cells are neither."""
+    return isinstance(piece, Mark) and not piece.plain and min(piece.width, piece.height) > least
 
 
 def _is_rule(piece: Box) -> bool:
