@@ -31,7 +31,7 @@ def test_the_command_serves_images_and_credit_to_the_official_client(bank, anima
         ("fetch", {"figure_id": "lynx_fig1"}),
         ("fetch", {"figure_id": "none"}),
         ("search", {}),
-        ("search", {"query": "x", "year": 2022, "venue": ["Demo Vision"]}),
+        ("search", {"query": "x", "year": 2022, "venue": "Demo Vision", "license": ["CC0-1.0"]}),
     )
     assert "Author otter" in json.loads(found.content[0].text)["credit"]
     assert found.content[1].mime_type == "image/webp"
