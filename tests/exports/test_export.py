@@ -12,7 +12,7 @@ from PIL import Image
 import diagrambank
 from diagrambank_release.errors import UserError
 from diagrambank_release.exports.export import export
-from diagrambank_release.exports.formats import JsonLines, WebDataset
+from diagrambank_release.exports.formats import DuckDB, JsonLines, WebDataset
 from diagrambank_release.exports.rows import Selection
 from diagrambank_release.folder import Release
 from diagrambank_release.hub.push import push
@@ -177,3 +177,13 @@ def test_an_export_from_the_hub_fetches_only_its_split(public, tmp_path):
         )
     assert found.keys() == {"seen_fig1", "2604.20857_figA.4"}
     assert not any("mockml" in path for path, _ in hub.sent)
+
+
+def test_a_database_large_enough_to_be_compressed_repeats_its_bytes(tmp_path):
+    blank = dict.fromkeys([*diagrambank.FEATURES, "credit"])
+    rows = [blank | {"figure_caption": f"Figure {n}: {n**7} words " * (n % 40)} for n in range(3_000)]
+    folders = [tmp_path / "Ada's", tmp_path / "other"]
+    for folder in folders:
+        folder.mkdir()
+        DuckDB().write(folder, "train", rows)
+    assert files_of(folders[0]) == files_of(folders[1])

@@ -5,7 +5,8 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Mapping
 
-from pybtex.database import Person, parse_string
+from pybtex.database import Person
+from pybtex.database.input.bibtex import Parser
 from pybtex.exceptions import PybtexError
 from pylatexenc.latex2text import LatexNodes2Text, MacroTextSpec, get_default_latex_context_db
 from slugify import slugify
@@ -14,6 +15,7 @@ from diagrambank import Row, sha256
 from diagrambank_release import bibtex
 
 _HEAD = re.compile(r"\s*@\s*\w+\s*[{(]\s*([^,\s]*)")
+_ORDINARY = re.compile(r"[A-Za-z0-9 .,:;()/-]*")  # most text is, and parsing LaTeX is slow
 _LINKS = ("url", "doi", "eprint")
 # Bibliography styles print these. The others are dropped, `crossref` because its target is not here.
 _PRINTED = (
@@ -51,10 +53,9 @@ def _key(paper: Row) -> str:
 
 def _entry(paper: Row, key: str) -> str:
     """The supplied entry, if it can be read, with every value made safe. Otherwise one from the columns."""
-    supplied, generated = paper["bibtex"] or "", bibtex.generate(paper)
     try:
-        if supplied != generated:
-            return _rewritten(supplied, key)
+        if paper["bibtex"] != bibtex.generate(paper):
+            return _rewritten(paper["bibtex"] or "", key)
     except (PybtexError, ValueError, LookupError, TypeError, AttributeError, RecursionError):
         pass  # pylatexenc fails in all of these ways on broken LaTeX
     authors = [name for name in map(_one_line, paper["authors"] or ()) if re.search(r"\w", name)]
@@ -64,7 +65,7 @@ def _entry(paper: Row, key: str) -> str:
 
 
 def _rewritten(supplied: str, key: str) -> str:
-    (entry,) = parse_string(supplied, "bibtex").entries.values()
+    (entry,) = Parser().parse_string(supplied).entries.values()
     given = {name.lower(): value for name, value in entry.fields.items()}
     fields = {
         role.lower(): " and ".join(filter(None, map(_name, people))) for role, people in entry.persons.items()
@@ -86,13 +87,16 @@ def _name(person: Person) -> str:
 
 def _safe(latex: str) -> str:
     """Simple maths stays. All else becomes text and is escaped again, so no command of the user's runs."""
+    if _ORDINARY.fullmatch(latex.removeprefix("{").removesuffix("}")):
+        return latex.strip("{}")
     parts = _SIMPLE_MATHS.split(latex)
     return "".join(part if n % 2 else bibtex._escape(_plain(part)) for n, part in enumerate(parts))
 
 
 def _plain(latex: str) -> str:
-    text = LatexNodes2Text(_MACROS).latex_to_text(re.sub(r"(?<!\\)([%&])", r"\\\1", latex))
-    return _typesettable(text)
+    if _ORDINARY.fullmatch(latex):
+        return latex
+    return _typesettable(LatexNodes2Text(_MACROS).latex_to_text(re.sub(r"(?<!\\)([%&])", r"\\\1", latex)))
 
 
 def _typesettable(text: str) -> str:

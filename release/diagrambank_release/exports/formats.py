@@ -5,11 +5,10 @@ import json
 import re
 import tarfile
 from collections.abc import Iterable, Iterator
-from contextlib import closing
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
-from typing import Any, ClassVar, Protocol
+from typing import ClassVar, Protocol
 
 import duckdb
 import PIL.Image
@@ -25,8 +24,11 @@ _TEXT = Value("string")
 _METADATA = Features({**{name: kind for name, kind in FEATURES.items() if name != "image"}, "credit": _TEXT})
 _AS_JSON = Features({**_METADATA, "cdate": _TEXT})
 _MAX_WEBP_SIDE = 16_383
-# Later storage versions put a random id in the file.
-_REPEATABLE: dict[str, Any] = {"storage_compatibility_version": "v1.2.0", "threads": 1, "memory_limit": "1GB"}
+# Later storage versions put a random id in the file, and FSST compresses by a random sample.
+_REPEATABLY = """
+SET threads = 1; SET disabled_compression_methods = 'fsst,dict_fsst'; SET enable_progress_bar = false;
+ATTACH '{path}' AS export (STORAGE_VERSION 'v1.2.0', ROW_GROUP_SIZE 2048); USE export;
+"""
 
 
 class Format(Protocol):
@@ -134,10 +136,12 @@ class DuckDB:
     def write(self, folder: Path, split: str, rows: Iterable[Row]) -> str:
         schema = pa.schema([("split", pa.string()), *_METADATA.arrow_schema, ("image", pa.large_binary())])
         path = folder / "diagrambank.duckdb"
-        with closing(duckdb.connect(path, config=_REPEATABLE)) as db:
+        with duckdb.connect(config={"memory_limit": "1GB", "temp_directory": str(folder / ".spill")}) as db:
+            db.execute(_REPEATABLY.format(path=str(path).replace("'", "''")))
             db.register("batch", schema.empty_table())
             db.execute("CREATE TABLE IF NOT EXISTS figures AS FROM batch")
             for batch in chunked(rows, 200):
                 db.register("batch", pa.Table.from_pylist([row | {"split": split} for row in batch], schema))
                 db.execute("INSERT INTO figures FROM batch")
+            db.execute("CHECKPOINT export")
         return path.name

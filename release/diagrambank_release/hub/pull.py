@@ -10,7 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
-from diagrambank import STAGED, layout
+from diagrambank import STAGED, Row, layout
 from diagrambank_card.card import config_list
 from diagrambank_release.assemble import write_release
 from diagrambank_release.contents import Contents
@@ -126,7 +126,14 @@ def _with_own_terms(incoming: Release, local: Release | None) -> Release:
     )
     if terms == theirs.revised():
         return incoming
-    contents = Contents(terms, incoming.papers, donor=local)  # only it may have a rescued figure's image
+    rescued = {row["figure_id"]: row for row in local.images(changed)}  # the Hub may lack their images
+
+    def originals(paper: Row, figures: Sequence[Row]) -> dict[str, Row]:
+        pairs = ((row, rescued[row["figure_id"]]) for row in figures if row["figure_id"] in rescued)
+        same = ((row, own) for row, own in pairs if row.get("pixels_sha256") == own["pixels_sha256"])
+        return {row["figure_id"]: row | own for row, own in same}
+
+    contents = Contents(terms, incoming.papers, originals=originals)
     return write_release(incoming.folder, incoming, contents, incoming.folder / ".scratch")
 
 
