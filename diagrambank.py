@@ -171,12 +171,21 @@ class Config:
             return cell.role and _split_of_year(cell.year, self.temporal)
         return cell.band if self.by_band else "train"
 
+    @property
+    def sides(self) -> set[str]:
+        """The splits without which a protocol means nothing."""
+        return {"train", "test"} if self.holdout or self.temporal else set()
+
+    def require(self, splits: Mapping[str, Any]) -> None:
+        if empty := sorted(self.sides - splits.keys() or ([] if splits else [self.view])):
+            raise ValueError(f"no row of {empty[0]} passes these filters")
+
     def splits(self, shards: Iterable[Row]) -> dict[str, list[Row]]:
         """The manifest's shards in each split. Empty splits are left out, as is a one-sided protocol."""
         found: dict[str | None, list[Row]] = {}
         for shard in shards:
             found.setdefault(self.split_of(shard["cell"] and Cell(**shard["cell"])), []).append(shard)
-        if (self.holdout or self.temporal) and not found.keys() >= {"train", "test"}:
+        if not found.keys() >= self.sides:
             return {}
         return {name: found[name] for name in ("train", "validation", "test", *BANDS) if name in found}
 
@@ -303,6 +312,8 @@ def load(
     release = Snapshot.open(source, revision)
     config, splits = _choose(release.manifest, view, holdout, temporal)
     wanted = _condition(release.manifest, min_confidence, paths, licenses, require_image)
+    if require_image and view == "candidates":
+        raise ValueError("candidates has no images: choose another view")
     names = _listed(columns) or list(FEATURES)
     _require_known(names, FEATURES, "column")
     if streaming:
@@ -322,8 +333,7 @@ def load(
     )
     chosen = {name: index.filter(wanted & (pc.field("split") == name))["at"].to_numpy() for name in splits}
     selected = {name: rows.select_columns(names).select(at) for name, at in chosen.items() if len(at)}
-    if not selected:
-        raise ValueError(f"no row of {view} passes these filters")
+    config.require(selected)
     return datasets.DatasetDict(selected)
 
 
@@ -337,23 +347,30 @@ def declaration(view: str = "cascade_release", source: str | Path = "diagrambank
     release = Snapshot.open(source, options.get("revision"))
     config, _ = _choose(release.manifest, view, options.get("holdout"), options.get("temporal", False))
     splits = load(view, source, **{**options, "columns": ["link_only", "cascade_path"], "streaming": True})
-    sizes, paths = [], set()
+    sizes, paths = {}, set()
     for name, rows in splits.items():
         if not (columns := next(iter(rows.iter(batch_size=10**9)), None)):
             continue
         images = 0 if view == "candidates" else columns["link_only"].count(False)
-        sizes.append(f"{name} {len(columns['link_only']):,} rows ({images:,} with images)")
+        sizes[name] = f"{name} {len(columns['link_only']):,} rows ({images:,} with images)"
         paths.update(columns["cascade_path"])
+    config.require(sizes)
     threshold = max(options.get("min_confidence") or 0, HIGH_CONFIDENCE if view == "high_confidence" else 0)
     years = [f"{name} years {first}–{last}" for name, (first, last) in (config.temporal or {}).items()]
     terms = [
         f"view {config.view}",
-        *([f"{' and '.join(sorted(config.holdout))} held out"] if config.holdout else years),
+        *(
+            [f"{' and '.join(release.manifest['venues'][v] for v in sorted(config.holdout))} held out"]
+            if config.holdout
+            else years
+        ),
         f"CLIP confidence at least {threshold:g}" if threshold else "no CLIP threshold",
         f"cascade paths {', '.join(sorted(paths))}",
         *([f"licences {', '.join(_listed(options['licenses']))}"] if options.get("licenses") else []),
     ]
-    return f"We use DiagramBank release {release.sha256[:12]} ({'; '.join(terms)}): {', '.join(sizes)}."
+    return (
+        f"We use DiagramBank release {release.sha256[:12]} ({'; '.join(terms)}): {', '.join(sizes.values())}."
+    )
 
 
 def _choose(
@@ -377,7 +394,7 @@ def _choose(
         config = Config(view, venues, checked_years(temporal) if temporal else None)
     if splits := config.splits(manifest["shards"]):
         return config, splits
-    side = " for both train and test" if config.holdout or config.temporal else ""
+    side = " for both train and test" if config.sides else ""
     raise ValueError(f"this release has no {view} rows{side}")
 
 

@@ -122,6 +122,8 @@ def test_filters(bank, streaming):
         ({"columns": ["caption"]}, "no column 'caption'"),
         ({"paths": ["t1_unanimous"]}, "no cascade path"),
         ({"min_confidence": 85}, "no row"),
+        ({"holdout": "Demo Vision", "paths": "head_leaning"}, "no row of test"),
+        ({"view": "candidates", "require_image": True}, "no images"),
         ({"revision": "main"}, "only a Hub dataset"),
     ],
 )
@@ -178,7 +180,7 @@ def test_the_declaration_counts_what_load_gives(bank):
 
     assert diagrambank.sha256((bank / "manifest.json").read_bytes())[:12] in sentence
     assert (
-        "view cascade_release; mockml held out; CLIP confidence at least 0.8; cascade paths head_confident"
+        "view cascade_release; MockML held out; CLIP confidence at least 0.8; cascade paths head_confident"
         in sentence
     )
     assert f"test {len(test)} rows ({len(test) - 1} with images)" in sentence

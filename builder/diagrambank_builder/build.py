@@ -30,7 +30,6 @@ from diagrambank_release.contents import Contents
 from diagrambank_release.errors import UserError
 from diagrambank_release.folder import Release
 from diagrambank_release.manifest import Terms
-from diagrambank_release.repeats import PAPER_IDS
 
 
 def build(
@@ -123,16 +122,17 @@ def _papers(arrivals: Arrivals, intake: Intake, job: Job, target: Target) -> dic
     papers = {**job.released, **intake.papers}
     leaving = takedowns.removed_papers(papers, target.manifest.takedowns if target.manifest else [])
     if job.options.prune:
-        for name, skip in arrivals.failed:
-            if skip.reason == "unreadable":
-                raise UserError(
-                    f"--prune cannot tell which paper {name} is, as it is unreadable: mend or remove it"
-                )
-        revised = {pdf.columns.get(name) for pdf, _ in intake.skipped for name in PAPER_IDS}
-        named = (
-            intake.pdfs.keys() | revised | {i for i, paper in papers.items() if _is_named(paper, arrivals)}
-        )
-        leaving |= papers.keys() - named
+        unnamed = {
+            i for i, paper in papers.items() if i not in intake.pdfs and not _is_named(paper, arrivals)
+        }
+        known = target.manifest.skipped if target.manifest else {}
+        unsure = [name for name, skip in arrivals.failed if skip.reason == "unreadable"]
+        unsure += [str(pdf.path) for pdf, _ in intake.skipped if pdf.sha256 not in known]
+        if unnamed and unsure:
+            raise UserError(
+                f"{unsure[0]} is unreadable, and may be a paper that --prune would remove: mend or move it"
+            )
+        leaving |= unnamed
     return {paper_id: paper for paper_id, paper in papers.items() if paper_id not in leaving}
 
 

@@ -6,12 +6,12 @@ from collections.abc import Iterable, Mapping
 from dataclasses import asdict
 
 from diagrambank import FIGURE_FEATURES, PAPER_FEATURES, Row
-from diagrambank_builder.addresses import without_addresses
 from diagrambank_builder.extract.model import Front
 from diagrambank_builder.sources.incoming import Incoming
 from diagrambank_builder.sources.metadata import UNKNOWN
 from diagrambank_builder.store import key_of
 from diagrambank_release import bibtex
+from diagrambank_release.addresses import without_addresses
 from diagrambank_release.errors import UserError
 from diagrambank_release.folder import PAPERS
 from diagrambank_release.gate import QUOTED, REPRODUCED

@@ -6,21 +6,18 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from diagrambank import Row, configs, layout
+from diagrambank import Row
 from diagrambank_builder.cascade.run import Hearing
 from diagrambank_builder.intake import Intake
 from diagrambank_builder.job import Job
 from diagrambank_builder.sources.incoming import Arrivals, Incoming
 from diagrambank_release.folder import Release
-from diagrambank_release.gate import RESTRICTIONS
+from diagrambank_release.overview import LICENCE_MENDS, release_lines, sizes_of, tally
+from diagrambank_release.repeats import work_of
 
-_LICENCE_MENDS = (
-    "Add --private to keep every image for your own use, "
-    "or give the licences that you know with --license or a `license` column in papers.csv."
-)
 NO_LICENCE = (
     "None of these papers is known to have a licence that lets its images be published. Unless a PDF "
-    f"states one, the rows will be link-only, with captions but no images. {_LICENCE_MENDS}"
+    f"states one, the rows will be link-only, with captions but no images. {LICENCE_MENDS}"
 )
 
 
@@ -32,6 +29,9 @@ class Summary:
     skipped: list[dict[str, str]] = field(default_factory=list)
     problems: list[dict[str, Any]] = field(default_factory=list)
     """Figures and pages that were lost from the papers just added."""
+    pruned: list[str] = field(default_factory=list)
+    versions: dict[str, str] = field(default_factory=dict)
+    """New PDFs that have the title of a released paper, with that paper's id."""
     earlier_scores: int = 0
     """Papers that keep the figures and scores of an earlier recipe."""
     hearing: Hearing = field(default_factory=Hearing)
@@ -51,7 +51,17 @@ class Summary:
         for paper_id, pdf in intake.pdfs.items():
             if paper_id in intake.fresh and paper_id in papers:
                 self.problems += [{"file": _shown(pdf), **lost} for lost in papers[paper_id]["problems"]]
-        self.papers += Counter(pruned=len(job.released.keys() - papers.keys()))
+        self.pruned = [f"{i} ({paper['title']})" for i, paper in job.released.items() if i not in papers]
+        self.papers += Counter(pruned=len(self.pruned))
+        if added := [
+            paper_id for paper_id in intake.pdfs if paper_id in papers and paper_id not in job.released
+        ]:
+            works = {
+                work_of(paper)[0]: i for i, paper in job.released.items() if paper["title"] and i in papers
+            }
+            self.versions = {
+                _shown(intake.pdfs[i]): works[work] for i in added if (work := work_of(papers[i])[0]) in works
+            }
         self.earlier_scores = sum(not job.has_scored(paper) for paper in papers.values())
 
     def skips(self) -> list[str]:
@@ -74,22 +84,29 @@ class Summary:
                 "sha256": self.release.sha256,
                 "kind": manifest["kind"],
                 "counts": manifest["counts"],
-                "configs": _sizes(manifest),
+                "configs": sizes_of(manifest),
             }
         return data
 
     def lines(self) -> Iterator[str]:
         if outcomes := self.papers + Counter(skipped=len(self.skipped)):
-            yield f"Papers: {_tally(outcomes)}."
+            yield f"Papers: {tally(outcomes)}."
         yield from (f"  skipped {skip}" for skip in self.skips())
+        yield from (f"  pruned {paper}" for paper in self.pruned)
+        for file, paper_id in self.versions.items():
+            yield f"  {file} has the title of {paper_id}. Both stay, unless you --prune without one"
         if self.problems:
-            reasons = _tally(Counter(problem["reason"] for problem in self.problems))
+            reasons = tally(Counter(problem["reason"] for problem in self.problems))
             yield f"  figures or pages lost from papers that were read: {reasons} (--json lists them)"
         if self.earlier_scores:
             yield f"  {self.earlier_scores:,} keep an earlier recipe's scores: --rescore, with their PDFs"
         yield from self._judges()
-        if self.release:
-            yield from self._release(self.release)
+        if self.guesses:
+            yield f"What was guessed is in {self.guesses}. To correct it, edit it and rerun with --metadata."
+        if release := self.release:
+            changed = f"shards written: {self.shards_written:,}" if self.changed else "unchanged"
+            yield f"Release: {self.out} ({release.manifest.kind}, {release.sha256[:12]}), {changed}."
+            yield from release_lines(release)
 
     def _judges(self) -> Iterator[str]:
         hearing = self.hearing
@@ -105,43 +122,6 @@ class Summary:
         if hearing.unanswered:
             yield "  They stay pending, or keep an earlier verdict. The same command asks again."
 
-    def _release(self, release: Release) -> Iterator[str]:
-        manifest, counts = release.manifest.as_dict(), release.manifest.counts
-        changed = f"shards written: {self.shards_written:,}" if self.changed else "unchanged"
-        yield f"Release: {self.out} ({manifest['kind']}, {release.sha256[:12]}), {changed}."
-        yield f"  papers: {counts.papers:,}; figures: {counts.figures:,} ({_tally(Counter(counts.fates))})"
-        sizes = _sizes(manifest)
-        for name, splits in sizes.items():
-            yield f"  {name:<22} " + ", ".join(f"{split} {rows:,}" for split, rows in splits.items())
-        if missing := sorted({*configs(manifest), "temporal"} - sizes.keys()):
-            yield f"  left out, for want of rows or of both a train and a test side: {', '.join(missing)}"
-        if manifest["kind"] == "private":
-            yield "  It is private: it holds every image, whatever the licence, so do not share it."
-        elif counts.restrictions:
-            for reason, rows in counts.restrictions.items():
-                yield f"  link-only, with no image: {rows:,}, because {RESTRICTIONS[reason]}"
-            if manifest["kind"] == "public":
-                yield f"  {_LICENCE_MENDS}"
-        if unseen := counts.images_not_at_hand:
-            yield f"  link-only for want of a copy of the image: {unseen:,}; `hydrate` can fill those in"
-        if manifest["incomplete"]:
-            yield f"  not offered, as imports lack the dropped figures: {', '.join(manifest['incomplete'])}"
-        if self.guesses:
-            yield f"Guesses from the PDFs are in {self.guesses}: correct it and pass it as --metadata."
-        if "cascade_release" in sizes:
-            yield f'Load it with: datasets.load_dataset("{self.out.as_posix()}", "cascade_release")'
-
 
 def _shown(pdf: Incoming) -> str:
     return pdf.name if pdf.version else str(pdf.path)
-
-
-def _sizes(manifest: Row) -> dict[str, dict[str, int]]:
-    return {
-        name: {split: sum(shard["rows"] for shard in shards) for split, shards in splits.items()}
-        for name, splits in layout(manifest).items()
-    }
-
-
-def _tally(counts: Counter[str]) -> str:
-    return ", ".join(f"{number:,} {name}" for name, number in counts.most_common())

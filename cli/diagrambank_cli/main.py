@@ -27,6 +27,11 @@ class Commands(click.Group):
             return super().invoke(ctx)
         except BrokenPipeError:
             raise  # click ends quietly on this one
+        except PermissionError as error:
+            message = (
+                f"{error.filename} may not be read or written: change its permissions, or name another path"
+            )
+            raise click.ClickException(printable(message)) from error
         except (UserError, OSError) as error:
             raise click.ClickException(printable(" ".join(str(error).split()))) from error
 

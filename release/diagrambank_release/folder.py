@@ -91,7 +91,8 @@ class Release:
             if path.is_file() and sha256_of(path) == file.sha256:
                 return path
         fault = "does not match its hash in the manifest" if path.exists() else "is missing"
-        raise UserError(f"{path} {fault}: restore it from a copy")
+        remade = isinstance(file, Shard) and file.cell
+        raise UserError(f"{path} {fault}: {'build again without it' if remade else 'restore it from a copy'}")
 
     def holds(self, file: File) -> bool:
         """Whether a file is here at its full size. Hashing it is left to those who read it."""

@@ -9,7 +9,7 @@ _NAMED = {
     r"cc-?(0|zero)(-1(\.0)?)?(-universal)?|.*creativecommons\.org-publicdomain-zero-1\.0.*": "CC0-1.0",
     r"public-domain|.*creativecommons\.org-publicdomain-mark-1\.0.*": "CC-PDM-1.0",
     r"all-rights-reserved|proprietary|copyright(ed)?|closed": "LicenseRef-all-rights-reserved",
-    r"arxiv|.*arxiv\.org.*non-?exclusive.*": "LicenseRef-arxiv-nonexclusive",
+    r"arxiv|.*arxiv.*non-?exclusive.*": "LicenseRef-arxiv-nonexclusive",
 }
 _REWORDINGS = {
     r"^(https?-)?(www\.)?creativecommons\.org-licenses|creative-commons": "cc",
@@ -39,7 +39,7 @@ def spdx_id(text: str) -> str:
         return _spdx_ids()[words]
     if f"{words}-4.0" in _spdx_ids():
         raise ValueError(f"{text!r} names no version: write it like {_spdx_ids()[f'{words}-4.0']}")
-    raise ValueError(f"{text!r} is not a known licence: write an SPDX id such as CC-BY-4.0, or `unknown`")
+    raise ValueError(f"{text!r} is not a known licence: write an SPDX id such as CC-BY-4.0")
 
 
 @cache

@@ -1,10 +1,12 @@
 """Take a paper or a figure down."""
 
+import re
 from dataclasses import dataclass
 from pathlib import Path
 
 from diagrambank import Row
 from diagrambank_release import takedowns
+from diagrambank_release.addresses import without_addresses
 from diagrambank_release.assemble import amend
 from diagrambank_release.errors import UserError
 from diagrambank_release.folder import Release
@@ -25,14 +27,14 @@ class Removed:
 def take_down(
     folder: Path, target: str, reason: str, removes: takedowns.Removal, dry_run: bool = False
 ) -> Removed:
-    if not reason.strip():
-        raise UserError("a takedown needs its --reason, which the manifest will show")
+    if not (target.strip() and reason.strip()):
+        raise UserError("a takedown needs a target and a --reason, which the manifest will show")
     release = Release.open(folder)
     rows = release.candidates(["figure_id", "paper_id", "image_hash", "width", "height"]).to_pylist()
     paper, figures = _find(release, rows, target)
     named = target if any(row["figure_id"] == target for row in figures) else paper["paper_id"]
     takedown = takedowns.record(
-        named, paper, figures, removes, reason, _originals(release, rows, figures, paper)
+        named, paper, figures, removes, without_addresses(reason), _originals(release, rows, figures, paper)
     )
     own = [row["figure_id"] for row in figures]
     copies = sorted(takedowns.removals(rows, release.papers, [takedown]).keys() - set(own))
@@ -50,11 +52,25 @@ def _originals(release: Release, rows: list[Row], figures: list[Row], paper: Row
     return sorted(figure_id for figure_id, year in years.items() if year and year < (paper["year"] or 0))
 
 
+def _bare(name: str) -> str:
+    """An id without the prefix, link or version that a request may spell it with."""
+    name = re.sub(
+        r"(?i)^(arxiv:|doi:|https?://(\w+\.)?(arxiv\.org/\w+/|doi\.org/|openreview\.net/\w+\?id=))",
+        "",
+        name.strip(),
+    )
+    return re.sub(r"(?<=\d{4})(v\d+)?(\.pdf)?$|&.*", "", name)
+
+
 def _find(release: Release, rows: list[Row], target: str) -> tuple[Row, list[Row]]:
     for row in rows:
         if row["figure_id"] == target:
             return release.papers[row["paper_id"]], [row]
-    known_as = [paper for paper in release.papers.values() if target in (paper[name] for name in _NAMES)]
+    known_as = [
+        paper
+        for paper in release.papers.values()
+        if _bare(target) in (_bare(paper[name] or "") for name in _NAMES)
+    ]
     if paper := release.papers.get(target) or next(iter(known_as), None):
         return paper, [row for row in rows if row["paper_id"] == paper["paper_id"]]
     if any(takedown.target == target for takedown in release.manifest.takedowns):

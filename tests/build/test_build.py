@@ -166,7 +166,19 @@ def test_prune_never_takes_an_unreadable_pdf_for_a_missing_one(desk):
     build(Options(["pdfs"]))
     Path(UNLICENSED).unlink()
     Path(UNLICENSED).symlink_to("unmounted")
+    assert "unreadable" in run("build", "pdfs", "--prune").stderr
+    Path(UNLICENSED).unlink()
+    Path(UNLICENSED).touch()
     assert "unreadable" in run("build", "pdfs", "--prune").stderr and len(papers_in()) == 6
+
+
+def test_the_summary_names_what_is_pruned_and_what_is_another_version(desk):
+    build(Options(["pdfs"]))
+    pymupdf.open(UNLICENSED).save("pdfs/saved-again.pdf", garbage=4, deflate=True)
+    Path("again.csv").write_text("file,year\nsaved-again.pdf,2031")
+    output = run("build", "pdfs", "--metadata", "again.csv").stdout
+    assert "saved-again.pdf has the title of" in output and "after 2025" in output
+    assert run("build", UNLICENSED, "--prune", "--dry-run").stdout.count("  pruned ") == 6
 
 
 def test_a_takedown_outlasts_a_rebuild(desk):
@@ -231,7 +243,7 @@ def test_a_build_in_which_nothing_succeeds_changes_nothing(desk):
     build(Options(["pdfs"]))
     before = files_of(Path("diagrambank"))
     Path("empty.pdf").touch()
-    result = run("build", "empty.pdf", "--prune", "--private")
+    result = run("build", "empty.pdf", "--private")
 
     assert result.exit_code == 1 and "empty.pdf: empty" in result.stderr
     assert files_of(Path("diagrambank")) == before

@@ -86,6 +86,7 @@ def test_a_reference_managers_bibtex(tmp_path):
         ("papers.jsonl", "[" * 100_000, "line 1 is not JSON"),
         ("papers.jsonl", '{"file": "a.pdf", "title": {"value": "T"}}', "line 1: title"),
         ("papers.bib", "@misc{a, title={T}", "not valid BibTeX"),
+        ("papers.bib", "@misc{b, title={T}}", "no entry of"),
     ],
     ids=lambda value: value[:30],
 )
@@ -203,7 +204,26 @@ def test_no_e_mail_address_is_quoted():
 def test_one_venue_has_one_name(tmp_path):
     entry = "@inproceedings{a, booktitle={The Twelfth International Conference on Learning Representations}}"
     assert stated(tmp_path, "papers.bib", entry)["a.pdf"]["venue"] == "ICLR"
-    assert parse_metadata({"venue": "ICLR 2024"}, "here") == {"venue": "ICLR", "year": 2024}
+
+
+@pytest.mark.parametrize(
+    ("written", "expected"),
+    [
+        ("ICLR 2024", {"venue": "ICLR", "year": 2024}),
+        ("nips'17", {"venue": "NeurIPS", "year": 2017}),
+        ("International Conference on Machine Learning", {"venue": "ICML"}),
+        ("NeurIPS Datasets", {"venue": "NeurIPS Datasets"}),
+        ("MockML", {"venue": "MockML"}),
+        ("arXiv preprint arXiv:2006.08580", {"arxiv_id": "2006.08580"}),
+    ],
+)
+def test_venues_as_people_write_them(written, expected):
+    assert parse_metadata({"venue": written}, "here") == expected
+
+
+def test_a_bibliography_may_list_more_than_the_folder_holds(tmp_path):
+    entries = "@misc{a, copyright={Creative Commons Attribution 4.0 International}}\n@book{other, year=2016}"
+    assert stated(tmp_path, "papers.bib", entries)["a.pdf"]["license"] == "CC-BY-4.0"
 
 
 def test_the_last_edit_wins():

@@ -11,12 +11,14 @@ from click.testing import CliRunner
 
 import diagrambank
 from diagrambank_builder import build
+from diagrambank_builder.crops import Cropped
 from diagrambank_builder.extract.model import Skip
-from diagrambank_builder.hydrate import links, recovery
+from diagrambank_builder.hydrate import links
 from diagrambank_builder.hydrate.hydrate import Options, hydrate
-from diagrambank_builder.hydrate.matching import by_caption
+from diagrambank_builder.hydrate.matching import BY_CAPTION, match
 from diagrambank_builder.published import adopt
 from diagrambank_builder.sources.folder import SAMPLE
+from diagrambank_builder.store import Entry
 from diagrambank_cli.main import main
 from diagrambank_release.errors import UserError
 from diagrambank_release.removal import take_down
@@ -66,12 +68,11 @@ def test_the_pixels_are_those_of_a_private_build(desk):
     assert images() == images("private")
 
 
-def test_a_released_box_is_cropped_even_if_extraction_now_finds_another(desk, monkeypatch):
+def test_a_released_box_is_cropped_even_if_extraction_now_misses_it(desk):
     built()
     built(out=Path("private"), private=True)
-    first_try = iter([None, None])
-    find = recovery.by_box
-    monkeypatch.setattr(recovery, "by_box", lambda row, crops: next(first_try, find(row, crops)))
+    for path in Path(".diagrambank/cache/crops").rglob("*.zip"):
+        Entry(path).write(Cropped([]))
     hydrated(pdfs=[CLOSED])
     assert [image for image, _ in images().values()] == [image for image, _ in images("private").values()]
 
@@ -106,8 +107,18 @@ def test_a_changed_pdf_is_searched_and_never_cropped_blindly(desk):
 def test_figures_are_found_again_by_caption_and_number(number, caption, found):
     captions = {"2": "The encoder and its gates.", "3": "More samples.", "4": "More samples."}
     crops = [{"figure_number": n, "figure_caption": f"Figure {n}: {text}"} for n, text in captions.items()]
-    match = by_caption({"image_hash": None, "figure_number": number, "figure_caption": caption}, crops)
-    assert (match and match["figure_number"]) == found
+    row = {"figure_id": "sought", "image_hash": None, "figure_number": number, "figure_caption": caption}
+    assert [crops[at]["figure_number"] for at in match([row], crops, BY_CAPTION).values()] == [
+        *filter(None, [found])
+    ]
+
+
+def test_a_figure_never_takes_the_image_of_its_namesake():
+    rows = [
+        {"figure_id": n, "image_hash": None, "figure_number": n, "figure_caption": "Figure 0: Ours."}
+        for n in "12"
+    ]
+    assert match(rows, rows[1:], BY_CAPTION) == {"2": 0}
 
 
 def test_imported_rows_are_filled_from_openreview_or_from_tarballs(desk, logged_in):

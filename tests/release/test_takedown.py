@@ -1,6 +1,8 @@
 import pytest
+from click.testing import CliRunner
 
 import diagrambank
+from diagrambank_cli.main import main
 from diagrambank_release.errors import UserError
 from diagrambank_release.removal import take_down
 from diagrambank_release.verify import verify
@@ -79,6 +81,17 @@ def test_other_peoples_work_is_spared(tmp_path):
     release_of(tmp_path / "bank", papers)
     take_down(tmp_path / "bank", "copier", "asked", "rows")
     assert images(tmp_path / "bank").keys() == {"original_fig1", "stranger_fig1"}
+
+
+@pytest.mark.parametrize(
+    "target", ["arXiv:1605.07648", "https://arxiv.org/pdf/1605.07648v4", "https://openreview.net/pdf?id=-x"]
+)
+def test_a_target_as_a_request_would_spell_it(tmp_path, target):
+    release_of(tmp_path / "bank", [paper("-x", arxiv_id="1605.07648"), paper("b")])
+    args = ["takedown", target, "--release", str(tmp_path / "bank"), "--reason", "asked by ann@example.org"]
+    assert "-x_fig1" in CliRunner().invoke(main, args).stdout
+    assert "-x_fig1" in CliRunner().invoke(main, ["takedown", "-x_fig1", *args[2:]]).stdout
+    assert "ann@" not in (tmp_path / "bank" / "manifest.json").read_text()
 
 
 def test_an_unknown_target_is_named(bank):

@@ -86,7 +86,7 @@ class Settings(Strict):
     @model_validator(mode="after")
     def _consistent(self) -> Self:
         if not self.doubt[0] <= self.threshold <= self.doubt[1]:
-            raise ValueError("`threshold` must lie within `doubt`")
+            raise ValueError(f"`threshold` must lie within `doubt`, which is {list(self.doubt)}")
         if self.arbiter and len(self.voters) < 2:
             raise ValueError("an arbiter needs two voters")
         if self.rule == "tiers" and not self.arbiter:

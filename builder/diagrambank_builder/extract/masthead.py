@@ -34,7 +34,14 @@ def title_block(page: Page, blocks: list[Block], marks: list[Mark], template: Te
     sure = [
         row for row in under if _ADDRESS.search(row.text) or (row in large and row.font in template.fonts)
     ]
+    # A byline of any size is centred under the title, and stands clear of the picture, unlike its labels.
+    top = min((picture.y0 for picture in pictures if picture.y0 > title.base), default=0)
+    sure += [row for row in under if row.base < top - em and _is_byline(row, title)]
     return union([row.core for row in (title, *sure)])
+
+
+def _is_byline(row: Line, title: Line) -> bool:
+    return abs(row.x0 + row.x1 - title.x0 - title.x1) < 6 and len(row.text.split()) >= 4
 
 
 def _rank(row: Line) -> tuple[int, float]:

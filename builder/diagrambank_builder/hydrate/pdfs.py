@@ -41,7 +41,7 @@ class PdfFinder:
             )
             cost = openreview.estimate([*notes.values()])
             self.note(
-                f"Papers to fetch by link: {len(linked):,}, and from OpenReview: {len(hosted):,}. {cost}"
+                f"PDFs to fetch by their links: {len(linked):,}." + f" From OpenReview, {cost}" * bool(hosted)
             )
             if self.dry_run:
                 return

@@ -7,12 +7,11 @@ from pathlib import Path
 from more_itertools import map_reduce
 
 from diagrambank import Row
-from diagrambank_builder.addresses import without_addresses
 from diagrambank_builder.crops import Cropped, crops_entry, images_of
 from diagrambank_builder.executors import Executor
 from diagrambank_builder.extract.model import Settings, Skip
 from diagrambank_builder.extracting import extract_all, extraction_key
-from diagrambank_builder.hydrate.matching import by_box, by_caption
+from diagrambank_builder.hydrate.matching import BY_BOX, BY_CAPTION, Rule, match
 from diagrambank_builder.hydrate.pdfs import PdfFinder
 from diagrambank_builder.hydrate.redraw import Redrawing, redraw
 from diagrambank_builder.progress import Progress
@@ -21,13 +20,14 @@ from diagrambank_builder.published.records import read_papers
 from diagrambank_builder.published.tarballs import store_images
 from diagrambank_builder.sources.incoming import Incoming
 from diagrambank_builder.store import Entry, Store, key_of
+from diagrambank_release.addresses import without_addresses
 from diagrambank_release.files import sha256_of
 from diagrambank_release.folder import Release
 from diagrambank_release.gate import QUOTED
 
 IMAGE_COLUMNS = ("width", "height", "image_size", "image_hash", "pixels_sha256")
 _SOUGHT = ("figure_id", "paper_id", "figure_number", "figure_caption", "page", "bbox", *IMAGE_COLUMNS)
-_NOT_FOUND = "no figure there has its number and caption"
+_NOT_FOUND = "no image there has its number and caption"
 
 
 @dataclass
@@ -73,7 +73,7 @@ class Recovery:
         }
         faults = store_images([*papers.values()], at, self.store, self.executor, self.progress)
         for paper_id, paper in papers.items():
-            self._match(paper_id, crops_entry(self.store, paper.key), by_caption)
+            self._match(paper_id, crops_entry(self.store, paper.key), BY_CAPTION)
         return faults
 
     def _from_pdfs(self, pdfs: Iterable[tuple[str, Path | Skip]]) -> None:
@@ -91,7 +91,7 @@ class Recovery:
                 paper_id, entry = pdf.name, crops_entry(self.store, extraction_key(pdf.sha256, used))
                 released_hash = self.release.papers[paper_id]["pdf_sha256"]
                 self.changed |= {paper_id} if released_hash not in (None, pdf.sha256) else set()
-                self._match(paper_id, entry, by_box if released_hash == pdf.sha256 else by_caption)
+                self._match(paper_id, entry, BY_BOX if released_hash == pdf.sha256 else BY_CAPTION)
                 if isinstance(result, Skip):
                     self.failures[paper_id] = f"{result.reason} ({result.detail})"
                 if released_hash == pdf.sha256 and (rest := self.wanted.get(paper_id)):
@@ -100,7 +100,7 @@ class Recovery:
                     redrawings[Redrawing(pdf.path, boxes, used, entry)] = paper_id
                 self.progress("recover", total - len(self.wanted), total)
         for job, _ in self.executor.run(redraw, redrawings, Settings.max_seconds):
-            self._match(redrawings[job], job.entry, by_box)
+            self._match(redrawings[job], job.entry, BY_BOX)
 
     def crops(self, figures: Sequence[Row]) -> dict[str, Row]:
         """The columns of those of these figures that were found, by id."""
@@ -145,12 +145,10 @@ class Recovery:
             else:
                 yield Incoming(pdf, paper_id, sha256_of(pdf), None)
 
-    def _match(self, paper_id: str, entry: Entry, find: Callable[[Row, Sequence[Row]], Row | None]) -> None:
-        stored = (entry.read(Cropped) or Cropped([])).figures
-        crops = [crop | {"at": at} for at, crop in enumerate(stored) if "stored_as" in crop]
-        for row in self.wanted.pop(paper_id, []):
-            if crop := find(row, crops):
-                self.found[row["figure_id"]] = entry, crop["at"]
-                crops.remove(crop)
-            else:
-                self.wanted.setdefault(paper_id, []).append(row)
+    def _match(self, paper_id: str, entry: Entry, rules: Sequence[Rule]) -> None:
+        crops, rows = (entry.read(Cropped) or Cropped([])).figures, self.wanted.pop(paper_id, [])
+        for figure_id, at in match(rows, [dict.fromkeys(_SOUGHT) | crop for crop in crops], rules).items():
+            if "stored_as" in crops[at]:
+                self.found[figure_id] = entry, at
+        if rest := [row for row in rows if row["figure_id"] not in self.found]:
+            self.wanted[paper_id] = rest

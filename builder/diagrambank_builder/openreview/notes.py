@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from datetime import UTC, date, datetime
 from typing import Any
 
-from diagrambank_builder.addresses import MASK, without_addresses
 from diagrambank_builder.openreview.venues import VenueYear
 from diagrambank_builder.sources.metadata import sound_fields
+from diagrambank_release.addresses import MASK, without_addresses
 
 Note = dict[str, Any]
 ID = re.compile(r"[A-Za-z0-9_-]{1,64}")

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from pybtex.database import BibliographyData, Entry, Person
@@ -9,9 +10,9 @@ from pybtex.database.input.bibtex import Parser
 from pybtex.exceptions import PybtexError
 from pylatexenc.latex2text import LatexNodes2Text
 
-from diagrambank_builder.extract.notices import read_venue
 from diagrambank_release.bibtex import format_entry
 from diagrambank_release.errors import UserError
+from diagrambank_release.licenses import spdx_id
 from diagrambank_release.tables import Line, read_text
 
 # These are not LaTeX, so `_`, `%` and `~` in them mean themselves.
@@ -21,7 +22,7 @@ _PERSONAL = re.compile(r"file|pdf|local-url|bdsk-.*|annote|annotation|comment|ow
 
 
 def read_bib(path: Path) -> Iterator[Line]:
-    """Each entry as a row. Its `file` field names its PDF; without one, its key does."""
+    """Each entry as a row. Its `file` field names its PDF; without one, its key may."""
     try:
         entries = _parse(read_text(path)).entries
     except ValueError as error:
@@ -34,14 +35,15 @@ def read_bib(path: Path) -> Iterator[Line]:
         }
         # Zotero, JabRef and Mendeley write `description:path:type`, and `;` between attachments.
         attached = re.search(r"([^:;]+\.pdf)(?=[:;]|$)", str(cells.get("file", "")), re.I)
-        cells["file"] = attached[1] if attached else fields.get("file", key)
+        cells["file"] = attached[1] if attached else fields.get("file")
+        cells["bibtex_key"] = key
         cells["authors"] = [
             _name(person) for person in entry.persons.get("author", []) if str(person) != "others"
         ]
         cells["bibtex"] = _formatted(key, entry)
-        # Under its short name, a venue is one holdout however each year's proceedings are titled.
-        if venue := read_venue([f"Published in {cells.get('booktitle') or cells.get('journal')}"])[0]:
-            cells.setdefault("venue", venue)
+        # Zotero keeps the licence here, but others keep any sort of notice.
+        with suppress(ValueError):
+            cells.setdefault("license", spdx_id(fields.get("copyright") or fields.get("rights") or ""))
         cells.setdefault("year", fields.get("date"))
         if fields.get("archiveprefix", fields.get("eprinttype", "")).lower() == "arxiv":
             cells.setdefault("arxiv_id", fields.get("eprint"))

@@ -66,13 +66,25 @@ def _entries(
             by_name[_parts(pdf.name)[-1]].append(pdf)
     seen: dict[Path, tuple[str, dict[str, Any]]] = {}
     unknown: set[str] = set()
+    unattached = 0
     for line in read_sidecar(sidecar):
+        if (key := line.cells.get("bibtex_key")) and not line.cells["file"]:
+            if not by_name[_parts(key)[-1]]:
+                unattached += 1  # a lab's bibliography lists far more than the folder holds
+                continue
+            line.cells["file"] = key
         path, fields = _named_pdf(line, by_name), parse_metadata(line.cells, line.where)
         where, earlier = seen.setdefault(path, (line.where, fields))
         if earlier != fields:
             raise UserError(f"{line.where} and {where} disagree about {path.name}: keep one")
         unknown |= line.cells.keys() - _KNOWN_COLUMNS
         yield path, fields
+    if unattached and not seen:
+        raise UserError(
+            f"no entry of {sidecar} matches a PDF: give each a `file` field, or its PDF's name as key"
+        )
+    if unattached:
+        note(f"{sidecar}: entries with no `file` field and no PDF named as their key: {unattached:,}.")
     if unknown and sidecar.suffix.lower() != ".bib":
         note(f"{sidecar}: ignored the columns {', '.join(sorted(unknown))}, which are no paper column.")
 

@@ -10,6 +10,7 @@ import dateutil.parser
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
 from diagrambank_builder.sources.bib import checked_entry
+from diagrambank_builder.sources.venue_names import venue_columns
 from diagrambank_release.errors import UserError, explain
 from diagrambank_release.licenses import spdx_id
 
@@ -172,8 +173,8 @@ def parse_metadata(cells: dict[str, Any], where: str) -> dict[str, Any]:
         value = value.strip() if isinstance(value, str) else value
         if name in Metadata.model_fields and not _NO_VALUE.fullmatch(str(value)) and value != []:
             stated[name] = None if str(value).lower() == UNKNOWN else value
-    if dated := re.fullmatch(r"(.*\w)\W+((?:19|20)\d\d)\W*", str(stated.get("venue"))):  # "ICLR 2024" is ICLR
-        stated = {"year": dated[2]} | stated | {"venue": dated[1]}
+    if isinstance(stated.get("venue"), str):
+        stated = venue_columns(str(stated.pop("venue"))) | stated
     if stated.get("decision"):
         stated.setdefault("decision_text", stated["decision"])
     try:

@@ -6,7 +6,9 @@ import click
 from diagrambank_cli.display import say
 
 
-@click.command()
+@click.command(
+    context_settings={"ignore_unknown_options": True, "help_option_names": ["--help"]}
+)  # ids may start with -
 @click.argument("target", metavar="PAPER_OR_FIGURE")
 @click.option("--reason", required=True, help="Why. It is published in the manifest.")
 @click.option("--rows", is_flag=True, help="Remove the whole rows, and not only their images.")
@@ -35,5 +37,5 @@ def takedown(target: str, reason: str, rows: bool, release: Path, dry_run: bool,
     say(f"{verb} the {'rows' if rows else 'images'} of: {', '.join(removed.figures) or target}")
     if removed.copies:
         say(f"{verb} its copies and other versions too: {', '.join(removed.copies)}")
-    if removed.release.origin and not dry_run:
-        say("The Hub still serves them: `diagrambank push`, then `diagrambank purge` to clear its history.")
+    if not dry_run:
+        say("If it is on the Hub: `diagrambank push`, then `diagrambank purge` to clear the history there.")
