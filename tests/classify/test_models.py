@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 
+import huggingface_hub
 import open_clip
 import pytest
 import torch
@@ -53,6 +54,20 @@ def test_a_copy_of_the_default_in_a_folder_gets_the_shipped_head():
     default = pin(Settings())
     folder, _ = checkpoints.fetch(default.model, default.revision)
     assert pin(Settings(model=str(folder))).head_sha256 == default.head_sha256
+
+
+@pytest.mark.parametrize("cached", [[], [checkpoints.CONFIG], [checkpoints.CONFIG, "tokenizer_config.json"]])
+def test_weights_that_another_program_cached_get_their_tokenizer(cached, tmp_path, monkeypatch):
+    revision, downloads = "a" * 40, []
+    snapshot = tmp_path / "models--some--model" / "snapshots" / revision
+    snapshot.mkdir(parents=True)
+    for name in [checkpoints.WEIGHTS[0], *cached]:
+        (snapshot / name).write_text('{"hf_tokenizer_name": "some/model"}')
+    monkeypatch.setattr(huggingface_hub.constants, "HF_HUB_CACHE", str(tmp_path))
+    monkeypatch.setattr(huggingface_hub.constants, "HF_HUB_OFFLINE", True)
+    monkeypatch.setattr(huggingface_hub, "snapshot_download", lambda repo, **_: downloads.append(repo))
+    assert checkpoints.fetch("some/model", revision)[0] == snapshot
+    assert downloads == ([] if "tokenizer_config.json" in cached else ["some/model"])
 
 
 def test_a_model_that_cannot_be_had_is_one_line(tmp_path):

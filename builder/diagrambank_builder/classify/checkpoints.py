@@ -77,13 +77,22 @@ def _download(model: str, revision: str) -> Path:
     with _explained(model):
         repo = _hub_id(model)
         for name in WEIGHTS:
-            if isinstance(cached := try_to_load_from_cache(repo, name, revision=revision), str):
+            cached = try_to_load_from_cache(repo, name, revision=revision)
+            if isinstance(cached, str) and _complete(Path(cached).parent):
                 return Path(cached)
-        # The weights come last, so that having them means having everything.
+        # The weights come last, so that an interrupted download never looks complete.
         snapshot_download(repo, revision=revision, allow_patterns=TOKENIZER)
         with suppress(EntryNotFoundError):
             return Path(hf_hub_download(repo, WEIGHTS[0], revision=revision))
         return Path(hf_hub_download(repo, WEIGHTS[1], revision=revision))
+
+
+def _complete(folder: Path) -> bool:
+    """The Hub's cache is shared, and other programs fetch the weights without the config or the tokenizer."""
+    config = folder / CONFIG
+    return config.is_file() and (
+        b"hf_tokenizer_name" not in config.read_bytes() or (folder / "tokenizer_config.json").is_file()
+    )
 
 
 @contextmanager
