@@ -4,6 +4,7 @@ import io
 import random
 
 import pandas as pd
+from head_features import opened
 from PIL import Image
 
 SIDE = 256
@@ -31,7 +32,7 @@ def collages(table: pd.DataFrame, count: int, seed: int) -> pd.DataFrame:
 
 
 def _opened(row: dict) -> Image.Image:
-    return Image.open(io.BytesIO(row["image"])).convert("RGB").resize((SIDE, SIDE))
+    return opened(row["image"]).resize((SIDE, SIDE))
 
 
 def _with_tiles(base: dict, photo: Image.Image, chance: random.Random) -> Image.Image:

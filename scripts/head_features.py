@@ -1,9 +1,11 @@
 """Run an encoder over figures. Each image is encoded once, and its features are kept in a cache folder."""
 
 import hashlib
+import io
 from pathlib import Path
 
 import numpy as np
+from PIL import Image
 from tqdm import tqdm
 
 from diagrambank_builder.classify import pixels
@@ -11,6 +13,12 @@ from diagrambank_builder.classify.encoder import Encoder
 from diagrambank_builder.classify.looks import Look
 
 CHUNK = 256
+
+
+def opened(image: bytes) -> Image.Image:
+    """On white, as a build draws it, whatever the table's format."""
+    figure = Image.open(io.BytesIO(image)).convert("RGBA")
+    return Image.alpha_composite(Image.new("RGBA", figure.size, "white"), figure).convert("RGB")
 
 
 def embed(
@@ -24,7 +32,7 @@ def embed(
     look = Look(encoder, side, range(encoder.depth))
     for start in tqdm(range(0, len(missing), CHUNK), f"{side} px", disable=None):
         chunk = missing[start : start + CHUNK]
-        squares = [pixels.square(pixels.decode(image), encoder.side, resize) for _, image in chunk]
+        squares = [pixels.square(np.array(opened(image)), encoder.side, resize) for _, image in chunk]
         for (path, _), features in zip(chunk, look.take(squares, range(len(chunk))), strict=True):
             np.save(folder / "partial.npy", features)
             (folder / "partial.npy").replace(path)

@@ -29,6 +29,7 @@ def test_a_head_trained_for_another_encoder_scores_with_it(tmp_path):
         for paper in range(10)
         for kind, picture in figures(paper).items()
     ]
+    rows[0]["image"] = encoded(flowchart(0), "JPEG")
     pd.DataFrame(rows).assign(width=300, height=200).to_parquet(tmp_path / "figures.parquet")
     model, head = tiny_encoder(tmp_path / "model"), str(tmp_path / "head.safetensors")
     command = [sys.executable, SCRIPT, "figures.parquet", "--model", model, "--out", head]
