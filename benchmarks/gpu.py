@@ -3,7 +3,8 @@
     diagrambank extract ../shared/bench/papers --out /tmp/figures
     python benchmarks/gpu.py /tmp/figures
 
-`from_crops` starts at the encoded images, as a build does. `from_pixels` leaves out the decoding.
+`from_crops` starts at the encoded images, as a build does. `from_thumbnails` starts at lossy copies of
+them, 256 pixels square. `from_pixels` leaves out the decoding.
 Untrained weights cost the same as real ones and need no download, but they settle nothing at the first look.
 So both timings overstate the default's work: every figure gets the full look, or both looks.
 """
@@ -21,9 +22,11 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from itertools import cycle, islice
 from pathlib import Path
+from typing import Any
 
 import open_clip
 import torch
+from more_itertools import chunked, flatten
 from PIL import Image
 from safetensors.torch import save_file
 
@@ -44,6 +47,12 @@ def read_papers(folder: Path) -> Papers:
     return list(papers.values())
 
 
+def thumbnail(picture: Picture) -> Picture:
+    file = io.BytesIO()
+    Image.open(io.BytesIO(picture.image)).resize((256, 256)).save(file, "WEBP", quality=70)
+    return Picture(file.getvalue(), picture.caption)
+
+
 def untrained(folder: Path) -> dict[str, str]:
     """Settings for the default's image tower, untrained, and the shipped head set never to settle."""
     config = open_clip.get_model_config("ViT-B-16-SigLIP") | {"text_cfg": {"layers": 1}}
@@ -56,43 +65,43 @@ def untrained(folder: Path) -> dict[str, str]:
     return {"model": str(folder), "head": str(folder / "head")}
 
 
-def papers_rates(papers: Papers, count: int, device: str) -> dict[str, float]:
+def papers_rates(inputs: dict[str, Papers], count: int, device: str) -> dict[str, float]:
     """ViT-B/32 in fp32, in batches of 16, decoding on the thread that runs the model."""
     model, _, preprocess = open_clip.create_model_and_transforms("ViT-B-32", device=device)
-    images = [picture.image for paper in islice(cycle(papers), count) for picture in paper]
 
-    def batches() -> Iterator[torch.Tensor]:
-        for first in range(0, len(images), 16):
-            yield torch.stack(
-                [preprocess(Image.open(io.BytesIO(image))) for image in images[first : first + 16]]
-            )
+    def batches(papers: Papers) -> Iterator[torch.Tensor]:
+        for pictures in chunked(flatten(islice(cycle(papers), count)), 16):
+            yield torch.stack([preprocess(Image.open(io.BytesIO(picture.image))) for picture in pictures])
 
     @torch.inference_mode()
     def encode(batches: Iterable[torch.Tensor]) -> int:
         return sum(len(model.encode_image(batch.to(device)).cpu()) for batch in batches)
 
     model.eval()
-    decoded = list(batches())
-    return {"from_crops": rate(lambda: encode(batches())), "from_pixels": rate(lambda: encode(decoded))}
+    rates = {name: rate(lambda papers: encode(batches(papers)), papers) for name, papers in inputs.items()}
+    return rates | {"from_pixels": rate(encode, list(batches(inputs["from_crops"])))}
 
 
-def our_rates(classifier: Classifier, papers: Papers, count: int) -> dict[str, float]:
-    work = list(enumerate(islice(cycle(papers), count)))
-    pictures = islice(cycle(picture for paper in papers for picture in paper), BUNDLE[classifier.device])
+def our_rates(classifier: Classifier, inputs: dict[str, Papers], count: int) -> dict[str, float]:
+    def score(papers: Papers) -> int:
+        return sum(len(scores) for _, scores in classifier.score(enumerate(islice(cycle(papers), count))))
+
+    pictures = islice(cycle(flatten(inputs["from_crops"])), BUNDLE[classifier.device])
     squares = [pixels.square(pixels.decode(picture.image), 224, "squash") for picture in pictures]
-    decoded, rows = [pixels.joined(squares, 224, classifier.device == "cuda")], range(len(squares))
-    return {
-        "from_crops": rate(lambda: sum(len(scores) for _, scores in classifier.score(work))),
-        "from_pixels": rate(lambda: max(len(look.take(decoded, rows)) for look in classifier.looks)),
-    }
+
+    def encode(batch: torch.Tensor) -> int:
+        return max(len(look.take([batch], range(len(batch)))) for look in classifier.looks)
+
+    rates = {name: rate(score, papers) for name, papers in inputs.items()}
+    return rates | {"from_pixels": rate(encode, pixels.joined(squares, 224, classifier.device == "cuda"))}
 
 
-def rate(run: Callable[[], int]) -> float:
+def rate(run: Callable[[Any], int], work: object) -> float:
     """Images a second: the median of three runs, after one to warm up."""
     rates = []
     for _ in range(4):
         start = time.perf_counter()
-        rates.append(run() / (time.perf_counter() - start))
+        rates.append(run(work) / (time.perf_counter() - start))
     return round(statistics.median(rates[1:]), 1)
 
 
@@ -104,12 +113,13 @@ def main() -> None:
     args = parser.parse_args()
     logging.disable(logging.WARNING)
     papers, device = read_papers(args.figures), best_device()
-    rates = {"paper": papers_rates(papers, args.papers // 20 + 1, device)}
+    inputs = {"from_crops": papers, "from_thumbnails": [list(map(thumbnail, paper)) for paper in papers]}
+    rates = {"paper": papers_rates(inputs, args.papers // 20 + 1, device)}
     with tempfile.TemporaryDirectory() as folder:
         names = untrained(Path(folder))
         for name, first_look in {"full_look": False, "both_looks": True}.items():
             classifier = Classifier(Settings(**names, first_look=first_look), args.workers)
-            rates[name] = our_rates(classifier, papers, args.papers)
+            rates[name] = our_rates(classifier, inputs, args.papers)
     name = torch.cuda.get_device_name() if device == "cuda" else device
     print(json.dumps({"device": name, "workers": args.workers, "images_per_second": rates}))
 

@@ -83,7 +83,7 @@ class Training:
 
     def scores(self, head: Head, rows: pd.Index) -> list[Scores]:
         """As a build would give them: the first look's where it settles a figure, else the full look's."""
-        readings = np.array([head.read(*self.captions[row]) for row in rows])
+        readings = head.read([head.look_up(*self.captions[row]) for row in rows])
         looks = []
         for look, (side, blocks) in enumerate(self.blocks.items()):
             features = np.hstack([block[rows] for block in blocks])

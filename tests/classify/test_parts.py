@@ -4,9 +4,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from diagrambank_builder.classify import precision
-from diagrambank_builder.classify.head import project
+from diagrambank_builder.classify.head import Head, project
 from diagrambank_builder.classify.scores import Scores, scores_from, settled
+from diagrambank_builder.classify.settings import SHIPPED_HEAD
 from diagrambank_builder.classify.streams import threaded
+
+HEAD = Head.load(SHIPPED_HEAD)
 
 
 @given(st.integers(1, 4), st.integers(1, 6))
@@ -25,6 +28,14 @@ def test_a_projection_has_the_same_bits_alone_and_in_company(rows, width):
     alone = np.vstack([project(row[None], vectors) for row in features])
     assert np.array_equal(project(features, vectors), alone)
     assert np.allclose(alone, features @ vectors.T, rtol=1e-4)
+
+
+@given(st.lists(st.lists(st.integers(0, 999), unique=True, max_size=30), max_size=6))
+def test_captions_are_read_by_tf_idf_with_the_same_bits_alone_and_in_company(figures):
+    for rows, outputs in zip(figures, HEAD.read(figures), strict=True):
+        assert np.array_equal(outputs, HEAD.read([rows])[0])
+        expected = HEAD.bias + HEAD.term_weights[rows].sum(0) / (np.linalg.norm(HEAD.rarity[rows]) or 1)
+        assert np.allclose(outputs, expected, atol=1e-4)
 
 
 @given(st.lists(st.floats(-1e6, 1e6), min_size=8, max_size=8))
@@ -58,5 +69,5 @@ def test_precision_follows_the_hardware(monkeypatch):
     assert chosen(["avx512_vnni", "avx512_bf16"]) == ("int8", torch.bfloat16)
     assert chosen(["avx512_vnni"]) == ("int8", torch.float32)
     assert chosen(["avx512_vnni", "avx512_bf16"], quantisable=False) == ("bf16", torch.bfloat16)
-    assert chosen(["avx2"]) == ("fp32", torch.float32)
+    assert chosen(["avx2"]) == chosen(["avx2", "avx_vnni"]) == ("fp32", torch.float32)
     assert precision.best_precision("auto", "cuda", quantisable=True) == "fp16"

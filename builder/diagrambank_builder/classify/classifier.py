@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import islice, starmap
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
@@ -21,6 +21,7 @@ from diagrambank_release.errors import UserError
 Key = TypeVar("Key")
 
 BUNDLE = {"cpu": 32, "mps": 128, "cuda": 512}  # figures scored together: enough to fill the batches
+DECODERS = 12  # at most: more threads only queue for the GIL, ahead of the one that feeds a GPU
 
 
 @dataclass(frozen=True)
@@ -32,7 +33,7 @@ class Picture:
 class _Decoded(NamedTuple):
     key: Any
     squares: Tensor
-    readings: list[np.ndarray]  # the captions' part of the head's outputs
+    terms: list[list[int]]  # of each figure, in the head's vocabulary
 
 
 class Classifier:
@@ -54,7 +55,8 @@ class Classifier:
 
     def score(self, papers: Iterable[tuple[Key, Sequence[Picture]]]) -> Iterator[tuple[Key, list[Scores]]]:
         """Decoding and the model run on their own threads, while the caller's thread waits on `papers`."""
-        decoded = threaded(self._decode, papers, self.workers, ahead=4 * self.workers)
+        decoders = min(self.workers, DECODERS)
+        decoded = threaded(self._decode, papers, decoders, ahead=4 * decoders)
         bundles = constrained_batches(
             decoded, BUNDLE[self.device], get_len=lambda paper: len(paper.squares) or 1, strict=False
         )
@@ -64,17 +66,19 @@ class Classifier:
 
     def _decode(self, paper: tuple[Any, Sequence[Picture]]) -> _Decoded:
         key, pictures = paper
-        squares, readings = [], []
+        squares, captions = [], []
         for picture in pictures:
             image = pixels.decode(picture.image)
             squares.append(pixels.square(image, self.encoder.side, self.settings.resize))
-            if self.head:
-                readings.append(self.head.read(picture.caption, width=image.shape[1], height=image.shape[0]))
-        return _Decoded(key, pixels.joined(squares, self.encoder.side, self.device == "cuda"), readings)
+            captions.append((picture.caption, image.shape[1], image.shape[0]))
+        terms = list(starmap(self.head.look_up, captions)) if self.head else []
+        return _Decoded(key, pixels.joined(squares, self.encoder.side, self.device == "cuda"), terms)
 
     def _score_bundle(self, papers: Sequence[_Decoded]) -> list[tuple[Any, list[Scores]]]:
         squares = [paper.squares for paper in papers]
-        readings = np.array([reading for paper in papers for reading in paper.readings])
+        # Once for the bundle, because each call to numpy hands the GIL over.
+        terms = [each for paper in papers for each in paper.terms]
+        readings = self.head.read(terms) if self.head else np.empty(0)
         rows = list(range(sum(map(len, squares))))
         scores: dict[int, Scores] = {}
         for look in self.looks:

@@ -3,8 +3,9 @@
 import json
 import math
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import chain, pairwise
 from pathlib import Path
 
 import numpy as np
@@ -46,13 +47,20 @@ class Head:
     weights: np.ndarray  # (look, output, feature)
     bias: np.ndarray  # (look, output)
 
-    def read(self, caption: str, width: int, height: int) -> np.ndarray:
-        """The part of each look's outputs that needs no encoder: the bias, and the terms by tf-idf."""
-        rows = sorted(
-            map(self.vocabulary.__getitem__, self.vocabulary.keys() & terms(caption, width, height))
-        )
-        rarity = self.rarity[rows].tolist()
-        return self.bias + self.term_weights[rows].sum(0) / (math.hypot(*rarity) or 1)
+    def look_up(self, caption: str, width: int, height: int) -> list[int]:
+        """A figure's terms, as rows of the vocabulary."""
+        known = self.vocabulary.keys() & terms(caption, width, height)
+        return sorted(map(self.vocabulary.__getitem__, known))
+
+    def read(self, figures: Sequence[list[int]]) -> np.ndarray:
+        """The part of each figure's outputs that needs no encoder: the bias, and its terms by tf-idf."""
+        rows = np.fromiter(chain.from_iterable(figures), int)
+        counts = np.fromiter(map(len, figures), int)
+        starts = (counts.cumsum() - counts)[counts > 0]
+        norms = np.sqrt(np.add.reduceat(self.rarity[rows] ** 2, starts))
+        outputs = self.bias[None].repeat(len(figures), 0)
+        outputs[counts > 0] += np.add.reduceat(self.term_weights[rows], starts) / norms[:, None, None]
+        return outputs
 
     def save(self, path: Path) -> None:
         fields = vars(self).items()

@@ -2,6 +2,7 @@
 
 Many threads run this at once, so it gives up the GIL for decoding and resizing alone. Views are taken in
 numpy, because torch gives it up for those too, and the threads then spend their time queueing for it.
+Pillow holds the GIL while it decodes WebP, hence imagecodecs.
 """
 
 import imagecodecs
