@@ -12,7 +12,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import reduce
+from functools import cache, reduce
 from operator import and_
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -117,6 +117,7 @@ class Cell(NamedTuple):
     role: str | None  # "train" or "validation" when its venue is not held out; None for a repeat
 
 
+@cache
 def slug(venue: str) -> str:
     """A venue as it stands in config and file names."""
     letters = unicodedata.normalize("NFKD", venue.casefold()).encode("ascii", "ignore").decode()
@@ -124,21 +125,25 @@ def slug(venue: str) -> str:
     return words if 0 < len(words) <= 40 else words[:32] + sha256((words or venue).encode())[:8]
 
 
-def sha256(data: bytes) -> str:
+def sha256(data: bytes | memoryview) -> str:
     return hashlib.sha256(data).hexdigest()
+
+
+@cache
+def _role(paper_id: str) -> str:
+    return "train" if int(sha256(paper_id.encode()), 16) % 20 else "validation"
 
 
 def cell_of(row: Row) -> Cell:
     confidence = row["clip_confidence"]
     band = "high" if confidence >= HIGH_CONFIDENCE else "medium" if confidence >= MEDIUM_CONFIDENCE else "low"
-    role = "train" if int(sha256(row["paper_id"].encode()), 16) % 20 else "validation"
     return Cell(
         venue=row["venue"] and slug(row["venue"]),
         year=row["year"],
         kept=row["fate"] == "kept",
         rejected=row["decision"] in REJECTIONS,
         band=band if row["clip_label"] == "diagram" else "rescued",
-        role=None if row["repeat"] else role,
+        role=None if row["repeat"] else _role(row["paper_id"]),
     )
 
 
@@ -249,6 +254,10 @@ class Snapshot(NamedTuple):
                 return cls(root, _checked(json.loads(data), path), digest)
         raise ValueError(f"{folder / 'manifest.json'} is missing, or is not the one that README.md names")
 
+    def holds(self, shard: Row) -> bool:
+        """False for a shard that `pull --config` left on the Hub."""
+        return self.root.startswith("hf://") or Path(self.root, shard["path"]).is_file()
+
     def files(self, shards: Iterable[Row]) -> DataFilesList:
         """The shards for `datasets`, which keys its cache on their hashes."""
         hashes = {f"{self.root}/{shard['path']}": (shard["sha256"],) for shard in shards}
@@ -278,7 +287,7 @@ class DiagramBank(Parquet):
     ) -> None:
         if data_files is None:
             release = Snapshot.open(source, revision)
-            _, splits = _choose(release.manifest, config_name)
+            _, splits = choose(release.manifest, config_name)
             data_files = DataFilesDict({name: release.files(shards) for name, shards in splits.items()})
         options = {"dataset_name": "diagrambank", "features": FEATURES, **options}
         super().__init__(config_name=config_name, data_files=data_files, **options)
@@ -310,8 +319,8 @@ def load(
     at that confidence or more, `paths` those cascade paths and `licenses` those SPDX ids.
     """
     release = Snapshot.open(source, revision)
-    config, splits = _choose(release.manifest, view, holdout, temporal)
-    wanted = _condition(release.manifest, min_confidence, paths, licenses, require_image)
+    config, splits = choose(release.manifest, view, holdout, temporal)
+    wanted = row_filter(release.manifest, min_confidence, paths, licenses, require_image)
     if require_image and view == "candidates":
         raise ValueError("candidates has no images: choose another view")
     names = _listed(columns) or list(FEATURES)
@@ -320,8 +329,11 @@ def load(
         files = DataFilesDict({name: release.files(shards) for name, shards in splits.items()})
         return DiagramBank(view, data_files=files, columns=names, filters=wanted).as_streaming_dataset()
 
+    if absent := [shard for shards in splits.values() for shard in shards if not release.holds(shard)]:
+        raise FileNotFoundError(f"{source} lacks {absent[0]['path']}: fetch it with `diagrambank pull`")
     # Every view selects from one prepared copy of the rows, so the images are cached once.
     pool = [shard for shard in release.manifest["shards"] if _pool(shard) == _pool(splits[min(splits)][0])]
+    pool = [shard for shard in pool if release.holds(shard)]
     prepared = [name for name in FEATURES if name != "image" or "image" in names]
     builder = DiagramBank("pool", data_files=DataFilesDict(train=release.files(pool)), columns=prepared)
     builder.download_and_prepare()
@@ -345,7 +357,7 @@ def collate(rows: Sequence[Row]) -> dict[str, list[Any]]:
 def declaration(view: str = "cascade_release", source: str | Path = "diagrambank", **options: Any) -> str:
     """The sentence that says exactly which rows `load` gives for the same arguments."""
     release = Snapshot.open(source, options.get("revision"))
-    config, _ = _choose(release.manifest, view, options.get("holdout"), options.get("temporal", False))
+    config, _ = choose(release.manifest, view, options.get("holdout"), options.get("temporal", False))
     splits = load(view, source, **{**options, "columns": ["link_only", "cascade_path"], "streaming": True})
     sizes, paths = {}, set()
     for name, rows in splits.items():
@@ -373,9 +385,10 @@ def declaration(view: str = "cascade_release", source: str | Path = "diagrambank
     )
 
 
-def _choose(
+def choose(
     manifest: Row, view: str, holdout: Names = None, temporal: bool | Years = False
 ) -> tuple[Config, dict[str, list[Row]]]:
+    """The config that these arguments of `load` mean, and the shards in each of its splits."""
     named = configs(manifest)
     if view in manifest["incomplete"]:
         raise ValueError(
@@ -408,7 +421,7 @@ def checked_years(years: Any) -> Years:
 _FILTER_COLUMNS = ["clip_label", "clip_confidence", "cascade_path", "license", "link_only"]
 
 
-def _condition(
+def row_filter(
     manifest: Row, min_confidence: float | None, paths: Names, licenses: Names, require_image: bool
 ) -> pc.Expression:
     terms = [pc.scalar(True)]

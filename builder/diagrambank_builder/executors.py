@@ -12,6 +12,8 @@ from typing import Protocol, TypeVar
 
 from pebble import ProcessExpired, ProcessPool
 
+from diagrambank_release.errors import UserError
+
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
@@ -28,7 +30,7 @@ class Executor(Protocol):
     def run(
         self, stage: Callable[[Item], Result], items: Iterable[Item], timeout: float
     ) -> Iterator[tuple[Item, Result | Failure]]:
-        """Yield each item with its result, as they finish. What `stage` raises is raised here."""
+        """Yield each item with its result, as they finish. An OSError or UserError ends the run."""
 
 
 def cores() -> int:
@@ -85,3 +87,7 @@ def _outcome(future: Future[Result], timeout: float) -> Result | Failure:
         return Failure("timeout", f"still running after {timeout:g} s")
     except ProcessExpired as error:
         return Failure("crashed", f"its worker died with exit code {error.exitcode}")
+    except (OSError, UserError):
+        raise  # a full disk is not this input's fault, and would fail every other
+    except Exception as error:
+        return Failure("crashed", f"{type(error).__name__}: {error}")

@@ -1,5 +1,7 @@
 """The `diagrambank` command. Commands import their work when they run, so `--help` is instant."""
 
+import atexit
+import gc
 import pkgutil
 from importlib import import_module
 from typing import Any
@@ -45,3 +47,6 @@ def main() -> None:
     Example:
       diagrambank build ./pdfs --private
     """
+    # Models' libraries and large releases make millions of lasting objects, and sweeping those is slow.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)

@@ -1,7 +1,5 @@
 """The options that the commands of the `search` extra share."""
 
-import atexit
-import gc
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -63,9 +61,6 @@ def get_ready() -> None:
     from diagrambank_search.extra import require_extra
 
     require_extra()
-    # The models' libraries make a million lasting objects. Sweeping those was a quarter of a cold search.
-    gc.set_threshold(50_000)
-    atexit.register(gc.freeze)
 
 
 def asked(

@@ -44,7 +44,7 @@ def render_card(manifest: Row, manifest_sha256: str) -> str:
         configs=config_list(manifest),
     )
     DatasetInfosDict({name: DatasetInfo(features=FEATURES) for name in configs}).to_dataset_card_data(header)
-    return f"---\n{yaml.safe_dump(header.to_dict(), sort_keys=False)}---\n\n{page}"
+    return f"---\n{yaml.dump(header.to_dict(), Dumper=yaml.CSafeDumper, sort_keys=False)}---\n\n{page}"
 
 
 def config_list(manifest: Row) -> list[Row]:
@@ -58,5 +58,6 @@ def config_list(manifest: Row) -> list[Row]:
                 for split, shards in splits.items()
             ],
         }
-        for name, splits in layout(manifest).items()
+        # `datasets` needs the first config's files to load any, and even a partial copy has the candidates.
+        for name, splits in sorted(layout(manifest).items(), key=lambda item: item[0] != "candidates")
     ]

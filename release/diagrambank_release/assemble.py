@@ -19,6 +19,7 @@ from diagrambank_release.join import joined
 from diagrambank_release.manifest import Counts, Manifest, Shard, Terms
 from diagrambank_release.plan import PlannedShard
 from diagrambank_release.shards import parquet_bytes
+from diagrambank_release.streams import threaded
 
 
 def write_release(folder: Path, old: Release | None, contents: Contents, scratch: Path) -> Release:
@@ -38,8 +39,13 @@ def write_release(folder: Path, old: Release | None, contents: Contents, scratch
         groups = figures.in_groups([[row["figure_id"] for row in shard.rows] for shard in stale.values()])
         donors = [*filter(None, (old, contents.donor))]
         with drafting(folder, old) as draft:
-            for (digest, shard), group in zip(stale.items(), groups, strict=True):
-                made[digest] = _write(draft, shard, digest, completed(group, shard, contents, donors))
+            ready = (
+                (shard, digest, completed(group, shard, contents, donors))
+                for (digest, shard), group in zip(stale.items(), groups, strict=True)
+            )
+            # One shard is encoded, hashed and synced while the next one's rows are gathered.
+            for shard in threaded(lambda job: _write(draft, *job), ready, threads=1, ahead=2):
+                made[shard.contents] = shard
             shards = [
                 made[digest].model_copy(update={"recipe": shard.recipe, "prefix": shard.prefix})
                 for digest, shard in planned.items()

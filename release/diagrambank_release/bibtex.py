@@ -1,6 +1,7 @@
 """BibTeX for papers that come without it, and one bibliography with unique keys."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Mapping
 
 from pylatexenc.latexencode import RULE_DICT, UnicodeToLatexConversionRule, UnicodeToLatexEncoder
@@ -11,7 +12,7 @@ from diagrambank_release.repeats import work_of
 
 # BibTeX counts `\{` as a brace too, so a lone one would swallow the rest of the file.
 _BRACES = UnicodeToLatexConversionRule(RULE_DICT, {ord("{"): r"\textbraceleft", ord("}"): r"\textbraceright"})
-_escape = UnicodeToLatexEncoder(
+escape = UnicodeToLatexEncoder(
     conversion_rules=[_BRACES, "defaults"],
     replacement_latex_protection="braces-all",
     unknown_char_warning=False,
@@ -24,12 +25,12 @@ def generate(paper: Row) -> str:
     authors, venue = paper["authors"] or [], paper["venue"]
     kind = "misc" if not venue else "article" if _JOURNALS.fullmatch(venue) else "inproceedings"
     fields = {
-        "title": f"{{{_escape(paper['title'] or 'Untitled')}}}",
-        "author": " and ".join(map(_name, authors)) or "Anonymous",
-        "journal" if kind == "article" else "booktitle": venue and _escape(venue),
+        "title": f"{{{escape(paper['title'] or 'Untitled')}}}",
+        "author": " and ".join(map(escape_name, authors)) or "Anonymous",
+        "journal" if kind == "article" else "booktitle": venue and escape(venue),
         "year": paper["year"],
-        "doi": paper["doi"] and _verbatim(paper["doi"]),
-        "url": paper["source_url"] and _verbatim(paper["source_url"]),
+        "doi": paper["doi"] and escape_link(paper["doi"]),
+        "url": paper["source_url"] and escape_link(paper["source_url"]),
     }
     return format_entry(kind, _key(paper), fields)
 
@@ -41,29 +42,30 @@ def format_entry(kind: str, key: str, fields: Mapping[str, object]) -> str:
 
 
 def _key(paper: Row) -> str:
-    surname = work_of(paper)[1] or "anonymous"
+    surname = slugify(work_of(paper)[1] or "anonymous")
     word = next((word for word in slugify(paper["title"] or "").split("-") if len(word) > 3), "")
     return f"{surname[:20]}{paper['year'] or ''}{word[:20]}_{sha256(paper['paper_id'].encode())[:6]}"
 
 
-def _name(author: str) -> str:
+def escape_name(author: str) -> str:
     # A comma or an "and" inside a name would split it.
-    return f"{{{_escape(author)}}}" if re.search(r"(?i),|\band\b", author) else _escape(author)
+    return f"{{{escape(author)}}}" if re.search(r"(?i),|\band\b", author) else escape(author)
 
 
-def _verbatim(link: str) -> str:
+def escape_link(link: str) -> str:
     return re.sub(r"[{}\\\s]", lambda match: f"%{ord(match[0]):02X}", link)
 
 
 def bibliography(entries: Iterable[str]) -> str:
     """The entries in one file. A key that is taken gets a number."""
-    taken: set[str] = set()
+    uses: Counter[str] = Counter()
 
     def unique(match: re.Match[str]) -> str:
-        key, number = match[2], 1
-        while key.lower() in taken:
-            key, number = f"{match[2]}_{number + 1}", number + 1
-        taken.add(key.lower())
+        key = match[2]
+        while uses[key.lower()]:
+            uses[key.lower()] += 1
+            key = f"{key}_{uses[key.lower()]}"
+        uses[key.lower()] = 1
         return match[1] + key
 
     return "\n".join(_KEY.sub(unique, entry, count=1).strip() + "\n" for entry in entries)

@@ -9,9 +9,10 @@ from typing import Any
 
 import duckdb
 import pyarrow.parquet as pq
+from more_itertools import flatten
 
 from diagrambank import FEATURES, PAPER_FEATURES, Cell, Row, cell_of, configs, layout
-from diagrambank_release.folder import _PLACING, Release
+from diagrambank_release.folder import PLACING, Release
 from diagrambank_release.manifest import Shard
 
 _COLUMNS = [name for name in FEATURES if name not in ("figure_id", "image")]
@@ -154,7 +155,8 @@ def _candidates(release: Release, unless_in: Iterable[Shard] = ()) -> list[Path]
 
 def _rows(a: Release, b: Release) -> Changes:
     """A changed image shows as a changed `pixels_sha256`, and a removed one as `link_only`."""
-    hashes = ", ".join(f'hash("{name}") AS "{name}"' for name in _COLUMNS)
+    # DuckDB gives null and an empty list the same hash.
+    hashes = ", ".join(f'hash("{name}", "{name}" IS NULL) AS "{name}"' for name in _COLUMNS)
     names = ", ".join(f"""CASE WHEN a."{name}" != b."{name}" THEN '{name}' END""" for name in _COLUMNS)
     with duckdb.connect() as db:
         db.execute("SET enable_progress_bar = false")
@@ -163,18 +165,13 @@ def _rows(a: Release, b: Release) -> Changes:
             if paths := [glob.escape(str(path)) for path in _candidates(own, other.manifest.shards)]:
                 rows = db.read_parquet(paths, hive_partitioning=False)
             rows.select(f"figure_id, {hashes}").to_table(side)
-        added, removed = (
-            [
-                name
-                for (name,) in db.sql(f"SELECT figure_id FROM {join} USING (figure_id) ORDER BY 1").fetchall()
-            ]
-            for join in ("b ANTI JOIN a", "a ANTI JOIN b")
-        )
+        added = db.sql("SELECT figure_id FROM b ANTI JOIN a USING (figure_id) ORDER BY 1").fetchall()
+        removed = db.sql("SELECT figure_id FROM a ANTI JOIN b USING (figure_id) ORDER BY 1").fetchall()
         changed = db.sql(
             f"SELECT figure_id, [name FOR name IN [{names}] IF name IS NOT NULL] AS names "
             "FROM a JOIN b USING (figure_id) WHERE len(names) > 0 ORDER BY 1"
         )
-        return Changes(added, removed, dict(changed.fetchall()))
+        return Changes([*flatten(added)], [*flatten(removed)], dict(changed.fetchall()))
 
 
 def _moved(a: Release, b: Release, names: list[str]) -> dict[str, dict[str, tuple[str | None, str | None]]]:
@@ -195,5 +192,5 @@ def _moved(a: Release, b: Release, names: list[str]) -> dict[str, dict[str, tupl
 
 
 def _cells(paths: list[Path]) -> dict[str, Cell]:
-    tables = (pq.read_table(path, columns=list(_PLACING)) for path in paths)
+    tables = (pq.read_table(path, columns=list(PLACING)) for path in paths)
     return {row["figure_id"]: cell_of(row) for table in tables for row in table.to_pylist()}

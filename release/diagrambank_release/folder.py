@@ -16,7 +16,7 @@ from diagrambank_release.files import sha256_of
 from diagrambank_release.manifest import File, Manifest, Shard, hash_bits
 from diagrambank_release.origin import Origin
 
-_PLACING = (
+PLACING = (
     "figure_id",
     "paper_id",
     "venue",
@@ -136,12 +136,13 @@ class Release:
             if (shard := self.shard_of.get(figure_id)) and shard.images and self.can_get(shard):
                 by_shard.setdefault(shard, []).append(figure_id)
         for shard, ids in by_shard.items():
-            wanted = pc.field("figure_id").isin(ids) & pc.field("image").is_valid()
-            table = pq.read_table(
-                self.path(shard), columns=["figure_id", "pixels_sha256", "image"], filters=wanted
-            )
-            for batch in table.to_batches(100):
-                yield from (row | {"image": row["image"]["bytes"]} for row in batch.to_pylist())
+            file, wanted = pq.ParquetFile(self.path(shard)), set(ids)
+            for group in range(file.num_row_groups):
+                if wanted.isdisjoint(file.read_row_group(group, ["figure_id"])["figure_id"].to_pylist()):
+                    continue
+                for row in file.read_row_group(group, ["figure_id", "pixels_sha256", "image"]).to_pylist():
+                    if row["image"] and row["figure_id"] in wanted:
+                        yield row | {"image": row["image"]["bytes"]}
 
     @cached_property
     def shard_of(self) -> dict[str, Shard]:
@@ -152,7 +153,7 @@ class Release:
                 by_cell.setdefault(Cell(**dict(shard.cell)), []).append(shard)
         return {
             row["figure_id"]: shard
-            for row in self.candidates(_PLACING).to_pylist()
+            for row in self.candidates(PLACING).to_pylist()
             for shard in by_cell.get(cell_of(row), ())
             if shard.recipe == self.papers[row["paper_id"]]["recipe"]
             and hash_bits(row["paper_id"]).startswith(shard.prefix)

@@ -3,6 +3,8 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
+from operator import itemgetter
 
 from more_itertools import map_reduce
 
@@ -19,6 +21,7 @@ FIGURE_FACTS = (
     *("clip_label", "clip_confidence", "fate", "cascade_path"),
 )
 PAPER_FACTS = ("title", "authors", "venue", "year", "decision", "license", "recipe")
+_paper_facts = itemgetter(*PAPER_FACTS)
 STANDING = (
     *("fate", "cascade_path", "overruled", "duplicate_of", "repeat"),
     *("redistributable", "restriction", "link_only"),
@@ -36,7 +39,11 @@ class PlannedShard:
 
 def in_a_view(row: Row) -> bool:
     """Whether the row is in a config other than `candidates`."""
-    cell = cell_of({**row, "repeat": None})
+    return _in_a_view(cell_of(row))
+
+
+@cache
+def _in_a_view(cell: Cell) -> bool:
     return any(holds(cell) for holds in VIEWS.values())
 
 
@@ -45,7 +52,7 @@ def settle(figures: Sequence[Row], papers: Mapping[str, Row], terms: Terms) -> t
     removals = takedowns.removals(figures, papers, terms.takedowns)
     rows = [row for row in figures if removals.get(row["figure_id"]) != "rows"]
     for row in rows:
-        row.update((name, papers[row["paper_id"]][name]) for name in PAPER_FACTS)
+        row.update(zip(PAPER_FACTS, _paper_facts(papers[row["paper_id"]]), strict=True))
         row.update(duplicate_of=None, repeat=None, taken_down=row["figure_id"] in removals)
         _overrule(row, terms.overrules.get(row["figure_id"]))
     shown = [row for row in rows if in_a_view(row)]

@@ -1,11 +1,12 @@
 """Find what a release holds twice: near-identical figures, and versions of one paper."""
 
+import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 
 import duckdb
 import pyarrow as pa
-from slugify import slugify
 
 from diagrambank import REJECTIONS, Row
 
@@ -33,6 +34,7 @@ def find_twins(rows: Sequence[Row], among: Sequence[Row]) -> Callable[[Row], lis
     hashes = pa.table({"hash": pa.array(every, pa.string()), "wanted": [hash_ in wanted for hash_ in every]})
     near = defaultdict(list)
     with duckdb.connect() as db:
+        db.execute("SET enable_progress_bar = false")
         for image_hash, other in db.register("hashes", hashes).execute(_NEAR, [MAX_DISTANCE]).fetchall():
             near[image_hash].append(other)
 
@@ -84,9 +86,15 @@ def later_versions(rows: Iterable[Row]) -> set[str]:
 
 def work_of(paper: Row) -> tuple[str, str | None]:
     """The title and the first author's surname, as they stay the same from version to version."""
-    surname = slugify(paper["authors"][0]).rpartition("-")[2] if paper["authors"] else None
-    surname = None if "anonym" in str(paper["authors"]).lower() else surname
-    return slugify(paper["title"] or "", separator=""), surname
+    name = _words(paper["authors"][0]) if paper["authors"] else []
+    anonymous = not name or any(word.startswith("anonym") for word in name)
+    return "".join(_words(paper["title"] or "")), None if anonymous else name[-1]
+
+
+def _words(text: str) -> list[str]:
+    return re.findall(
+        r"[^\W_]+", re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text.casefold()))
+    )
 
 
 def may_be_one_person(surname: str | None, other: str | None) -> bool:

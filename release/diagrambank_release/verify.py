@@ -1,19 +1,20 @@
 """Check a release against its manifest and against the rules that it claims to follow."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from functools import partial
 from itertools import combinations
-from operator import itemgetter
 from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
-from huggingface_hub import metadata_load
+import yaml
+from huggingface_hub.repocard import REGEX_YAML_BLOCK
 
-from diagrambank import FEATURES, STAGED, Row, cell_of, layout
+from diagrambank import FEATURES, STAGED, Row, layout
 from diagrambank_card.card import config_list
 from diagrambank_release import assets, plan
 from diagrambank_release.assemble import count
@@ -23,7 +24,10 @@ from diagrambank_release.folder import Release
 from diagrambank_release.gate import QUOTED
 from diagrambank_release.manifest import File, Shard
 
-_COLUMNS = list({*plan.FIGURE_FACTS, *plan.PAPER_FACTS, *plan.STANDING} - {"recipe"})
+_SCHEMA = FEATURES.arrow_schema
+_JUDGED_ON = [*plan.FIGURE_FACTS, "overruled", "link_only"]
+_COMPARED = sorted({*plan.FIGURE_FACTS, *plan.PAPER_FACTS, *plan.STANDING} - {"recipe"})
+_GATED = ("image", *QUOTED)
 
 
 def verify(folder: str | Path) -> list[str]:
@@ -32,42 +36,28 @@ def verify(folder: str | Path) -> list[str]:
     # A partial copy is judged on what it holds.
     on_the_hub = [file for file in release.manifest.listed() if release.origin and release.origin.has(file)]
     absent = {file for file in on_the_hub if not (release.folder / file.path).exists()}
-    with ThreadPoolExecutor() as pool:
-        here = [file for file in release.manifest.listed() if file not in absent]
-        if faults := [*filter(None, pool.map(partial(_damage, release), here))]:
-            return faults
-    rows = {
-        shard: _read(release, shard)
-        for shard in release.manifest.shards
-        if not (shard.cell and shard in absent)
-    }
-    return [
-        *_strays(release),
-        *_card(release),
-        *(f"{shard.path}: {fault}" for shard in rows for fault in _shard(release, shard, rows[shard])),
-        *_standing(release, rows),
-        *_leaks(release, rows),
-    ]
+    with ThreadPoolExecutor(2) as pool:
+        # The files are hashed while the rows are judged. If one is damaged, that is all there is to say.
+        damage = pool.map(
+            partial(_damage, release), (f for f in release.manifest.listed() if f not in absent)
+        )
+        try:
+            faults = [*_strays(release), *_card(release), *_rows(release, absent)]
+        except (UserError, OSError, KeyError, pa.ArrowException) as error:
+            faults = [f"its rows cannot be read: {error}"]
+        return [*filter(None, damage)] or faults
 
 
 def _damage(release: Release, file: File) -> str | None:
     try:
         path = release.path(file)
-        if isinstance(file, Shard) and not pq.read_schema(path).equals(FEATURES.arrow_schema):
+        if isinstance(file, Shard) and not pq.read_schema(path).equals(_SCHEMA):
             return f"{path} does not have the declared columns"
     except UserError as error:
         return str(error)
     except pa.ArrowException:
         return f"{file.path} is not a Parquet file"
     return None
-
-
-def _read(release: Release, shard: Shard) -> list[Row]:
-    """A shard's rows, with each column that the gate may empty reduced to whether it is filled."""
-    file = pq.ParquetFile(release.folder / shard.path if release.holds(shard) else release.path(shard))
-    table = file.read([*_COLUMNS, *QUOTED, "image.path"])
-    filled = {name: pc.is_valid(table[name]) for name in ("image", *QUOTED)}
-    return pa.table({**{name: table[name] for name in _COLUMNS}, **filled}).to_pylist()
 
 
 def _strays(release: Release) -> Iterator[str]:
@@ -78,57 +68,85 @@ def _strays(release: Release) -> Iterator[str]:
 
 
 def _card(release: Release) -> Iterator[str]:
-    declared = (metadata_load(release.folder / "README.md") or {}).get("configs")
-    if declared != config_list(release.manifest.as_dict()):
-        yield "README.md does not list the configs and files that the manifest implies"
+    header = REGEX_YAML_BLOCK.search((release.folder / "README.md").read_text("utf-8", "replace"))
+    with suppress(yaml.YAMLError, TypeError, KeyError):
+        if header and yaml.load(header[2], yaml.CSafeLoader)["configs"] == config_list(
+            release.manifest.as_dict()
+        ):
+            return
+    yield "README.md does not list the configs and files that the manifest implies"
 
 
-def _shard(release: Release, shard: Shard, rows: list[Row]) -> Iterator[str]:
-    if (len(rows), sum(row["image"] for row in rows)) != (shard.rows, shard.images):
-        yield "its rows or images are not as many as the manifest says"
-    for row in rows:
-        withheld = plan.withheld(row, release.manifest)
-        if shard.cell and cell_of(row)._asdict() != dict(shard.cell):
-            yield f"{row['figure_id']} belongs to other splits than its shard"
-        if leaked := [name for name in withheld if row[name]]:
-            yield f"{row['figure_id']} holds its {leaked[0]}, which the licence gate forbids"
-        elif row["image"] != bool(shard.cell and not row["link_only"]):
-            yield f"{row['figure_id']} {'should not hold' if row['image'] else 'lacks'} its image"
-
-
-def _standing(release: Release, rows: dict[Shard, list[Row]]) -> Iterator[str]:
-    """Judge the candidates afresh, and hold every copy of each row to the outcome."""
-    candidates = [row for shard in rows if not shard.cell for row in rows[shard]]
+def _rows(release: Release, absent: Collection[File]) -> Iterator[str]:
+    """Judge the candidates afresh, and hold every shard to the outcome."""
+    manifest = release.manifest
+    stored = {
+        shard: _read(release, shard) for shard in manifest.shards if not (shard.cell and shard in absent)
+    }
+    candidates = [
+        row for shard in stored if not shard.cell for row in stored[shard].select(_JUDGED_ON).to_pylist()
+    ]
     if orphans := {row["paper_id"] for row in candidates} - release.papers.keys():
         yield f"paper {min(orphans)} has figures but no provenance"
         return
-    before_overrule = [row | (row["overruled"] or {}) for row in candidates]
-    fresh, shown = plan.settle(before_overrule, release.papers, release.manifest)
     unavailable = {row["figure_id"] for row in candidates if row["link_only"]}
-    for row in fresh:
+    for row in candidates:
+        row |= row["overruled"] or {}
+    rows, shown = plan.settle(candidates, release.papers, manifest)
+    for row in rows:
         row["link_only"] |= row["figure_id"] in unavailable  # an image that is allowed need not be at hand
-    yield from assets.faults(release, fresh)
-    if count(release.papers.values(), fresh, shown, release.manifest) != release.manifest.counts:
+    if count(release.papers.values(), rows, shown, manifest) != manifest.counts:
         yield "manifest.json: its counts are not those of the rows"
-    expected = {row["figure_id"]: row for row in fresh}
-    copies = Counter(row["figure_id"] for shard_rows in rows.values() for row in shard_rows)
-    due = Counter(expected.keys()) + Counter(row["figure_id"] for row in shown)
-    due -= Counter(figure_id for figure_id, shard in release.shard_of.items() if shard not in rows)
-    for figure_id in sorted((copies - due) + (due - copies)):
-        yield f"{figure_id} is stored {copies[figure_id]} times, not {due[figure_id]}"
-    for shard, shard_rows in rows.items():
-        for row in shard_rows:
-            right = expected.get(row["figure_id"], row)
-            if wrong := sorted(name for name in _COLUMNS if row[name] != right[name]):
-                yield f"{shard.path}: {row['figure_id']} has the wrong {', '.join(wrong)}"
+
+    planned = {(shard.stem, shard.recipe, shard.prefix): shard for shard in plan.cut(rows, shown)}
+    for shard in manifest.shards:
+        due = planned.pop((shard.path.rpartition("-")[0], shard.recipe, shard.prefix), None)
+        if not due or (due.cell and due.cell._asdict()) != (shard.cell and dict(shard.cell)):
+            yield f"{shard.path}: no rows belong to the splits that the manifest gives it"
+        elif shard in stored:
+            yield from (f"{shard.path}: {fault}" for fault in _shard(release, shard, stored[shard], due.rows))
+    yield from (f"{shard.rows[0]['figure_id']} is in no shard of its splits" for shard in planned.values())
+    yield from _leaks(release, stored)
+    yield from assets.faults(release, rows)
 
 
-def _leaks(release: Release, rows: dict[Shard, list[Row]]) -> Iterator[str]:
-    papers = {shard.path: set(map(itemgetter("paper_id"), rows[shard])) for shard in rows}
+def _read(release: Release, shard: Shard) -> pa.Table:
+    """A shard's rows, with each column that the gate may empty reduced to whether it is filled."""
+    file = pq.ParquetFile(release.folder / shard.path if release.holds(shard) else release.path(shard))
+    table = file.read([*_COMPARED, *QUOTED, "image.path"], use_threads=False)
+    filled = {name: pc.is_valid(table[name]) for name in _GATED}
+    return pa.table({name: table[name] for name in _COMPARED} | filled)
+
+
+def _shard(release: Release, shard: Shard, table: pa.Table, due: Sequence[Row]) -> Iterator[str]:
+    ids, filled = table["figure_id"].to_pylist(), table.select(_GATED).to_pylist()
+    if (len(ids), sum(row["image"] for row in filled)) != (shard.rows, shard.images):
+        yield "its rows or images are not as many as the manifest says"
+    by_id = {row["figure_id"]: row for row in due}
+    if sorted(ids) != sorted(by_id):
+        copies, wanted = Counter(ids), Counter(by_id.keys())
+        yield from (
+            f"{i} is in it {copies[i]} times, not {wanted[i]}" for i in (copies - wanted) + (wanted - copies)
+        )
+        return
+    right = [by_id[figure_id] for figure_id in ids]
+    for row, has in zip(right, filled, strict=True):
+        if leaked := [name for name in plan.withheld(row, release.manifest) if has[name]]:
+            yield f"{row['figure_id']} holds its {leaked[0]}, which the licence gate forbids"
+        elif has["image"] != bool(shard.cell and not row["link_only"]):
+            yield f"{row['figure_id']} {'should not hold' if has['image'] else 'lacks'} its image"
+    expected = pa.Table.from_pylist(right, table.select(_COMPARED).schema)
+    if wrong := [name for name in _COMPARED if not table[name].equals(expected[name])]:
+        first = next(i for i, a, b in zip(ids, table[wrong[0]], expected[wrong[0]], strict=True) if a != b)
+        yield f"it has the wrong {', '.join(wrong)}, as on {first}"
+
+
+def _leaks(release: Release, stored: dict[Shard, pa.Table]) -> Iterator[str]:
+    papers = {shard.path: set(table["paper_id"].to_pylist()) for shard, table in stored.items() if shard.cell}
     for config, splits in layout(release.manifest.as_dict()).items():
         if "test" in splits:
             sides = {
-                name: set().union(*(papers.get(s["path"], ()) for s in shards))
+                name: set().union(*(papers.get(shard["path"], ()) for shard in shards))
                 for name, shards in splits.items()
             }
             for a, b in combinations(sides, 2):

@@ -11,14 +11,14 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from diagrambank_builder.classify import checkpoints
-from diagrambank_builder.classify.encoder import _open
+from diagrambank_builder.classify.encoder import open_model
 from diagrambank_builder.classify.precision import Int8Linear, best_device, best_precision, float_type
 
 
 class TextTower:
     def __init__(self, name: str, revision: str) -> None:
         torch.set_num_threads(1)  # the other core searches the texts meanwhile
-        self.model, self.tokenizer = _open(checkpoints.fetch(name, revision)[0], name)
+        self.model, self.tokenizer = open_model(checkpoints.fetch(name, revision)[0], name)
         del self.model.visual
         self.device, tower = best_device(), getattr(self.model, "text", None)
         precision = best_precision("auto", self.device, quantisable=_is_siglip(tower))

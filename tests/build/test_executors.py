@@ -16,6 +16,11 @@ def test_a_worker_that_dies_costs_only_its_input():
     assert results == {code: Failure("crashed", f"its worker died with exit code {code}") for code in (3, 4)}
 
 
+def test_a_bug_that_one_input_meets_costs_only_that_input():
+    results = dict(LocalExecutor(1).run(int, ["x", "1"], timeout=30))
+    assert results["1"] == 1 and results["x"].detail.startswith("ValueError")
+
+
 def test_an_error_that_is_not_the_inputs_fault_is_raised(tmp_path):
     with pytest.raises(FileNotFoundError):
         list(LocalExecutor(1).run(os.rmdir, [tmp_path / "nowhere"], timeout=30))

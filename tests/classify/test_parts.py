@@ -7,7 +7,7 @@ from diagrambank_builder.classify import precision
 from diagrambank_builder.classify.head import Head, project
 from diagrambank_builder.classify.scores import Scores, scores_from, settled
 from diagrambank_builder.classify.settings import SHIPPED_HEAD
-from diagrambank_builder.classify.streams import threaded
+from diagrambank_release.streams import threaded
 
 HEAD = Head.load(SHIPPED_HEAD)
 

@@ -53,9 +53,9 @@ def setting(**columns):
         ("data/candidates/other", setting(figure_text="words"), "holds its figure_text"),
         ("data/other", setting(redistributable=True, license="MIT"), "wrong license, redistributable"),
         ("data/mockml", setting(image=None), "lacks its image"),
-        ("data/mockml", setting(year=1999), "belongs to other splits"),
+        ("data/mockml", setting(year=1999), "wrong year, as on open_fig1"),
         ("data/mockml", setting(paper_id="closed"), "paper closed is in both train and test"),
-        ("data/mockml", lambda table: pa.concat_tables([table, table]), "stored 3 times, not 2"),
+        ("data/mockml", lambda table: pa.concat_tables([table, table]), "in it 2 times, not 1"),
         ("data/mockml", lambda table: table.drop_columns("tldr"), "declared columns"),
     ],
 )

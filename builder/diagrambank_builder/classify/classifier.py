@@ -15,8 +15,8 @@ from diagrambank_builder.classify.head import Head, project
 from diagrambank_builder.classify.looks import Look
 from diagrambank_builder.classify.scores import Scores, scores_from, settled
 from diagrambank_builder.classify.settings import Settings, head_file, pin
-from diagrambank_builder.classify.streams import threaded
 from diagrambank_release.errors import UserError
+from diagrambank_release.streams import threaded
 
 Key = TypeVar("Key")
 

@@ -33,7 +33,7 @@ class Encoder:
         # processes, and would make sums depend on their number.
         torch.set_num_threads(1)
         folder, self.sha256 = checkpoints.fetch(settings.model, settings.revision)
-        model, tokenizer = _open(folder, settings.model)
+        model, tokenizer = open_model(folder, settings.model)
         trunk: Any = getattr(model.visual, "trunk", None)
         self.depth = len(trunk.blocks) if type(trunk) is VisionTransformer else 0
         self.device = best_device()
@@ -89,7 +89,7 @@ class _Uninitialised(TorchFunctionMode):
         return func(*args, **(kwargs or {}))
 
 
-def _open(folder: Path, name: str) -> tuple[Any, Callable]:
+def open_model(folder: Path, name: str) -> tuple[Any, Callable]:
     for library in ("open_clip", "timm", "transformers"):
         logging.getLogger(library).setLevel(logging.ERROR)
     try:

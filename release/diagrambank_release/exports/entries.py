@@ -71,7 +71,7 @@ def _rewritten(supplied: str, key: str) -> str:
         role.lower(): " and ".join(filter(None, map(_name, people))) for role, people in entry.persons.items()
     }
     fields |= {name: _safe(given[name]) for name in _PRINTED if name in given}
-    fields |= {name: bibtex._verbatim(_unescaped(given[name])) for name in _LINKS if name in given}
+    fields |= {name: bibtex.escape_link(_unescaped(given[name])) for name in _LINKS if name in given}
     if not fields.get("title") or not entry.type.isalpha():
         raise ValueError("not a usable entry")
     return bibtex.format_entry(entry.type, key, fields | {"title": f"{{{fields['title']}}}"})
@@ -81,7 +81,9 @@ def _name(person: Person) -> str:
     if str(person) == "others":
         return "others"
     parts = (person.prelast_names + person.last_names, person.lineage_names, person.bibtex_first_names)
-    words = [[bibtex._name(text) for word in part if (text := _plain(word).strip(" -"))] for part in parts]
+    words = [
+        [bibtex.escape_name(text) for word in part if (text := _plain(word).strip(" -"))] for part in parts
+    ]
     return ", ".join(" ".join(f"{{{w}}}" if " " in w else w for w in part) for part in words if part)
 
 
@@ -90,7 +92,7 @@ def _safe(latex: str) -> str:
     if _ORDINARY.fullmatch(latex.removeprefix("{").removesuffix("}")):
         return latex.strip("{}")
     parts = _SIMPLE_MATHS.split(latex)
-    return "".join(part if n % 2 else bibtex._escape(_plain(part)) for n, part in enumerate(parts))
+    return "".join(part if n % 2 else bibtex.escape(_plain(part)) for n, part in enumerate(parts))
 
 
 def _plain(latex: str) -> str:

@@ -6,15 +6,18 @@ from dataclasses import dataclass
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
+from more_itertools import flatten
 
 import diagrambank
 from diagrambank import Row, cell_of
-from diagrambank_release import plan
+from diagrambank_release import plan, takedowns
 from diagrambank_release.credit import credit_line
 from diagrambank_release.errors import UserError
-from diagrambank_release.folder import _PLACING, Release
+from diagrambank_release.folder import PLACING, Release
+from diagrambank_release.manifest import Takedown
 
 _BATCH = 100
+_FINGERPRINT = ("figure_id", "paper_id", "image_hash", "width", "height")
 
 
 @dataclass(frozen=True)
@@ -35,53 +38,59 @@ class Selection:
 
 
 class Rows:
-    def __init__(self, release: Release, selection: Selection) -> None:
+    """`later` are takedowns that were made after this release. They hold for its rows as well."""
+
+    def __init__(self, release: Release, selection: Selection, later: Sequence[Takedown] = ()) -> None:
         self.release, self.selection = release, selection
         self.is_private = selection.private and release.manifest.kind == "private"
         manifest = release.manifest.as_dict()
-        self._protocol: Row = {"holdout": selection.holdout, "temporal": selection.temporal}
-        self._filters: Row = {
-            "min_confidence": selection.min_confidence,
-            "paths": selection.paths or None,
-            "licenses": selection.licenses or None,
-            "require_image": selection.require_image,
-        }
         try:
-            self._config, splits = diagrambank._choose(manifest, selection.config, **self._protocol)
-            self._condition = diagrambank._condition(manifest, **self._filters)
+            self._config, splits = diagrambank.choose(
+                manifest, selection.config, selection.holdout, selection.temporal
+            )
+            self._filter = diagrambank.row_filter(
+                manifest,
+                selection.min_confidence,
+                selection.paths or None,
+                selection.licenses or None,
+                selection.require_image,
+            )
         except ValueError as error:
             raise UserError(str(error)) from None
+        if selection.require_image and selection.config == "candidates":
+            raise UserError("candidates has no images: choose another --config, or leave out --require-image")
         if unknown := [name for name in selection.splits if name not in splits]:
             raise UserError(f"{selection.config} has no split {unknown[0]!r}; it has {', '.join(splits)}")
         self.splits = {name: splits[name] for name in splits if name in (selection.splits or splits)}
         self.most = sum(shard["rows"] for shards in self.splits.values() for shard in shards)
+        figures = release.candidates(_FINGERPRINT).to_pylist() if later else []
+        self._removals = takedowns.removals(figures, release.papers, later)
 
     def of(self, split: str, *, images: bool = True) -> Iterator[Row]:
         """Each row with its `credit`. Its `image` is the stored bytes, or None."""
         terms = self.release.manifest.revised(kind="private" if self.is_private else "public")
-        for batch in self._with_images(split) if images else self._without_images(split):
-            for row in batch.to_pylist():
-                row["image"] = row["image"]["bytes"] if row.get("image") else None
-                if withheld := plan.withheld(row, terms):
-                    row.update(dict.fromkeys(withheld), link_only=True)
-                if not (self.selection.require_image and row["link_only"]):
-                    yield row | {"credit": credit_line(row)}
+        read = self._from_own_shards if images or self._config.view == "candidates" else self._from_candidates
+        for row in flatten(batch.to_pylist() for batch in read(split)):
+            if (removal := self._removals.get(row["figure_id"])) == "rows":
+                continue
+            if removal:
+                row.update(restriction="taken_down", redistributable=False)
+            row["image"] = row["image"] and row["image"]["bytes"]
+            if withheld := plan.withheld(row, terms):
+                row.update(dict.fromkeys(withheld), link_only=True)
+            if not (self.selection.require_image and row["link_only"]):
+                yield row | {"credit": credit_line(row)}
 
-    def _with_images(self, split: str) -> Iterator[pa.Table]:
+    def _from_own_shards(self, split: str) -> Iterator[pa.RecordBatch]:
         paths = {shard["path"] for shard in self.splits[split]}
         for shard in self.release.manifest.shards:
             if shard.path in paths:
-                self.release.path(shard)  # fetches it if need be, and refuses it if it is damaged
-        streams = diagrambank.load(
-            self.selection.config, self.release.folder, streaming=True, **self._protocol, **self._filters
-        )
-        return streams[split].with_format("arrow").iter(_BATCH)
+                batches = pq.ParquetFile(self.release.path(shard)).iter_batches(_BATCH)
+                yield from (batch.filter(self._filter) for batch in batches)
 
-    def _without_images(self, split: str) -> Iterator[pa.RecordBatch]:
-        """The same rows from the `candidates` shards, so that a partial copy fetches no image."""
-        everything = self._config.view == "candidates"
+    def _from_candidates(self, split: str) -> Iterator[pa.RecordBatch]:
+        """The same rows without their images, so that a partial copy fetches none."""
         for path in self.release.candidate_files:
-            placed = pq.read_table(path, columns=list(_PLACING), filters=self._condition).to_pylist()
-            ids = [r["figure_id"] for r in placed if everything or self._config.split_of(cell_of(r)) == split]
-            if ids:
+            placed = pq.read_table(path, columns=list(PLACING), filters=self._filter).to_pylist()
+            if ids := [row["figure_id"] for row in placed if self._config.split_of(cell_of(row)) == split]:
                 yield from pq.read_table(path, filters=pc.field("figure_id").isin(ids)).to_batches(_BATCH)
