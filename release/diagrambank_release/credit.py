@@ -29,7 +29,7 @@ def credit_line(row: Row) -> str:
     title = f"“{row['title']}”" if row.get("title") else "an untitled paper"
     authors = f" by {_names(row['authors'])}" if row.get("authors") else ""
     published = " ".join(str(part) for part in (row.get("venue"), row.get("year")) if part)
-    work = ", ".join(filter(None, [f"{figure} from {title}{authors}", published, _link(row)]))
+    work = ", ".join(filter(None, [f"{figure} from {title}{authors}", published, link(row)]))
     return " ".join(f"{work}. {_terms(row)}".split())
 
 
@@ -38,7 +38,8 @@ def _names(authors: list[str]) -> str:
     return " and ".join(filter(None, [", ".join(authors[:-1]), authors[-1]]))
 
 
-def _link(row: Row) -> str | None:
+def link(row: Row) -> str | None:
+    """Where the paper can be read."""
     if row.get("source_url"):
         return row["source_url"]
     if row.get("doi"):

@@ -32,10 +32,11 @@ class Origin(Strict):
 
     @classmethod
     def of(cls, folder: Path) -> "Origin | None":
-        for promised in folder.glob(".origin-*.json"):
+        # A pull saves `.origin-HASH.json` first. It counts once the card names the manifest of that hash.
+        for pending in folder.glob(".origin-*.json"):
             with suppress(FileNotFoundError):
-                if promised.stem.removeprefix(".origin-").encode() in (folder / "README.md").read_bytes():
-                    promised.replace(folder / NAME)
+                if pending.stem.removeprefix(".origin-").encode() in (folder / "README.md").read_bytes():
+                    pending.replace(folder / NAME)
         try:
             return cls.model_validate_json((folder / NAME).read_bytes())
         except FileNotFoundError:
@@ -45,8 +46,8 @@ class Origin(Strict):
 
     def save(self, folder: Path, *, once_card_names: str | None = None) -> None:
         """Record it now, or in the same instant as the card that commits the manifest of that hash."""
-        for broken_promise in folder.glob(".origin-*.json"):
-            broken_promise.unlink()
+        for never_committed in folder.glob(".origin-*.json"):
+            never_committed.unlink()
         with replacing(folder / (f".origin-{once_card_names}.json" if once_card_names else NAME)) as out:
             out.write(self.model_dump_json().encode())
 

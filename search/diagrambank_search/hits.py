@@ -34,7 +34,7 @@ class Hit:
 
     @classmethod
     def of(cls, row: Row, score: float | None = None, duplicates: list[str] | None = None) -> "Hit":
-        line, link = credit.credit_line(row), credit._link(row)
+        line, link = credit.credit_line(row), credit.link(row)
         return cls(
             score=score,
             credit=f"{line} {PRIVATE_COPY}" if row["has_image"] and not row["redistributable"] else line,

@@ -152,6 +152,7 @@ def test_an_export_replaces_nothing(public, tmp_path, monkeypatch):
         (["--split", "test"], "no split 'test'; it has train"),
         (["--license", "MIT"], "passes these filters"),
         (["--config", "candidates"], "`export jsonl`"),
+        (["--config", "candidates", "--require-image"], "candidates has no images"),
     ],
 )
 def test_a_choice_of_nothing_is_explained_and_leaves_nothing(public, tmp_path, options, cause):

@@ -45,6 +45,12 @@ def test_moving_the_temporal_years_moves_rows_whose_shards_stay(unpushed, bo):
     }
 
 
+def test_an_empty_list_differs_from_null(tmp_path):
+    a = release_of(tmp_path / "a", [paper("one", {"figure_context": []})])
+    b = release_of(tmp_path / "b", [paper("one", {"figure_context": None})])
+    assert diff(a, b).rows.changed == {"one_fig1": ["figure_context"]}
+
+
 def test_a_damaged_shard_or_a_wrong_name_is_explained(hub, unpushed, bo):
     changed = release_of(shutil.copytree(unpushed, bo), [paper("new", year=2025)])
     shard = next(shard for shard in changed.manifest.shards if "mockml-2025" in shard.path)

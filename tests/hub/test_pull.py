@@ -47,6 +47,31 @@ def test_a_later_pull_fetches_only_what_changed_or_is_damaged(hub, ada, bo):
     assert visible(files_of(bo)) == visible(hub.files(REPO, "v1"))
 
 
+def test_a_folder_that_is_only_behind_needs_no_force(hub, ada, bo):
+    pull(REPO, bo)
+    take_down(ada, "refused", "rows")
+    release_of(ada, [paper("new", year=2025)])
+    push(ada, REPO)
+    assert f"run `diagrambank pull {REPO}`, and push" in run("push", REPO, "--release", bo).output
+    assert pull(REPO, bo).papers_removed == []
+    assert "(1, such as new): if they are yours" in run("pull", f"{REPO}@v1", "--out", bo).output
+
+
+def test_a_damaged_table_of_papers_is_fetched_again(hub, ada):
+    (ada / Release.open(ada).manifest.files["papers"].path).write_bytes(b"x")
+    assert pull(REPO, ada).fetched == 1 and verify(ada) == []
+
+
+def test_an_export_of_an_old_revision_honours_later_takedowns(hub, ada):
+    take_down(ada, "seen")
+    take_down(ada, "middle", "rows")
+    push(ada, REPO)
+    for revision in ("v1", "v2"):
+        assert run("export", "jsonl", "--release", f"{REPO}@{revision}", "--out", revision).exit_code == 0
+    old, new = (files_of(Path(name)) | {"README.md": b""} for name in ("v1", "v2"))
+    assert old == new and picture("old/1") in old.values() and picture("seen/1") not in old.values()
+
+
 def test_one_config_is_enough_for_datasets_to_load_it(hub, ada, bo):
     done = pull(REPO, bo, configs=["high_confidence"])
     assert done.absent and not any("rejected" in path for path in sent(hub))
@@ -94,7 +119,8 @@ def test_two_maintainers_keep_each_others_rows_takedowns_and_overrules(hub, ada,
     with pytest.raises(UserError, match="work that was not pushed"):
         pull(REPO, bo)
     assert files_of(bo) == before
-    assert pull(REPO, bo, metadata_only=True, force=True).unpushed
+    forced = pull(REPO, bo, metadata_only=True, force=True)
+    assert forced.unpushed and forced.papers_removed == ["bos"]
     release_of(bo, [paper("bos", year=2025)])
     push(bo, REPO)
 
@@ -212,6 +238,7 @@ def test_wrong_names_are_explained(hub, ada, monkeypatch):
         (["lab/nothing"], "no such dataset"),
         (["lab/other"], "has no manifest.json"),
         ([REPO, "--revision", "v9"], "no such revision"),
+        ([f"{REPO}@v1", "--revision", "v9"], "either after the @"),
         ([REPO, "--config", "holdout_icml"], "it has "),
     ]:
         assert cause in run("pull", *arguments).output

@@ -124,8 +124,8 @@ def _export(
         return
     rows = ", ".join(f"{split} {count:,}" for split, count in done.rows.items())
     say(f"Wrote {out}: rows in {rows}; images {done.images:,}.")
-    if done.link_only:
+    if done.link_only and images:
         fate = "left out" if format.needs_images else "written without one"
-        say(f"Rows with no image that may be shared were {fate}: {done.link_only:,}.")
+        say(f"Link-only rows, which have no image that may be shared, were {fate}: {done.link_only:,}.")
     if done.private:
         say("This export is private: do not share it.")

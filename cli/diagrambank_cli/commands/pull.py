@@ -11,7 +11,7 @@ from diagrambank_cli.options import PATH
 
 
 @click.command()
-@click.argument("repo", metavar="ORG/NAME")
+@click.argument("repo", metavar="ORG/NAME[@REVISION]")
 @click.option("--out", type=PATH, default="diagrambank", show_default=True)
 @click.option(
     "--config", "configs", multiple=True, help="Fetch only what this config needs. May be repeated."
@@ -40,8 +40,13 @@ def pull(repo: str, out: Path, as_json: bool, **options: Any) -> None:
         return
     left = f", {done.absent:,} left on the Hub" if done.absent else ""
     say(
-        f"Pulled {repo} at {done.commit[:12]} into {out}: {done.fetched:,} files fetched "
+        f"Pulled {done.repo} at {done.commit[:12]} into {out}: {done.fetched:,} files fetched "
         f"({tqdm.format_sizeof(done.bytes, 'B')}){left}."
     )
     if done.unpushed:
-        say(f"{out} keeps changes of its own that this revision lacks: `diagrambank diff` shows them.")
+        say(f"{out} keeps changes of its own: `diagrambank diff {done.repo} {out}` shows them.")
+    if removed := done.papers_removed:
+        say(
+            f"Papers that this revision lacks have left {out} ({len(removed):,}, such as {removed[0]}): "
+            "if they are yours, build them again before you push."
+        )

@@ -18,7 +18,7 @@ from diagrambank_release.errors import UserError
 from diagrambank_release.exports.entries import entries
 from diagrambank_release.exports.formats import Format
 from diagrambank_release.exports.rows import Rows, Selection
-from diagrambank_release.hub.remote import Progress, opened, silent
+from diagrambank_release.hub.remote import Progress, later_takedowns, opened, silent
 
 _UNFINISHED = ".unfinished-export-"
 _README = """\
@@ -58,13 +58,13 @@ def export(
     if Path(source).resolve() in out.resolve().parents:  # where no takedown would find it
         raise UserError(f"{out} lies inside the release: name another --out")
     with new_folder(out) as folder, opened(source, folder.parent) as release:
-        chosen = Rows(release, selection)
-        done, paper_ids, most, seen = Exported(release.sha256, chosen.is_private), set(), chosen.most, 0
+        chosen = Rows(release, selection, later_takedowns(source, release))
+        done, paper_ids, seen = Exported(release.sha256, chosen.is_private), set(), 0
 
         def counted(split: str) -> Iterator[Row]:
             nonlocal seen
             for row in chosen.of(split, images=images):
-                progress("Exporting", seen := seen + 1, most)
+                progress("Exporting", seen := seen + 1, chosen.most)
                 done.link_only += row["link_only"]
                 if row["image"] or not format.needs_images:
                     done.rows[split] = done.rows.get(split, 0) + 1

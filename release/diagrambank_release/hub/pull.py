@@ -5,7 +5,7 @@ folder's own takedowns and is verified there, and only then does its card replac
 """
 
 import shutil
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,9 +18,10 @@ from diagrambank_release.draft import drafting, strays
 from diagrambank_release.errors import UserError
 from diagrambank_release.files import locked, sha256_of
 from diagrambank_release.folder import Release
-from diagrambank_release.hub.remote import CARD, MANIFEST, Progress, Remote, silent
+from diagrambank_release.hub.remote import CARD, MANIFEST, Progress, Remote, silent, takedowns_beyond
 from diagrambank_release.manifest import File, Manifest, Shard
 from diagrambank_release.origin import Origin
+from diagrambank_release.takedowns import removed_papers
 from diagrambank_release.verify import verify
 
 _AT_ONCE = 8
@@ -38,6 +39,8 @@ class Pull:
     bytes: int
     absent: int
     """Files that were left on the Hub."""
+    papers_removed: list[str]
+    """Papers that the folder held and no longer does, though no takedown names them."""
 
 
 def pull(
@@ -50,29 +53,33 @@ def pull(
     force: bool = False,
     progress: Progress = silent,
 ) -> Pull:
+    repo, _, pinned = repo.partition("@")
+    if pinned and revision:
+        raise UserError("give the revision either after the @ or with --revision")
     if configs and metadata_only:
         raise UserError("choose either --config or --metadata-only")
-    local, remote = Release.at(folder), Remote.at(repo, revision)
+    local, remote = Release.at(folder), Remote.at(repo, pinned or revision)
     with remote.release() as published:
         origin = remote.origin(published)
         wanted = _wanted(published.manifest, configs, metadata_only)
         if local and not force and _keeps_its_work(local, published):
             with drafting(folder, local):
                 origin.save(folder)
-                wanted = [
-                    file for file in _wanted(local.manifest, configs, metadata_only) if origin.has(file)
-                ]
-                return _outcome(origin, folder, _fetch(origin, wanted, folder, progress))
+                on_the_hub = [*filter(origin.has, _wanted(local.manifest, configs, metadata_only))]
+                return _outcome(origin, folder, _fetch(origin, on_the_hub, folder, progress))
         if lacking := [file.path for file in wanted if not origin.has(file)]:
             raise UserError(f"{repo}/{lacking[0]} is missing or damaged: tell the dataset's maintainers")
-        if (folder / STAGED / MANIFEST).exists():  # finish what a killed command committed
-            _settle(folder, local)
+        if (folder / STAGED / MANIFEST).exists():  # a killed command may have committed it
+            _finish_commit(folder, local)
         with locked(folder):
             if Release.at(folder) != local:
                 raise UserError(f"another command changed {folder} meanwhile: run this one again")
-            incoming = _begin(published, origin, folder / STAGED / "incoming")
+            held = _papers_of(local)
+            incoming = _begin(published, folder / STAGED / "incoming")
             with remote.named(incoming.folder):
-                fetched = _gather(incoming, _wanted(incoming.manifest, (), True), folder, progress)
+                metadata = _wanted(incoming.manifest, (), metadata_only=True)
+                _copy_held(metadata, folder, incoming.folder)
+                fetched = _fetch(origin, metadata, incoming.folder, progress)
                 incoming = _with_own_terms(incoming, local)
                 # A takedown may have emptied a config, and names new shards for the others.
                 still = [name for name in configs if name in layout(incoming.manifest.as_dict())]
@@ -80,9 +87,21 @@ def pull(
                 fetched += _fetch(origin, _lacking(wanted, folder), incoming.folder, progress)
                 if faults := verify(incoming.folder):
                     raise UserError(f"{repo} failed verification, so nothing was changed: {faults[0]}")
+            removed = held.keys() - incoming.papers.keys() - removed_papers(held, incoming.manifest.takedowns)
             _land(incoming, origin, folder)
-    _settle(folder, Release.open(folder))
-    return _outcome(origin, folder, fetched)
+    _finish_commit(folder, Release.open(folder))
+    return _outcome(origin, folder, fetched, removed)
+
+
+def _papers_of(local: Release | None) -> dict[str, Row]:
+    """None of the sample's, and none from a damaged table, which a pull is there to mend."""
+    if (
+        not local
+        or local.manifest.kind == "sample"
+        or _lacking([local.manifest.files["papers"]], local.folder)
+    ):
+        return {}
+    return local.papers
 
 
 def _keeps_its_work(local: Release, published: Release) -> bool:
@@ -118,10 +137,10 @@ def _with_own_terms(incoming: Release, local: Release | None) -> Release:
         return incoming
     ours, theirs = local.manifest, incoming.manifest
     base = local.origin.overrules if local.origin else {}
-    changed = {key: ours.overrules.get(key) for key in base | ours.overrules}
-    changed = {key: fate for key, fate in changed.items() if fate != base.get(key)}
+    now = dict.fromkeys(base) | ours.overrules  # None where it was undone
+    changed = {figure_id: fate for figure_id, fate in now.items() if fate != base.get(figure_id)}
     terms = theirs.revised(
-        takedowns=[*theirs.takedowns, *(item for item in ours.takedowns if item not in theirs.takedowns)],
+        takedowns=[*theirs.takedowns, *takedowns_beyond(local, incoming)],
         overrules={key: fate for key, fate in (theirs.overrules | changed).items() if fate},
     )
     if terms == theirs.revised():
@@ -137,7 +156,8 @@ def _with_own_terms(incoming: Release, local: Release | None) -> Release:
     return write_release(incoming.folder, incoming, contents, incoming.folder / ".scratch")
 
 
-def _begin(published: Release, origin: Origin, folder: Path) -> Release:
+def _begin(published: Release, folder: Path) -> Release:
+    """The published card and manifest, beside the sound files that a killed pull left."""
     shutil.rmtree(folder / STAGED, ignore_errors=True)
     shutil.copytree(published.folder, folder, dirs_exist_ok=True)
     incoming = Release.open(folder)
@@ -147,13 +167,10 @@ def _begin(published: Release, origin: Origin, folder: Path) -> Release:
     return incoming
 
 
-def _gather(incoming: Release, files: list[File], folder: Path, progress: Progress) -> list[File]:
-    """Copy what the folder has of these files, and fetch the rest."""
-    assert incoming.origin
-    for file in set(files) - set(_lacking(files, folder)):
-        (incoming.folder / file.path).parent.mkdir(parents=True, exist_ok=True)
-        shutil.copyfile(folder / file.path, incoming.folder / file.path)
-    return _fetch(incoming.origin, files, incoming.folder, progress)
+def _copy_held(files: list[File], source: Path, target: Path) -> None:
+    for file in set(files) - set(_lacking(files, source)):
+        (target / file.path).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(source / file.path, target / file.path)
 
 
 def _lacking(files: list[File], folder: Path) -> list[File]:
@@ -184,12 +201,13 @@ def _land(incoming: Release, origin: Origin, folder: Path) -> None:
     (incoming.folder / CARD).replace(folder / CARD)
 
 
-def _settle(folder: Path, release: Release | None) -> None:
+def _finish_commit(folder: Path, release: Release | None) -> None:
+    """An empty draft moves the staged files into place, and clears away the old release's."""
     with drafting(folder, release):
         pass
 
 
-def _outcome(origin: Origin, folder: Path, fetched: list[File]) -> Pull:
+def _outcome(origin: Origin, folder: Path, fetched: list[File], removed: Iterable[str] = ()) -> Pull:
     release = Release.open(folder)
     return Pull(
         repo=origin.repo,
@@ -199,4 +217,5 @@ def _outcome(origin: Origin, folder: Path, fetched: list[File]) -> Pull:
         fetched=len(fetched),
         bytes=sum(file.bytes for file in fetched),
         absent=sum(not release.holds(file) for file in release.manifest.listed()),
+        papers_removed=sorted(removed),
     )

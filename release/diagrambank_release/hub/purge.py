@@ -8,7 +8,7 @@ from huggingface_hub.hf_api import LFSFileInfo
 
 from diagrambank_release.errors import UserError
 from diagrambank_release.folder import Release
-from diagrambank_release.hub.remote import Remote
+from diagrambank_release.hub.remote import Remote, takedowns_beyond
 from diagrambank_release.hub.tags import tag_version, tags_of
 from diagrambank_release.origin import reaching
 
@@ -28,7 +28,7 @@ class Purge:
 def plan_purge(repo: str, folder: Path) -> Purge:
     head, local, api = Remote.at(repo), _copy_of(repo, folder), HfApi()
     with head.release() as published:
-        if local and any(item not in published.manifest.takedowns for item in local.manifest.takedowns):
+        if local and takedowns_beyond(local, published):
             raise UserError(f"{folder} has a takedown that {repo} lacks: push it before you purge")
         served = {file.sha256 for file in published.manifest.listed()}
         shards = {shard.path for shard in published.manifest.shards}  # named by their hash: a second guard

@@ -8,7 +8,7 @@ from huggingface_hub import CommitOperation, CommitOperationAdd, CommitOperation
 from diagrambank_release.draft import drafting
 from diagrambank_release.errors import UserError
 from diagrambank_release.folder import Release
-from diagrambank_release.hub.remote import CARD, MANIFEST, Remote
+from diagrambank_release.hub.remote import CARD, MANIFEST, Remote, takedowns_beyond
 from diagrambank_release.hub.tags import tag_version, tags_of, version
 from diagrambank_release.origin import reaching
 from diagrambank_release.takedowns import removed_papers
@@ -77,11 +77,12 @@ def _plan(release: Release, repo: str, head: Remote | None, prune: bool) -> Push
         with head.release() as published:
             if is_new := published.sha256 != release.sha256:
                 _require_successor(release, head, published, prune)
-            old = published.manifest
             there = set(head.origin(published).files.items())
             unlisted = head.files.keys() - {file.path for file in listed}
-            plan.deletions = sorted(file.path for file in old.listed() if file.path in unlisted)
-            plan.new_takedowns = sum(item not in old.takedowns for item in release.manifest.takedowns)
+            plan.deletions = sorted(
+                file.path for file in published.manifest.listed() if file.path in unlisted
+            )
+            plan.new_takedowns = len(takedowns_beyond(release, published))
     elif head and (others := sorted(p for p in head.files if p != CARD and not p.startswith("."))):
         raise UserError(f"{repo} holds something other than a release, such as {others[0]}: name another")
     plan.uploads = {file.path: file.bytes for file in listed if (file.path, file.sha256) not in there}
@@ -95,31 +96,29 @@ def _plan(release: Release, repo: str, head: Remote | None, prune: bool) -> Push
 
 def _require_successor(release: Release, head: Remote, published: Release, prune: bool) -> None:
     """The release must have been built on the published one, and must undo none of it by accident."""
-    origin = release.origin
-    if not origin or origin.repo.lower() != head.repo.lower():
-        raise UserError(
-            f"{head.repo} holds a release that {release.folder} was not built on: "
-            f"run `diagrambank pull {head.repo} --force`, build again, and push"
-        )
+    origin, repo = release.origin, head.repo
+    if not origin or origin.repo.lower() != repo.lower():
+        raise UserError(f"{repo} holds a release that {release.folder} was not built on: {_catch_up(repo)}")
     if origin.commit != head.commit:
-        raise _overtaken(head.repo, same_release=origin.manifest_sha256 == published.sha256)
-    if any(takedown not in release.manifest.takedowns for takedown in published.manifest.takedowns):
-        raise UserError(
-            f"{head.repo} records a takedown that {release.folder} lacks: "
-            f"run `diagrambank pull {head.repo} --force`, build again, and push"
-        )
+        raise _overtaken(repo, both_changed=origin.manifest_sha256 not in (release.sha256, published.sha256))
+    if takedowns_beyond(published, release):
+        raise UserError(f"{repo} records a takedown that {release.folder} lacks: {_catch_up(repo)}")
     taken_down = removed_papers(published.papers, release.manifest.takedowns)
     lost = sorted(published.papers.keys() - release.papers.keys() - taken_down)
     if lost and not prune:
         raise UserError(
-            f"this would remove papers from {head.repo} that no takedown names ({len(lost):,}, such as "
+            f"this would remove papers from {repo} that no takedown names ({len(lost):,}, such as "
             f"{lost[0]}): add --prune if you mean that"
         )
 
 
-def _overtaken(repo: str, *, same_release: bool = False) -> UserError:
-    mend = f"`diagrambank pull {repo}`" if same_release else f"`diagrambank pull {repo} --force`, build again"
-    return UserError(f"{repo} has changed since this folder was last pulled or pushed: run {mend}, and push")
+def _catch_up(repo: str) -> str:
+    return f"run `diagrambank pull {repo} --force`, build again, and push"
+
+
+def _overtaken(repo: str, *, both_changed: bool = True) -> UserError:
+    mend = _catch_up(repo) if both_changed else f"run `diagrambank pull {repo}`, and push"
+    return UserError(f"{repo} has changed since this folder was last pulled or pushed: {mend}")
 
 
 def _commit(release: Release, plan: Push) -> Remote:

@@ -10,14 +10,14 @@ from tempfile import TemporaryDirectory
 from huggingface_hub import HfApi, RepoFile
 from huggingface_hub.errors import RepositoryNotFoundError
 
+from diagrambank import HUB_ID
 from diagrambank_release.errors import UserError
 from diagrambank_release.folder import Release
-from diagrambank_release.manifest import File, Shard
+from diagrambank_release.manifest import File, Shard, Takedown
 from diagrambank_release.origin import Origin, downloaded, reaching
 
 CARD, MANIFEST = "README.md", "manifest.json"
 MAX_OUTLINE_BYTES = 64 * 2**20
-_REPO = r"\w[\w.-]*/\w[\w.-]*"
 
 # Called with a stage's name, the items done and the items in all.
 Progress = Callable[[str, int, int], None]
@@ -35,7 +35,7 @@ class Remote:
 
     @classmethod
     def at(cls, repo: str, revision: str | None = None) -> "Remote":
-        if not re.fullmatch(_REPO, repo):
+        if not re.fullmatch(HUB_ID, repo):
             raise UserError(f"{repo!r} is not a Hub dataset's id: write it as ORG/NAME")
         api = HfApi()
         with reaching(f"{repo}@{revision}" if revision else repo, "read"):
@@ -100,12 +100,31 @@ def _is_a_release_file(file: File) -> bool:
     return bool(re.fullmatch(r"references\.bib|croissant\.json|assets/.+\.(png|webp|jpg|svg)", file.path))
 
 
+def _on_hub(source: str | Path) -> tuple[str, str | None] | None:
+    """The dataset and revision of `ORG/NAME` or `ORG/NAME@REVISION`, unless a folder has that name."""
+    found = isinstance(source, str) and re.fullmatch(f"({HUB_ID})(?:@(.+))?", source)
+    return (found[1], found[2]) if found and not Path(source).exists() else None
+
+
 @contextmanager
 def opened(source: str | Path, scratch: Path | None = None) -> Iterator[Release]:
-    """The release in a folder, or on the Hub as `ORG/NAME` or `ORG/NAME@REVISION`."""
-    on_hub = isinstance(source, str) and re.fullmatch(f"({_REPO})(?:@(.+))?", source)
-    if on_hub and not Path(source).exists():
-        with Remote.at(on_hub[1], on_hub[2]).release(scratch) as release:
+    """The release in a folder, or on the Hub."""
+    if address := _on_hub(source):
+        with Remote.at(*address).release(scratch) as release:
             yield release
     else:
         yield Release.open(Path(source))
+
+
+def later_takedowns(source: str | Path, release: Release) -> list[Takedown]:
+    """What has been taken down on the Hub since `release`, if `source` pins a revision there."""
+    repo, revision = _on_hub(source) or ("", None)
+    if not revision:
+        return []
+    with Remote.at(repo).release() as current:
+        return takedowns_beyond(current, release)
+
+
+def takedowns_beyond(release: Release, other: Release) -> list[Takedown]:
+    """Those of `release` that `other` lacks."""
+    return [takedown for takedown in release.manifest.takedowns if takedown not in other.manifest.takedowns]
