@@ -236,6 +236,8 @@ class Snapshot(NamedTuple):
 
     @classmethod
     def open(cls, source: str | Path, revision: str | None = None) -> "Snapshot":
+        if isinstance(source, str) and re.fullmatch(f"{HUB_ID}@.+", source) and not Path(source).exists():
+            source, _, revision = source.partition("@")
         folder = Path(source).expanduser()
         if (folder / "README.md").is_file():
             if revision:
@@ -318,6 +320,8 @@ def load(
     `{"validation": (2024, 2024), "test": (2025, 2026)}`. `min_confidence` keeps what CLIP calls a diagram
     at that confidence or more, `paths` those cascade paths and `licenses` those SPDX ids.
     """
+    if "/" in str(view):
+        raise ValueError(f"the first argument is a view: pass {str(view)!r} as `source`")
     release = Snapshot.open(source, revision)
     config, splits = choose(release.manifest, view, holdout, temporal)
     wanted = row_filter(release.manifest, min_confidence, paths, licenses, require_image)

@@ -124,6 +124,7 @@ def test_filters(bank, streaming):
         ({"min_confidence": 85}, "no row"),
         ({"holdout": "Demo Vision", "paths": "head_leaning"}, "no row of test"),
         ({"view": "candidates", "require_image": True}, "no images"),
+        ({"view": "org/name"}, "as `source`"),
         ({"revision": "main"}, "only a Hub dataset"),
     ],
 )

@@ -16,7 +16,6 @@ from diagrambank_builder.job import Job
 from diagrambank_builder.openreview.venues import is_venue, venue_years
 from diagrambank_builder.options import Options
 from diagrambank_builder.overrules import overruled, still_standing
-from diagrambank_builder.progress import Progress, silent
 from diagrambank_builder.recipe import resolve
 from diagrambank_builder.sources.folder import SAMPLE, read_folders
 from diagrambank_builder.sources.guesses import write_guesses
@@ -30,6 +29,7 @@ from diagrambank_release.contents import Contents
 from diagrambank_release.errors import UserError
 from diagrambank_release.folder import Release
 from diagrambank_release.manifest import Terms
+from diagrambank_release.progress import Progress, silent
 
 
 def build(

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from diagrambank import Row
 from diagrambank_builder.extracting import extraction_key
 from diagrambank_builder.options import Options
-from diagrambank_builder.progress import Progress
 from diagrambank_builder.recipe import Recipe
 from diagrambank_builder.store import Store
+from diagrambank_release.progress import Progress
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from diagrambank_builder.extract.model import Front
 from diagrambank_builder.sources.incoming import Incoming
 from diagrambank_builder.sources.metadata import UNKNOWN
 from diagrambank_builder.store import key_of
-from diagrambank_release import bibtex
+from diagrambank_release import bibtex, credit
 from diagrambank_release.addresses import without_addresses
 from diagrambank_release.errors import UserError
 from diagrambank_release.folder import PAPERS
@@ -122,6 +122,4 @@ def _merged(before: Row, read: Row, stated: Row, license: str | None) -> Row:
 def _link(paper: Row) -> str | None:
     if paper["platform"] == "OpenReview" and paper["platform_id"]:
         return f"https://openreview.net/forum?id={paper['platform_id']}"
-    if paper["doi"]:
-        return f"https://doi.org/{paper['doi']}"
-    return paper["arxiv_id"] and f"https://arxiv.org/abs/{paper['arxiv_id']}"
+    return credit.link(paper)

@@ -8,8 +8,8 @@ from more_itertools import peekable
 
 from diagrambank_builder.classify.settings import Settings
 from diagrambank_builder.crops import Cropped, images_of
-from diagrambank_builder.progress import Progress
 from diagrambank_builder.store import Entry, Store, key_of
+from diagrambank_release.progress import Progress
 
 if TYPE_CHECKING:
     from diagrambank_builder.classify.classifier import Scores

@@ -91,8 +91,10 @@ class Release:
             if path.is_file() and sha256_of(path) == file.sha256:
                 return path
         fault = "does not match its hash in the manifest" if path.exists() else "is missing"
-        remade = isinstance(file, Shard) and file.cell
-        raise UserError(f"{path} {fault}: {'build again without it' if remade else 'restore it from a copy'}")
+        mend = "build again without it" if isinstance(file, Shard) and file.cell else "restore it from a copy"
+        if self.origin and self.origin.has(file):
+            mend = f"run `diagrambank pull {self.origin.repo}`"
+        raise UserError(f"{path} {fault}: {mend}")
 
     def holds(self, file: File) -> bool:
         """Whether a file is here at its full size. Hashing it is left to those who read it."""

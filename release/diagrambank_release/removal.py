@@ -9,10 +9,11 @@ from diagrambank_release import takedowns
 from diagrambank_release.addresses import without_addresses
 from diagrambank_release.assemble import amend
 from diagrambank_release.errors import UserError
+from diagrambank_release.files import sha256_of
 from diagrambank_release.folder import Release
 from diagrambank_release.repeats import PAPER_IDS, find_twins
 
-_NAMES = (*PAPER_IDS, "source_url", "pdf_sha256")
+_NAMES = (*PAPER_IDS, "source_url", "pdf_sha256", "title")
 
 
 @dataclass(frozen=True)
@@ -66,15 +67,22 @@ def _find(release: Release, rows: list[Row], target: str) -> tuple[Row, list[Row
     for row in rows:
         if row["figure_id"] == target:
             return release.papers[row["paper_id"]], [row]
+    name_given = (
+        sha256_of(Path(target)) if target.lower().endswith(".pdf") and Path(target).is_file() else target
+    )
     known_as = [
         paper
         for paper in release.papers.values()
-        if _bare(target) in (_bare(paper[name] or "") for name in _NAMES)
+        if _bare(name_given) in (_bare(paper[name] or "") for name in _NAMES)
     ]
+    if len(known_as) > 1 and target not in release.papers:
+        raise UserError(
+            f"{target!r} could be {' or '.join(paper['paper_id'] for paper in known_as)}: give one id"
+        )
     if paper := release.papers.get(target) or next(iter(known_as), None):
         return paper, [row for row in rows if row["paper_id"] == paper["paper_id"]]
     if any(takedown.target == target for takedown in release.manifest.takedowns):
         raise UserError(f"{target} has been taken down already, with its rows")
     raise UserError(
-        f"{release.folder} has no paper or figure {target!r}: give a paper_id, figure_id, DOI or link"
+        f"{release.folder} has no paper or figure {target!r}: give a paper_id, figure_id, DOI, link, title or PDF"
     )

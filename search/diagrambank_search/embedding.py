@@ -8,9 +8,9 @@ from more_itertools import chunked
 
 from diagrambank import Row
 from diagrambank_builder.executors import cores
-from diagrambank_builder.progress import Progress
 from diagrambank_release.errors import UserError
 from diagrambank_release.folder import Release
+from diagrambank_release.progress import Progress
 from diagrambank_release.streams import threaded
 from diagrambank_search.cache import THUMBNAIL, Cache
 from diagrambank_search.catalogue import TEXTS, images_of, key_of, shard_path, text_of

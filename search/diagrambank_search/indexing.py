@@ -17,11 +17,11 @@ from pydantic import ValidationError
 
 from diagrambank import Row, sha256
 from diagrambank_builder.classify.settings import DEFAULT_MODEL
-from diagrambank_builder.progress import Progress, silent
 from diagrambank_release.errors import UserError
 from diagrambank_release.files import replacing
 from diagrambank_release.folder import Release
 from diagrambank_release.manifest import Strict
+from diagrambank_release.progress import Progress, silent
 from diagrambank_release.repeats import find_twins, precedence
 from diagrambank_search import text_model
 from diagrambank_search.cache import Cache, home_of

@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 
 from diagrambank_builder.executors import cores
-from diagrambank_builder.progress import Progress, silent
+from diagrambank_release.progress import Progress, silent
 from diagrambank_release.streams import threaded
 from diagrambank_search.bundle import credit_files, image_names, require_vacant, with_images, write_files
 from diagrambank_search.filters import Filters

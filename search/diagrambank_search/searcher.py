@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from diagrambank import Row
-from diagrambank_builder.progress import Progress, silent
+from diagrambank_release.progress import Progress, silent
 from diagrambank_search.filters import Filters
 from diagrambank_search.hits import COLUMNS, DETAILS, Hit
 from diagrambank_search.index import Index

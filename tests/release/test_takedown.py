@@ -84,7 +84,8 @@ def test_other_peoples_work_is_spared(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "target", ["arXiv:1605.07648", "https://arxiv.org/pdf/1605.07648v4", "https://openreview.net/pdf?id=-x"]
+    "target",
+    ["arXiv:1605.07648", "On -x", "https://arxiv.org/pdf/1605.07648v4", "https://openreview.net/pdf?id=-x"],
 )
 def test_a_target_as_a_request_would_spell_it(tmp_path, target):
     release_of(tmp_path / "bank", [paper("-x", arxiv_id="1605.07648"), paper("b")])

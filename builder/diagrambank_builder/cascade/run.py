@@ -8,8 +8,8 @@ from diagrambank import Row
 from diagrambank_builder.cascade.rules import calls_needed, decide
 from diagrambank_builder.cascade.settings import Endpoint, Settings
 from diagrambank_builder.cascade.votes import Votes
-from diagrambank_builder.progress import Progress
 from diagrambank_release.errors import UserError
+from diagrambank_release.progress import Progress
 
 _EVIDENCE = (
     *("figure_id", "paper_id", "pixels_sha256", "image_hash", "width", "height", "votes"),

@@ -14,8 +14,8 @@ from filelock import AcquireReturnProxy, FileLock, Timeout
 
 from diagrambank_builder.executors import Executor, Failure
 from diagrambank_builder.pdfs import Pdf, find_pdfs
-from diagrambank_builder.progress import Progress, silent
 from diagrambank_release.errors import UserError
+from diagrambank_release.progress import Progress, silent
 
 from .model import Extraction, Settings, Skip
 

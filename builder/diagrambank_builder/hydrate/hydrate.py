@@ -8,13 +8,13 @@ from diagrambank import Row, layout
 from diagrambank_builder.executors import LocalExecutor, cores
 from diagrambank_builder.hydrate.pdfs import PdfFinder
 from diagrambank_builder.hydrate.recovery import IMAGE_COLUMNS, Recovery
-from diagrambank_builder.progress import Progress, silent
 from diagrambank_builder.store import Store
 from diagrambank_release.assemble import write_release
 from diagrambank_release.contents import Contents
 from diagrambank_release.errors import UserError
 from diagrambank_release.folder import Release
 from diagrambank_release.gate import QUOTED
+from diagrambank_release.progress import Progress, silent
 
 
 @dataclass(frozen=True)

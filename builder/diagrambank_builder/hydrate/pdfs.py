@@ -11,9 +11,9 @@ from diagrambank_builder.extracting import extract_all
 from diagrambank_builder.hydrate.links import fetch_pdf
 from diagrambank_builder.openreview.harvest import OpenReview
 from diagrambank_builder.papers import file_safe
-from diagrambank_builder.progress import Progress
 from diagrambank_builder.sources.folder import read_folders
 from diagrambank_builder.store import Store, key_of
+from diagrambank_release.progress import Progress
 from diagrambank_release.repeats import PAPER_IDS, work_of
 
 

@@ -14,7 +14,6 @@ from diagrambank_builder.extracting import extract_all, extraction_key
 from diagrambank_builder.hydrate.matching import BY_BOX, BY_CAPTION, Rule, match
 from diagrambank_builder.hydrate.pdfs import PdfFinder
 from diagrambank_builder.hydrate.redraw import Redrawing, redraw
-from diagrambank_builder.progress import Progress
 from diagrambank_builder.published.location import Location, locate
 from diagrambank_builder.published.records import read_papers
 from diagrambank_builder.published.tarballs import store_images
@@ -24,6 +23,7 @@ from diagrambank_release.addresses import without_addresses
 from diagrambank_release.files import sha256_of
 from diagrambank_release.folder import Release
 from diagrambank_release.gate import QUOTED
+from diagrambank_release.progress import Progress
 
 IMAGE_COLUMNS = ("width", "height", "image_size", "image_hash", "pixels_sha256")
 _SOUGHT = ("figure_id", "paper_id", "figure_number", "figure_caption", "page", "bbox", *IMAGE_COLUMNS)

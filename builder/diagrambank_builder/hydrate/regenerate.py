@@ -12,7 +12,6 @@ from diagrambank_builder.executors import LocalExecutor
 from diagrambank_builder.hydrate.pdfs import PdfFinder
 from diagrambank_builder.hydrate.recovery import IMAGE_COLUMNS, Recovery
 from diagrambank_builder.options import Options
-from diagrambank_builder.progress import Progress, silent
 from diagrambank_builder.store import Store
 from diagrambank_release.assemble import write_release
 from diagrambank_release.contents import Contents
@@ -20,6 +19,7 @@ from diagrambank_release.errors import UserError
 from diagrambank_release.folder import Release
 from diagrambank_release.gate import QUOTED
 from diagrambank_release.manifest import Shard
+from diagrambank_release.progress import Progress, silent
 
 
 @dataclass(frozen=True)

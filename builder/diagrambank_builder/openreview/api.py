@@ -30,9 +30,9 @@ from diagrambank_builder.openreview.wire import (
     Wire,
     origin,
 )
-from diagrambank_builder.progress import Progress
 from diagrambank_builder.store import Store
 from diagrambank_release.errors import UserError
+from diagrambank_release.progress import Progress
 
 T = TypeVar("T")
 _ATTEMPTS = 6

@@ -17,8 +17,8 @@ from diagrambank_builder.openreview.shelf import Shelf
 from diagrambank_builder.openreview.stand_ins import StandIns
 from diagrambank_builder.openreview.venues import VenueYear
 from diagrambank_builder.openreview.wire import Fault
-from diagrambank_builder.progress import Progress, silent
 from diagrambank_builder.store import Store
+from diagrambank_release.progress import Progress, silent
 
 __all__ = ["Estimate", "Listing", "OpenReview", "Submission", "logged_in"]
 _NO_PDF = Skip("no_pdf", "its note on OpenReview has no PDF")

@@ -12,7 +12,6 @@ from diagrambank_builder.executors import LocalExecutor, cores
 from diagrambank_builder.figures import originals_in
 from diagrambank_builder.openreview.harvest import OpenReview, logged_in
 from diagrambank_builder.papers import figure_rows, restate
-from diagrambank_builder.progress import Progress, silent
 from diagrambank_builder.published.location import locate
 from diagrambank_builder.published.records import RECIPE, Paper, Record, read_papers
 from diagrambank_builder.published.tarballs import store_images
@@ -24,6 +23,7 @@ from diagrambank_release.assemble import write_release
 from diagrambank_release.contents import Contents
 from diagrambank_release.errors import UserError
 from diagrambank_release.folder import PAPERS, Release
+from diagrambank_release.progress import Progress, silent
 
 IMPORTED = "imported"
 _NO_LOGIN = (

@@ -14,10 +14,10 @@ from PIL import Image
 from diagrambank_builder.crops import Cropped, crops_entry, keep
 from diagrambank_builder.executors import Executor, Failure
 from diagrambank_builder.extract.model import Settings
-from diagrambank_builder.progress import Progress
 from diagrambank_builder.published.location import Location
 from diagrambank_builder.published.records import Paper
 from diagrambank_builder.store import EntryWriter, Store
+from diagrambank_release.progress import Progress
 
 MAX_IMAGE_BYTES = 64 * 2**20
 MAX_SECONDS = 24 * 3600  # for one venue-year, which may be many gigabytes on a slow line

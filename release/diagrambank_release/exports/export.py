@@ -18,7 +18,8 @@ from diagrambank_release.errors import UserError
 from diagrambank_release.exports.entries import entries
 from diagrambank_release.exports.formats import Format
 from diagrambank_release.exports.rows import Rows, Selection
-from diagrambank_release.hub.remote import Progress, later_takedowns, opened, silent
+from diagrambank_release.hub.remote import later_takedowns, opened
+from diagrambank_release.progress import Progress, silent
 
 _UNFINISHED = ".unfinished-export-"
 _README = """\

@@ -18,9 +18,10 @@ from diagrambank_release.draft import drafting, strays
 from diagrambank_release.errors import UserError
 from diagrambank_release.files import locked, sha256_of
 from diagrambank_release.folder import Release
-from diagrambank_release.hub.remote import CARD, MANIFEST, Progress, Remote, silent, takedowns_beyond
+from diagrambank_release.hub.remote import CARD, MANIFEST, Remote, takedowns_beyond
 from diagrambank_release.manifest import File, Manifest, Shard
 from diagrambank_release.origin import Origin
+from diagrambank_release.progress import Progress, silent
 from diagrambank_release.takedowns import removed_papers
 from diagrambank_release.verify import verify
 

@@ -1,7 +1,7 @@
 """A dataset on the Hub at one commit, read as a partial copy that fetches what it is asked for."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,13 +18,6 @@ from diagrambank_release.origin import Origin, downloaded, reaching
 
 CARD, MANIFEST = "README.md", "manifest.json"
 MAX_OUTLINE_BYTES = 64 * 2**20
-
-# Called with a stage's name, the items done and the items in all.
-Progress = Callable[[str, int, int], None]
-
-
-def silent(stage: str, done: int, total: int) -> None:
-    """The default `Progress`."""
 
 
 @dataclass(frozen=True)
