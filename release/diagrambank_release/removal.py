@@ -83,6 +83,4 @@ def _find(release: Release, rows: list[Row], target: str) -> tuple[Row, list[Row
         return paper, [row for row in rows if row["paper_id"] == paper["paper_id"]]
     if any(takedown.target == target for takedown in release.manifest.takedowns):
         raise UserError(f"{target} has been taken down already, with its rows")
-    raise UserError(
-        f"{release.folder} has no paper or figure {target!r}: give a paper_id, figure_id, DOI, link, title or PDF"
-    )
+    raise UserError(f"{release.folder} has no paper or figure {target!r}: give an id, link, title or PDF")
