@@ -4,6 +4,7 @@ import faulthandler
 import multiprocessing
 import os
 import signal
+import sys
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from dataclasses import dataclass
@@ -13,6 +14,8 @@ from typing import Protocol, TypeVar
 from pebble import ProcessExpired, ProcessPool
 
 from diagrambank_release.errors import UserError
+
+MAX_WORKER_BYTES = 8 * 2**30  # a PDF that inflates without end must not take the machine with it
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -49,7 +52,7 @@ class LocalExecutor:
     ) -> Iterator[tuple[Item, Result | Failure]]:
         waiting = iter(items)
         running: dict[Future[Result], Item] = {}
-        pool = ProcessPool(self.workers, initializer=_leave_ctrl_c_to_parent, context=_SPAWN)
+        pool = ProcessPool(self.workers, initializer=_prepare_worker, context=_SPAWN)
         try:
             while True:
                 for item in islice(waiting, 32 * self.workers - len(running)):
@@ -67,8 +70,15 @@ class LocalExecutor:
 _SPAWN = multiprocessing.get_context("spawn")
 
 
-def _leave_ctrl_c_to_parent() -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
+def _prepare_worker() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"  # or every worker reserves buffers for every core
+    if sys.platform == "linux":
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_DATA)
+        if soft == resource.RLIM_INFINITY:
+            resource.setrlimit(resource.RLIMIT_DATA, (MAX_WORKER_BYTES, hard))
 
 
 def _run_orphan_safe(stage: Callable[[Item], Result], item: Item, timeout: float) -> Result:

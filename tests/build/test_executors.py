@@ -1,9 +1,10 @@
 import os
+import sys
 import time
 
 import pytest
 
-from diagrambank_builder.executors import Failure, LocalExecutor
+from diagrambank_builder.executors import MAX_WORKER_BYTES, Failure, LocalExecutor
 
 
 def test_an_endless_input_is_killed_and_the_rest_finish():
@@ -14,6 +15,12 @@ def test_an_endless_input_is_killed_and_the_rest_finish():
 def test_a_worker_that_dies_costs_only_its_input():
     results = dict(LocalExecutor(1).run(os._exit, [3, 4], timeout=30))
     assert results == {code: Failure("crashed", f"its worker died with exit code {code}") for code in (3, 4)}
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces the cap")
+def test_an_input_that_asks_for_too_much_memory_is_refused():
+    results = dict(LocalExecutor(1).run(bytearray, [MAX_WORKER_BYTES, 1], timeout=30))
+    assert results[1] == b"\0" and results[MAX_WORKER_BYTES].detail.startswith("MemoryError")
 
 
 def test_a_bug_that_one_input_meets_costs_only_that_input():

@@ -86,6 +86,14 @@ def test_an_earlier_verdict_stands_while_a_vote_is_missing(desk, judges):
     assert fates(judged(judges)) == before
 
 
+def test_the_papers_tiers_run_through_a_build(desk, judges):
+    recipe = judges.recipe(Path("tiers.toml"))
+    recipe.write_text(recipe.read_text().replace("[cascade]", '[cascade]\nrule = "tiers"'))
+    judges.script = lambda call: "diagram" if call.model == "third" else "plot"
+    counts = build(Options([PAPER], recipe=recipe)).release.manifest.counts
+    assert counts.paths == {"t1_minority_gpt_tiebreak": 2, "clip_confident_against": 1}
+
+
 def test_retry_after_is_obeyed(desk, judges):
     judges.script = lambda call: Reply({}, 429, {"Retry-After": "1"}) if len(judges.calls) == 1 else "plot"
     assert fates(judged(judges, endpoint={"retries": 1, "concurrency": 1})) == {"dropped": 3}

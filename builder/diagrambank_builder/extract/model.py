@@ -16,7 +16,7 @@ class Settings:
     max_bytes: int = 250_000_000
     max_pages: int = 2_000
     max_pixels: int = 40_000_000  # of one crop; a whole A4 page at 600 dpi has 35 million
-    max_seconds: float = 300.0  # for one PDF; the executor enforces it
+    max_seconds: float = 120.0  # for one PDF; the executor enforces it
 
     def __post_init__(self) -> None:
         if not 36 <= self.dpi <= 600:
