@@ -11,14 +11,14 @@ from tqdm import tqdm
 from diagrambank_builder.classify import pixels
 from diagrambank_builder.classify.encoder import Encoder
 from diagrambank_builder.classify.looks import Look
+from diagrambank_release.images import on_white
 
 CHUNK = 256
 
 
 def opened(image: bytes) -> Image.Image:
     """On white, as a build draws it, whatever the table's format."""
-    figure = Image.open(io.BytesIO(image)).convert("RGBA")
-    return Image.alpha_composite(Image.new("RGBA", figure.size, "white"), figure).convert("RGB")
+    return on_white(Image.open(io.BytesIO(image)))
 
 
 def embed(

@@ -1,11 +1,12 @@
 """A loopback server that speaks the chat-completions API, with answers and faults that a test scripts."""
 
 import json
-import threading
 import time
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
+
+from loopback_server import served
 
 
 def completion(content, finish_reason="stop", refusal=None):
@@ -80,11 +81,6 @@ def serving():
         def log_message(self, *args):
             pass
 
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        server.socket.listen(128)
-        judges.url = f"http://127.0.0.1:{server.server_port}/v1"
-        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
-        try:
-            yield judges
-        finally:
-            server.shutdown()
+    with served(Handler) as url:
+        judges.url = f"{url}/v1"
+        yield judges

@@ -4,16 +4,16 @@ import base64
 import io
 import json
 import re
-import threading
 import zlib
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
 
 import numpy as np
 from PIL import Image
 
 from fake_judges import Reply, completion
+from loopback_server import served
 
 SPEC = "Three rounded boxes, left to right."
 
@@ -88,10 +88,5 @@ def serving():
         def log_message(self, *args):
             pass
 
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        apis.url = f"http://127.0.0.1:{server.server_port}"
-        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
-        try:
-            yield apis
-        finally:
-            server.shutdown()
+    with served(Handler) as apis.url:
+        yield apis

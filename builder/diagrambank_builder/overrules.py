@@ -20,13 +20,9 @@ def still_standing(
     overrules: Mapping[str, str], figures: FigureRows, note: Callable[[str], None]
 ) -> dict[str, str]:
     """A verdict is about a picture, so it lapses when a revised PDF puts another under that number."""
-    redone = (
-        set(figures.fresh) & figures.papers.keys() & figures.old.papers.keys()
-        if overrules and figures.old
-        else ()
-    )
-    if not (redone and figures.old):
+    if not (overrules and figures.old):
         return dict(overrules)
+    redone = set(figures.fresh) & figures.papers.keys() & figures.old.papers.keys()
     before = {
         row["figure_id"]: row
         for _, rows in figures.old.figures_of(redone)

@@ -4,12 +4,14 @@ from typing import Any
 import click
 
 from diagrambank_cli.display import progress_bars, say
-from diagrambank_cli.search_options import asked, folder_argument, get_ready, opened, request_options
+from diagrambank_cli.options import PATH
+from diagrambank_cli.search_options import asked, folder_argument, opened, request_options
+from diagrambank_search.extra import require_extra
 
 
 @click.command()
 @folder_argument
-@click.option("--out", type=click.Path(path_type=Path), required=True, help="A new or empty folder.")
+@click.option("--out", type=PATH, required=True, help="A new or empty folder.")
 @click.option("--request", "text", default="", help="What your diagram should show.")
 @request_options
 @click.option("--limit", type=click.IntRange(min=1), help="Write only this many. PaperBanana reads 200.")
@@ -26,7 +28,7 @@ def paperbanana(
     Example:
       diagrambank export paperbanana ./diagrambank --paper draft.pdf --limit 200 --out references
     """
-    get_ready()
+    require_extra()
     from diagrambank_search.bundle import private_note, require_vacant
     from diagrambank_search.paperbanana import export
 

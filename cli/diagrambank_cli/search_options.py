@@ -7,24 +7,22 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from diagrambank_cli.display import progress_bars
+from diagrambank_cli.options import FILE, PATH
 
 if TYPE_CHECKING:
     from diagrambank_search.filters import Filters
     from diagrambank_search.request import Request
     from diagrambank_search.searcher import Searcher
 
-FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
 release_option = click.option(
     "--release",
-    type=click.Path(path_type=Path),
+    type=PATH,
     default="diagrambank",
     show_default=True,
     help="The release to search.",
 )
-folder_argument = click.argument(
-    "folder", type=click.Path(path_type=Path), required=False, metavar="[RELEASE]"
-)
+folder_argument = click.argument("folder", type=PATH, required=False, metavar="[RELEASE]")
 _OPTIONS = [
     click.option("--title", default="", help="Your paper's title."),
     click.option("--abstract", default="", help="Your paper's abstract."),
@@ -54,13 +52,6 @@ def request_options(command: Callable) -> Callable:
     for option in reversed(_OPTIONS):
         command = option(command)
     return command
-
-
-def get_ready() -> None:
-    """Every command calls this before it imports its work."""
-    from diagrambank_search.extra import require_extra
-
-    require_extra()
 
 
 def asked(

@@ -11,7 +11,7 @@ from diagrambank import Config, Row, slug
 from diagrambank_card.croissant import render_croissant
 from diagrambank_card.plots import bar_plot, sweep_plot
 from diagrambank_release import examples
-from diagrambank_release.audit.population import column_of, population_digest
+from diagrambank_release.audit.population import population_digest
 from diagrambank_release.bibtex import bibliography
 from diagrambank_release.credit import credit_line
 from diagrambank_release.draft import Draft
@@ -88,7 +88,7 @@ def _matches(release: Release, thumbnail: File, figure_id: str) -> bool:
 
 
 def _credits(staged: Release, chosen: Sequence[Row]) -> Iterator[Row]:
-    numbers = column_of(staged, "figure_number", [row["figure_id"] for row in chosen])
+    numbers = staged.column("figure_number", [row["figure_id"] for row in chosen])
     for row in chosen:
         figure = staged.papers[row["paper_id"]] | {"figure_number": numbers[row["figure_id"]]}
         yield {"figure_id": row["figure_id"], "file": examples.name_of(row), "credit": credit_line(figure)}

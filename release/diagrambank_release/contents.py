@@ -11,6 +11,7 @@ from diagrambank import Row
 from diagrambank_release import plan
 from diagrambank_release.errors import UserError
 from diagrambank_release.folder import Release
+from diagrambank_release.images import format_of
 from diagrambank_release.manifest import Terms
 
 # Given a paper and some of its figures: by id, their image bytes and text before the gate, if at hand.
@@ -33,8 +34,7 @@ class Contents:
 
 def out_of_reach(rows: Sequence[Row], contents: Contents, old: Release) -> Iterator[Row]:
     """Rows that were link-only and need not be any more, but whose image is not at hand."""
-    before = old.candidates(["figure_id", "link_only"])
-    closed = set(before["figure_id"].filter(before["link_only"]).to_pylist())
+    closed = old.link_only_ids()
     opened = (row for row in rows if row["figure_id"] in closed and not row["link_only"])
     for paper_id, group in map_reduce(opened, itemgetter("paper_id")).items():
         at_hand = contents.originals(contents.papers[paper_id], group)
@@ -73,8 +73,5 @@ def completed(
             )
         row.update(dict.fromkeys(plan.withheld(row, contents.terms)))
         if image := row["image"]:
-            row["image"] = {
-                "bytes": image,
-                "path": f"{row['figure_id']}.{'webp' if image[:4] == b'RIFF' else 'png'}",
-            }
+            row["image"] = {"bytes": image, "path": f"{row['figure_id']}.{format_of(image)}"}
     return rows

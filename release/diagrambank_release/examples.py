@@ -11,6 +11,7 @@ from PIL import Image, ImageChops
 from diagrambank import HIGH_CONFIDENCE, REJECTIONS, Row, sha256
 from diagrambank_release.draft import Draft
 from diagrambank_release.folder import Release
+from diagrambank_release.images import on_white
 from diagrambank_release.manifest import File
 
 COUNT = 6
@@ -68,9 +69,8 @@ def shows(thumbnail: bytes, image: bytes) -> bool:
 
 
 def _thumbnail(image: bytes) -> Image.Image:
-    figure = Image.open(io.BytesIO(image)).convert("RGBA")
-    on_white = Image.alpha_composite(Image.new("RGBA", figure.size, "white"), figure).convert("RGB")
-    on_white.thumbnail(SIZE, Image.Resampling.LANCZOS)
+    figure = on_white(Image.open(io.BytesIO(image)))
+    figure.thumbnail(SIZE, Image.Resampling.LANCZOS)
     frame = Image.new("RGB", SIZE, "white")
-    frame.paste(on_white, ((SIZE[0] - on_white.width) // 2, (SIZE[1] - on_white.height) // 2))
+    frame.paste(figure, ((SIZE[0] - figure.width) // 2, (SIZE[1] - figure.height) // 2))
     return frame

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -15,6 +16,7 @@ from diagrambank_release.errors import UserError, explain
 from diagrambank_release.files import sha256_of
 from diagrambank_release.manifest import File, Manifest, Shard, hash_bits
 from diagrambank_release.origin import Origin
+from diagrambank_release.plan import own_verdict
 
 PLACING = (
     "figure_id",
@@ -119,15 +121,26 @@ class Release:
         """Some columns of every figure."""
         return pa.concat_tables(pq.read_table(path, columns=list(columns)) for path in self.candidate_files)
 
+    def column(self, name: str, figure_ids: Iterable[str]) -> dict[str, Any]:
+        """One column of a few figures, by id."""
+        wanted = pc.field("figure_id").isin(pa.array(list(figure_ids), pa.string()))
+        tables = (
+            pq.read_table(path, columns=["figure_id", name], filters=wanted) for path in self.candidate_files
+        )
+        return {row["figure_id"]: row[name] for table in tables for row in table.to_pylist()}
+
+    def link_only_ids(self) -> set[str]:
+        table = self.candidates(["figure_id", "link_only"])
+        return set(table["figure_id"].filter(table["link_only"]).to_pylist())
+
     def figures_of(self, paper_ids: Iterable[str]) -> Iterator[tuple[str, list[Row]]]:
         """Each of these papers with its figures, as the cascade left them before any overrule."""
         wanted = pc.field("paper_id").isin(pa.array(list(paper_ids), pa.string()))
         for path in self.candidate_files:
             papers: dict[str, list[Row]] = {}
-            for row in pq.read_table(
-                path, columns=[*FIGURE_FEATURES, "overruled"], filters=wanted
-            ).to_pylist():
-                row |= row.pop("overruled") or {}
+            table = pq.read_table(path, columns=[*FIGURE_FEATURES, "overruled"], filters=wanted)
+            for row in map(own_verdict, table.to_pylist()):
+                del row["overruled"]
                 papers.setdefault(row["paper_id"], []).append(row)
             yield from papers.items()
 

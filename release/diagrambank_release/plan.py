@@ -78,6 +78,11 @@ def _overrule(row: Row, fate: str | None) -> None:
         row.update(fate=fate, cascade_path=f"maintainer_{fate}")
 
 
+def own_verdict(row: Row) -> Row:
+    """The row as the cascade decided it, before any overrule."""
+    return row | (row["overruled"] or {})
+
+
 def withheld(row: Row, terms: Terms) -> tuple[str, ...]:
     """The columns that this release leaves null on this row."""
     for_own_use = terms.kind == "private" and row["restriction"] != "taken_down"

@@ -84,14 +84,15 @@ def _rows(release: Release, absent: Collection[File]) -> Iterator[str]:
         shard: _read(release, shard) for shard in manifest.shards if not (shard.cell and shard in absent)
     }
     candidates = [
-        row for shard in stored if not shard.cell for row in stored[shard].select(_JUDGED_ON).to_pylist()
+        plan.own_verdict(row)
+        for shard in stored
+        if not shard.cell
+        for row in stored[shard].select(_JUDGED_ON).to_pylist()
     ]
     if orphans := {row["paper_id"] for row in candidates} - release.papers.keys():
         yield f"paper {min(orphans)} has figures but no provenance"
         return
     unavailable = {row["figure_id"] for row in candidates if row["link_only"]}
-    for row in candidates:
-        row |= row["overruled"] or {}
     rows, shown = plan.settle(candidates, release.papers, manifest)
     for row in rows:
         row["link_only"] |= row["figure_id"] in unavailable  # an image that is allowed need not be at hand

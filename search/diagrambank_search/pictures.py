@@ -7,6 +7,7 @@ from pathlib import Path
 from PIL import Image, ImageOps
 
 from diagrambank_release.errors import UserError
+from diagrambank_release.images import on_white
 
 THUMBNAIL_SIDE = 560
 _FORMATS = ["PNG", "JPEG", "WEBP", "GIF", "BMP", "TIFF"]
@@ -31,9 +32,7 @@ def open_picture(source: Source) -> Image.Image:
         raise UserError(f"{_name(source)} cannot be read as an image: save it as PNG, JPEG or WebP") from None
     if picture.mode.startswith("I;16"):
         picture = picture.point(lambda level: level / 257)
-    if picture.has_transparency_data:
-        picture = Image.alpha_composite(Image.new("RGBA", picture.size, "white"), picture.convert("RGBA"))
-    return picture.convert("RGB")
+    return on_white(picture)
 
 
 def _name(source: Source) -> str:

@@ -1,9 +1,9 @@
 import json
 import shutil
-import threading
 from functools import partial
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from http.server import SimpleHTTPRequestHandler
 from pathlib import Path
+from types import SimpleNamespace
 
 import pymupdf
 import pytest
@@ -23,6 +23,7 @@ from diagrambank_cli.main import main
 from diagrambank_release.errors import UserError
 from diagrambank_release.removal import take_down
 from diagrambank_release.verify import verify
+from loopback_server import served
 from made_up_rows import files_of
 from published_dataset import png, publish, record
 
@@ -47,16 +48,14 @@ def images(folder="full"):
 @pytest.fixture
 def site(desk):
     """Serves the working folder."""
+    server = SimpleNamespace(logins=[])
 
     class Handler(SimpleHTTPRequestHandler):
         def log_message(self, *args):
             server.logins.append(self.headers["Authorization"])
 
-    with ThreadingHTTPServer(("127.0.0.1", 0), partial(Handler, directory=desk)) as server:
-        server.logins, server.url = [], f"http://127.0.0.1:{server.server_port}"
-        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+    with served(partial(Handler, directory=desk)) as server.url:
         yield server
-        server.shutdown()
 
 
 def test_the_pixels_are_those_of_a_private_build(desk):

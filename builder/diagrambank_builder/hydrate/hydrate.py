@@ -118,11 +118,7 @@ def _filled_in(earlier: Release | None, source: Release) -> dict[str, Row]:
 
 
 def _figures(source: Release, recovery: Recovery, filled_before: dict[str, Row]) -> Iterator[Row]:
-    link_only = {
-        row["figure_id"]
-        for row in source.candidates(["figure_id", "link_only"]).to_pylist()
-        if row["link_only"]
-    }
+    link_only = source.link_only_ids()
     for _, rows in source.figures_of(source.papers):
         crops = recovery.crops(rows)
         for row in rows:

@@ -17,6 +17,7 @@ from diagrambank_builder.extract.model import Settings
 from diagrambank_builder.published.location import Location
 from diagrambank_builder.published.records import Paper
 from diagrambank_builder.store import EntryWriter, Store
+from diagrambank_release.images import on_white
 from diagrambank_release.progress import Progress
 
 MAX_IMAGE_BYTES = 64 * 2**20
@@ -100,12 +101,7 @@ def _kept(writer: EntryWriter, png: bytes) -> dict[str, object]:
         image = Image.open(io.BytesIO(png), formats=["PNG"])
         if image.width * image.height > Settings.max_pixels:
             return {}
-        pixels = (
-            Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
-            if image.has_transparency_data
-            else image
-        )
-        pixels = pixels.convert("RGB")
+        pixels = on_white(image)
     except (OSError, SyntaxError, ValueError, Image.DecompressionBombError):
         return {}  # counted with the images that are missing
     return keep(writer, pixels, png)

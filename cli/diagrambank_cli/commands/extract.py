@@ -6,12 +6,12 @@ from pathlib import Path
 
 import click
 
+from diagrambank_cli.options import PATH
+
 
 @click.command()
-@click.argument("paths", metavar="PDF_OR_DIR...", nargs=-1, required=True, type=click.Path(path_type=Path))
-@click.option(
-    "--out", required=True, metavar="DIR", type=click.Path(path_type=Path), help="Folder for the results."
-)
+@click.argument("paths", metavar="PDF_OR_DIR...", nargs=-1, required=True, type=PATH)
+@click.option("--out", required=True, metavar="DIR", type=PATH, help="Folder for the results.")
 @click.option(
     "--dpi", default=150, show_default=True, type=click.IntRange(36, 600), help="Resolution of the images."
 )

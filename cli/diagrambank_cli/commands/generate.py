@@ -5,7 +5,9 @@ from typing import Any
 import click
 
 from diagrambank_cli.display import say
-from diagrambank_cli.search_options import asked, get_ready, opened, request_options
+from diagrambank_cli.options import PATH
+from diagrambank_cli.search_options import asked, opened, request_options
+from diagrambank_search.extra import require_extra
 
 PROVIDER = click.Choice(["auto", "gemini", "openai", "none"], case_sensitive=False)
 
@@ -13,9 +15,7 @@ PROVIDER = click.Choice(["auto", "gemini", "openai", "none"], case_sensitive=Fal
 @click.command()
 @click.argument("words", nargs=-1, metavar="[REQUEST]")
 @request_options
-@click.option(
-    "--out", type=click.Path(path_type=Path), help="A new folder.  [default: draft-1, draft-2, ...]"
-)
+@click.option("--out", type=PATH, help="A new folder.  [default: draft-1, draft-2, ...]")
 @click.option("-k", type=click.IntRange(1, 14), default=3, show_default=True, help="Exemplars to use.")
 @click.option("--no-exemplars", is_flag=True, help="Use none: the baseline. Needs no release.")
 @click.option(
@@ -36,7 +36,7 @@ def generate(words: tuple[str, ...], release: Path, no_exemplars: bool, as_json:
     Example:
       diagrambank generate "overview of our retrieval pipeline" --paper draft.pdf
     """
-    get_ready()
+    require_extra()
     from diagrambank_search.drafting import generate as job
 
     if no_exemplars:

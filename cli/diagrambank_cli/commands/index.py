@@ -4,7 +4,8 @@ from pathlib import Path
 import click
 
 from diagrambank_cli.display import progress_bars, say
-from diagrambank_cli.search_options import get_ready, release_argument
+from diagrambank_cli.search_options import release_argument
+from diagrambank_search.extra import require_extra
 
 
 @click.command()
@@ -24,7 +25,7 @@ def index(
     Example:
       diagrambank index ./diagrambank
     """
-    get_ready()
+    require_extra()
     from diagrambank_search.indexing import update
 
     with progress_bars() as progress:

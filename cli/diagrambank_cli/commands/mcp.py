@@ -2,7 +2,8 @@ from pathlib import Path
 
 import click
 
-from diagrambank_cli.search_options import get_ready, release_argument
+from diagrambank_cli.search_options import release_argument
+from diagrambank_search.extra import require_extra
 
 
 @click.command()
@@ -17,7 +18,7 @@ def mcp(folder: Path | None, release: Path, send_private: bool) -> None:
     Example, as the command in a client's settings:
       diagrambank mcp --release /data/diagrambank
     """
-    get_ready()
+    require_extra()
     from diagrambank_search.mcp_server import server
 
     server(folder or release, send_private).run()

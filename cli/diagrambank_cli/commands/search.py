@@ -5,8 +5,10 @@ from typing import Any
 import click
 
 from diagrambank_cli.display import say
-from diagrambank_cli.search_options import FILE, asked, get_ready, opened, request_options
+from diagrambank_cli.options import FILE
+from diagrambank_cli.search_options import asked, opened, request_options
 from diagrambank_release.errors import UserError
+from diagrambank_search.extra import require_extra
 
 
 @click.command()
@@ -27,7 +29,7 @@ def search(
     Example:
       diagrambank search "an agent loop with a planner, tools and a critic" --year 2024-
     """
-    get_ready()
+    require_extra()
     from diagrambank_search.batch import read_batch
     from diagrambank_search.request import NOTHING_FOUND
 

@@ -4,7 +4,8 @@ from pathlib import Path
 import click
 
 from diagrambank_cli.display import say
-from diagrambank_cli.search_options import get_ready, opened, release_argument
+from diagrambank_cli.search_options import opened, release_argument
+from diagrambank_search.extra import require_extra
 
 
 @click.command()
@@ -20,7 +21,7 @@ def serve(folder: Path | None, release: Path, port: int, launch: bool) -> None:
     Example:
       diagrambank serve --open
     """
-    get_ready()
+    require_extra()
     from diagrambank_release.loopback import address_of, listen
     from diagrambank_search.gallery.server import web_server
 

@@ -4,12 +4,13 @@ from pathlib import Path
 import click
 
 from diagrambank_cli.display import say
+from diagrambank_cli.options import PATH
 
 SHOWN = 20
 
 
 @click.command()
-@click.argument("release", type=click.Path(path_type=Path), default="diagrambank")
+@click.argument("release", type=PATH, default="diagrambank")
 @click.option("--json", "as_json", is_flag=True, help="Print every fault as JSON.")
 def verify(release: Path, as_json: bool) -> None:
     """Check a release's hashes, counts, schema, splits and licence gate.

@@ -2,14 +2,9 @@
 
 import json
 from collections.abc import Iterable, Mapping
-from typing import Any
-
-import pyarrow as pa
-import pyarrow.compute as pc
-import pyarrow.parquet as pq
 
 from diagrambank import REJECTIONS, VIEWS, Row, cell_of, sha256
-from diagrambank_release.folder import Release
+from diagrambank_release.plan import own_verdict
 
 COLUMNS = (
     *("figure_id", "paper_id", "venue", "year", "decision", "image_hash", "pixels_sha256"),
@@ -19,20 +14,6 @@ SWEEPS = {
     "clip_confidence": (0.5, 0.6, 0.7, 0.8, 0.85, 0.9, 0.95),
     "diagram_probability": (0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9),
 }
-
-
-def column_of(release: Release, column: str, figure_ids: Iterable[str]) -> dict[str, Any]:
-    """One column of a few figures, by id."""
-    wanted = pc.field("figure_id").isin(pa.array(list(figure_ids), pa.string()))
-    tables = (
-        pq.read_table(path, columns=["figure_id", column], filters=wanted) for path in release.candidate_files
-    )
-    return {row["figure_id"]: row[column] for table in tables for row in table.to_pylist()}
-
-
-def own_verdict(row: Row) -> Row:
-    """The row before any overrule, so that dropping the errors that an audit found cannot improve it."""
-    return row | (row["overruled"] or {})
 
 
 def population_digest(rows: Iterable[Row], papers: Mapping[str, Row]) -> str:

@@ -1,7 +1,6 @@
 """Draw a seeded sample of kept and dropped figures, and gather their images in a new audit folder."""
 
 import heapq
-import io
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from operator import itemgetter
@@ -9,14 +8,11 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from more_itertools import map_reduce
-from PIL import Image
 
 from diagrambank import REJECTIONS, Row, sha256
 from diagrambank_release.audit.folder import Audit, Item, Sample, Stratum
 from diagrambank_release.audit.population import (
     COLUMNS,
-    column_of,
-    own_verdict,
     population_digest,
     thresholds_passed,
     views_of,
@@ -24,6 +20,8 @@ from diagrambank_release.audit.population import (
 from diagrambank_release.contents import Originals
 from diagrambank_release.errors import UserError
 from diagrambank_release.folder import Release
+from diagrambank_release.images import format_of
+from diagrambank_release.plan import own_verdict
 from diagrambank_release.tables import table_bytes
 
 NOTICE = """\
@@ -54,10 +52,10 @@ def draw(
         (made / "images").mkdir(parents=True)
         images = {}
         for figure_id, image in _images(release, chosen, originals):
-            images[figure_id] = f"images/{places[figure_id]:05}.{_suffix(image)}"
+            images[figure_id] = f"images/{places[figure_id]:05}.{format_of(image)}"
             (made / images[figure_id]).write_bytes(image)
             progress("images", len(images), len(chosen))
-        captions = column_of(release, "figure_caption", places)
+        captions = release.column("figure_caption", places)
         items = [
             Item(
                 figure_id=row["figure_id"],
@@ -160,7 +158,3 @@ def _images(release: Release, chosen: Sequence[Row], originals: Originals) -> It
             f"such as {min(lacking)}: name the store that built it with --work, or remake them with "
             "`build --rescore` or `hydrate`"
         )
-
-
-def _suffix(image: bytes) -> str:
-    return str(Image.open(io.BytesIO(image)).format).lower()

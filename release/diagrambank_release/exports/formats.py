@@ -19,6 +19,7 @@ from more_itertools import chunked, peekable
 
 from diagrambank import FEATURES, Row, sha256
 from diagrambank_release.errors import UserError
+from diagrambank_release.images import format_of
 
 _TEXT = Value("string")
 _METADATA = Features({**{name: kind for name, kind in FEATURES.items() if name != "image"}, "credit": _TEXT})
@@ -48,17 +49,13 @@ def key_of(row: Row) -> str:
     return f"{re.sub('[^A-Za-z0-9-]+', '_', row['figure_id'])[:60]}-{sha256(row['figure_id'].encode())[:10]}"
 
 
-def _extension(image: bytes) -> str:
-    return "webp" if image.startswith(b"RIFF") else "png"
-
-
 def _json(row: Row, **more: str | None) -> bytes:
     # ASCII, because some readers of JSON lines also break lines at U+2028.
     return json.dumps({name: row[name] for name in _METADATA} | more, default=str).encode()
 
 
 def _save_image(row: Row, folder: Path) -> str:
-    name = f"{key_of(row)}.{_extension(row['image'])}"
+    name = f"{key_of(row)}.{format_of(row['image'])}"
     folder.mkdir(parents=True, exist_ok=True)
     (folder / name).write_bytes(row["image"])
     return name
@@ -93,7 +90,7 @@ class WebDataset:
 
     def _encoded(self, row: Row) -> bytes:
         """Readers expect every sample to have the same members, so all images get one format."""
-        if _extension(row["image"]) == self.image_format:
+        if format_of(row["image"]) == self.image_format:
             return row["image"]
         with PIL.Image.open(io.BytesIO(row["image"])) as image:
             if self.image_format == "webp" and max(image.size) > _MAX_WEBP_SIDE:

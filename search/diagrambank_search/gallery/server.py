@@ -12,6 +12,7 @@ from starlette.staticfiles import StaticFiles
 
 from diagrambank import sha256
 from diagrambank_release.errors import UserError
+from diagrambank_release.images import format_of
 from diagrambank_release.loopback import guarded_server
 from diagrambank_search.bundle import bundle, zipped
 from diagrambank_search.filters import Facets, Filters
@@ -98,7 +99,7 @@ def _listing(hits: list[Hit]) -> Response:
 def _picture(data: bytes | None) -> Response:
     if data is None:
         return JSONResponse({"error": "this row is link-only: see the figure in its paper"}, 404)
-    return Response(data, media_type="image/webp" if data.startswith(b"RIFF") else "image/png")
+    return Response(data, media_type=f"image/{format_of(data)}")
 
 
 def _refused(call: Call, error: Exception) -> Response:
