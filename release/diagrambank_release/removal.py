@@ -55,12 +55,10 @@ def _originals(release: Release, rows: list[Row], figures: list[Row], paper: Row
 
 def _bare(name: str) -> str:
     """An id without the prefix, link or version that a request may spell it with."""
-    name = re.sub(
-        r"(?i)^(arxiv:|doi:|https?://(\w+\.)?(arxiv\.org/\w+/|doi\.org/|openreview\.net/\w+\?id=))",
-        "",
-        name.strip(),
-    )
-    return re.sub(r"(?<=\d{4})(v\d+)?(\.pdf)?$|&.*", "", name)
+    if link := re.match(r"(?i)https?://(?:\w+\.)?openreview\.net/\w+\?id=([^&]*)", name.strip()):
+        return link[1]
+    name = re.sub(r"(?i)^(arxiv:|doi:|https?://(\w+\.)?(arxiv\.org/\w+/|doi\.org/))", "", name.strip())
+    return re.sub(r"(?<=\d{4})(v\d+)?(\.pdf)?$", "", name)
 
 
 def _find(release: Release, rows: list[Row], target: str) -> tuple[Row, list[Row]]:

@@ -98,3 +98,11 @@ def test_a_target_as_a_request_would_spell_it(tmp_path, target):
 def test_an_unknown_target_is_named(bank):
     with pytest.raises(UserError, match="no paper or figure 'c'"):
         take_down(bank, "c", "asked", "images")
+
+
+def test_a_title_must_match_past_its_ampersand(tmp_path):
+    release_of(tmp_path / "bank", [paper("a", title="Q&A Nets", platform_id="a1")])
+    with pytest.raises(UserError, match="no paper or figure"):
+        take_down(tmp_path / "bank", "Q&A Benchmarks", "asked", "images")
+    for target in ("Q&A Nets", "https://openreview.net/forum?id=a1&noteId=b2"):
+        assert take_down(tmp_path / "bank", target, "asked", "images", dry_run=True).figures == ["a_fig1"]
