@@ -5,8 +5,9 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
-from pydantic import ValidationError
+from pydantic import PrivateAttr, ValidationError
 
+from diagrambank_builder import local_weights
 from diagrambank_builder.cascade import settings as cascade_table
 from diagrambank_builder.classify import settings as classify_table
 from diagrambank_builder.extract import model as extract_table
@@ -26,14 +27,20 @@ class Recipe(Strict):
     cascade: cascade_table.Settings = cascade_table.Settings()
     licenses: LicensePolicy = LicensePolicy()
     temporal: Years | None = None
+    _released: dict[str, Any] = PrivateAttr({})  # the release's own [classify]
+    _names: dict[str, str] = PrivateAttr({})  # what stands in a release for each path in [classify]
 
     def for_papers(self) -> dict[str, Any]:
         """The tables that each paper is built under. The other two bind the whole release."""
-        return self.model_dump(mode="json", include={"extract", "classify", "cascade"})
+        tables = self.model_dump(mode="json", include={"extract", "classify", "cascade"})
+        return tables | {"classify": tables["classify"] | self._names}
 
-    def pinned(self) -> "Recipe":
-        """With the exact weights named."""
-        return self.model_copy(update={"classify": classify_table.pin(self.classify)})
+    def pinned(self, work: Path | None = None) -> "Recipe":
+        """With the exact weights named. The work store knows where those of the user's own lie."""
+        classify = classify_table.pin(local_weights.recall(self.classify, work) if work else self.classify)
+        recipe = self.model_copy(update={"classify": classify})
+        recipe._names = local_weights.remember(classify, self._released, work) if work else {}
+        return recipe
 
     @property
     def id(self) -> str:
@@ -41,7 +48,7 @@ class Recipe(Strict):
 
     @property
     def scoring(self) -> str:
-        return key_of(self.classify.model_dump(mode="json"))
+        return key_of(self.for_papers()["classify"])
 
 
 def resolve(name: str | Path | None, manifest: Manifest | None) -> Recipe:
@@ -51,9 +58,9 @@ def resolve(name: str | Path | None, manifest: Manifest | None) -> Recipe:
         recipe = Recipe.model_validate(inherited | (read_recipe(name) if name else {}))
     except ValidationError as error:
         raise UserError(f"recipe {name or 'of the release'}: {explain(error)}") from None
-    classify = recipe.classify
-    if classify.revision is None and classify.model == inherited.get("classify", {}).get("model"):
-        classify = classify.model_copy(update={"revision": inherited["classify"]["revision"]})
+    classify, recipe._released = recipe.classify, inherited.get("classify", {})
+    if classify.revision is None and classify.model == recipe._released.get("model"):
+        classify = classify.model_copy(update={"revision": recipe._released["revision"]})
     return recipe.model_copy(update={"classify": classify})
 
 
@@ -80,5 +87,5 @@ def read_recipe(name: str | Path) -> dict[str, Any]:
         raise UserError(f"recipe {name} is not valid TOML: {error}") from None
     match tables:
         case {"classify": {"head": str(head)} as table} if head not in ("auto", "none"):
-            table["head"] = str(path.parent / Path(head).expanduser())
+            table["head"] = str(path.parent.absolute() / Path(head).expanduser())
     return tables
