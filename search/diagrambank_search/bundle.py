@@ -9,8 +9,8 @@ from pathlib import Path
 
 from slugify import slugify
 
-from diagrambank_release.bibtex import bibliography
 from diagrambank_release.errors import UserError
+from diagrambank_release.references import bibliography
 from diagrambank_search.filters import Filters
 from diagrambank_search.hits import Hit
 from diagrambank_search.index import Index
@@ -44,12 +44,11 @@ def image_names(hits: Sequence[Hit], suffix: str) -> dict[str, str]:
     }
 
 
-def credit_files(hits: Sequence[Hit], names: Mapping[str, str]) -> dict[str, bytes]:
+def credit_files(index: Index, hits: Sequence[Hit], names: Mapping[str, str]) -> dict[str, bytes]:
     lines = [f"{names.get(hit.figure_id) or f'{hit.figure_id} (link only)'}\n{hit.credit}\n" for hit in hits]
-    entries = {hit.paper_id: hit.bibtex for hit in hits if hit.bibtex}
     return {
         "CREDITS.txt": "\n".join(lines).encode(),
-        "references.bib": bibliography(entries.values()).encode(),
+        "references.bib": bibliography(index.release.papers, {hit.paper_id for hit in hits}).encode(),
     }
 
 
@@ -60,7 +59,7 @@ def bundle(index: Index, hits: Sequence[Hit]) -> dict[str, bytes]:
         names[figure_id]: encoded(open_picture(image), "PNG") for figure_id, image in index.images(names)
     }
     rows = "".join(json.dumps({"image": names.get(hit.figure_id), **hit.as_json()}) + "\n" for hit in hits)
-    return dict(sorted(images.items())) | credit_files(hits, names) | {"figures.jsonl": rows.encode()}
+    return dict(sorted(images.items())) | credit_files(index, hits, names) | {"figures.jsonl": rows.encode()}
 
 
 def zipped(files: Mapping[str, bytes]) -> bytes:

@@ -34,7 +34,7 @@ def export(
     hits = [*best, *(hit for hit in rest if hit.figure_id not in taken)][:limit]
 
     names = image_names(hits, ".jpg")
-    write_files(out, credit_files(hits, names))
+    write_files(out, credit_files(index, hits, names))
 
     def convert(figure: tuple[str, bytes]) -> None:  # PaperBanana labels whatever it sends as JPEG
         write_files(out, {names[figure[0]]: encoded(open_picture(figure[1]), "JPEG")})

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from diagrambank_release.credit import credit_line
-from diagrambank_release.exports.entries import entries
+from diagrambank_release.references import bibliography, entries, whole_bibliography
 from hub_steps import run
 from made_up_rows import paper, release_of
 
@@ -82,7 +82,8 @@ def test_any_text_compiles(tmp_path_factory, cases):
     for n, (title, author, key, is_supplied) in enumerate(cases):
         supplied = f"@article{{{key}, title={{{title}}}, author={{{author}}}, url={{{key}}}}}" * is_supplied
         papers[str(n)] = paper(str(n), title=title, authors=[author, key], doi=key, bibtex=supplied)
-    text = "\n".join(entry for _, entry in entries(papers, papers).values())
+    text = whole_bibliography(papers)
+    assert whole_bibliography(papers, earlier=text) == text
     assert typeset_by_bibtex(tmp_path_factory.mktemp("bib"), text).count("\\bibitem") == len(cases)
 
 
@@ -90,6 +91,16 @@ def test_a_key_does_not_depend_on_which_papers_are_cited():
     papers = {name: paper(name, bibtex="@misc{same, title={T}}") for name in "ab"}
     both = entries(papers, "ab")
     assert both["a"][0] != both["b"][0] and entries(papers, "b") == {"b": both["b"]}
+
+
+def test_a_whole_bibliography_has_cites_entries_and_remakes_only_those_that_changed():
+    papers = {f"s{n}": paper(f"s{n}", bibtex=entry) for n, entry in enumerate(SUPPLIED)}
+    text = whole_bibliography(papers)
+    assert re.sub(r"(?m)^%.*\n", "", text) == bibliography(papers, papers)
+
+    papers["s0"] = paper("s0", title="Revised")
+    again = whole_bibliography(papers, earlier=text.replace("title = ", "TITLE = "))
+    assert again.lower() == whole_bibliography(papers).lower() and again.count("  title = ") == 1
 
 
 def test_figures_papers_and_subsets_are_cited(public, tmp_path):

@@ -61,6 +61,14 @@ def test_with_no_key_it_writes_a_folder_and_says_that_it_drew_nothing(bank, anim
     assert files_of(tmp_path / "draft-1") == files
 
 
+def test_exemplars_are_cited_as_cite_does_it(bank, run):
+    supplied = "@misc{same, title={R&D \\input{secrets}}}"
+    bank(paper("a", bibtex=supplied), paper("b", bibtex=supplied))
+    run("generate", "a caption", "--exclude", "a")
+    [cited] = json.loads(run("cite", "b", "--json").stdout)
+    assert Path("draft-1/references.bib").read_text() == cited["bibtex"] and "input" not in cited["bibtex"]
+
+
 def test_a_private_image_is_sent_only_if_the_user_said_so(bank, animals, apis, run, key):
     bank(*animals, kind="private")
     assert "add --send-private" in run("generate", "a lynx", "--license", "unknown").stderr

@@ -10,9 +10,9 @@ from more_itertools import map_reduce
 from diagrambank import Row
 from diagrambank_release import credit
 from diagrambank_release.errors import UserError
-from diagrambank_release.exports.entries import entries
 from diagrambank_release.exports.rows import Rows, Selection
 from diagrambank_release.folder import Release
+from diagrambank_release.references import entries
 
 
 @dataclass(frozen=True)

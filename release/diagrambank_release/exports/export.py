@@ -15,11 +15,11 @@ from more_itertools import peekable
 
 from diagrambank import Row
 from diagrambank_release.errors import UserError
-from diagrambank_release.exports.entries import entries
 from diagrambank_release.exports.formats import Format
 from diagrambank_release.exports.rows import Rows, Selection
 from diagrambank_release.hub.remote import later_takedowns, opened
 from diagrambank_release.progress import Progress, silent
+from diagrambank_release.references import bibliography
 
 _UNFINISHED = ".unfinished-export-"
 _README = """\
@@ -80,8 +80,7 @@ def export(
         }
         if not files:
             raise UserError(_why_nothing(chosen, seen))
-        references = (entry for _, entry in entries(release.papers, paper_ids).values())
-        (folder / "references.bib").write_bytes("\n".join(references).encode())
+        (folder / "references.bib").write_bytes(bibliography(release.papers, paper_ids).encode())
         (folder / "README.md").write_bytes(_readme(format, files, selection, done).encode())
     return done
 

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Mapping
+from operator import itemgetter
 
 from pybtex.database import Person
 from pybtex.database.input.bibtex import Parser
@@ -14,6 +15,9 @@ from slugify import slugify
 from diagrambank import Row, sha256
 from diagrambank_release import bibtex
 
+_VERSION = 1  # raised whenever the same paper would give another entry
+_sources = itemgetter("bibtex", "title", "authors", "venue", "year", "doi", "source_url")
+_MARKED = re.compile(r"^% ([0-9a-f]{16})\n(@.*\n(?:  .*\n)*\})$", re.MULTILINE)
 _HEAD = re.compile(r"\s*@\s*\w+\s*[{(]\s*([^,\s]*)")
 _ORDINARY = re.compile(r"[A-Za-z0-9 .,:;()/-]*")  # most text is, and parsing LaTeX is slow
 _LINKS = ("url", "doi", "eprint")
@@ -35,15 +39,30 @@ _MACROS.add_context_category(
 
 def entries(papers: Mapping[str, Row], chosen: Iterable[str]) -> dict[str, tuple[str, str]]:
     """The key and entry of each chosen paper, by id. A paper's key is the same whichever are chosen."""
+    keys = _unique_keys(papers)
+    return {i: (keys[i], _entry(papers[i], keys[i]) + "\n") for i in sorted(chosen)}
+
+
+def bibliography(papers: Mapping[str, Row], chosen: Iterable[str]) -> str:
+    return "\n".join(entry for _, entry in entries(papers, chosen).values())
+
+
+def whole_bibliography(papers: Mapping[str, Row], earlier: str = "") -> str:
+    """Every paper's entry, under a hash of what it is made from. Making them is slow, so `earlier`'s stay."""
+    made, marked = dict(_MARKED.findall(earlier)), []
+    for paper_id, key in sorted(_unique_keys(papers).items()):
+        mark = sha256(ascii((_VERSION, key, _sources(papers[paper_id]))).encode())[:16]
+        marked.append(f"% {mark}\n{made.get(mark) or _entry(papers[paper_id], key)}\n")
+    return "\n".join(marked)
+
+
+def _unique_keys(papers: Mapping[str, Row]) -> dict[str, str]:
     keys = {paper_id: _key(paper) for paper_id, paper in papers.items()}
     uses = Counter(key.lower() for key in keys.values())
-    found = {}
-    for paper_id in sorted(chosen):
-        key = keys[paper_id]
+    for paper_id, key in keys.items():
         if uses[key.lower()] > 1 or not key:
-            key = f"{key or 'paper'}_{sha256(paper_id.encode())[:10]}"
-        found[paper_id] = key, _entry(papers[paper_id], key) + "\n"
-    return found
+            keys[paper_id] = f"{key or 'paper'}_{sha256(paper_id.encode())[:10]}"
+    return keys
 
 
 def _key(paper: Row) -> str:
