@@ -8,6 +8,7 @@ import sys
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from dataclasses import dataclass
+from functools import partial
 from itertools import islice
 from typing import Protocol, TypeVar
 
@@ -16,6 +17,7 @@ from pebble import ProcessExpired, ProcessPool
 from diagrambank_release.errors import UserError
 
 MAX_WORKER_BYTES = 8 * 2**30  # a PDF that inflates without end must not take the machine with it
+AHEAD = 32  # inputs in flight for each worker: enough to keep them busy while a model loads
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -29,11 +31,17 @@ class Failure:
     detail: str
 
 
+Stream = Callable[[Iterable[Item]], Iterator[Result]]
+
+
 class Executor(Protocol):
     def run(
         self, stage: Callable[[Item], Result], items: Iterable[Item], timeout: float
     ) -> Iterator[tuple[Item, Result | Failure]]:
         """Yield each item with its result, as they finish. An OSError or UserError ends the run."""
+
+    def stream(self, load: Callable[[int], Stream[Item, Result]], items: Iterable[Item]) -> Iterator[Result]:
+        """Run a stage that holds a model. `load` makes it once per process, given the threads to use."""
 
 
 def cores() -> int:
@@ -50,24 +58,43 @@ class LocalExecutor:
     def run(
         self, stage: Callable[[Item], Result], items: Iterable[Item], timeout: float
     ) -> Iterator[tuple[Item, Result | Failure]]:
-        waiting = iter(items)
-        running: dict[Future[Result], Item] = {}
-        pool = ProcessPool(self.workers, initializer=_prepare_worker, context=_SPAWN)
+        pool = guarded_pool(self.workers)
         try:
-            while True:
-                for item in islice(waiting, 32 * self.workers - len(running)):
-                    running[pool.schedule(_run_orphan_safe, (stage, item, timeout), timeout=timeout)] = item
-                if not running:
-                    return
-                for future in wait(running, return_when=FIRST_COMPLETED).done:
-                    yield running.pop(future), _outcome(future, timeout)
+            submit = partial(schedule, pool, stage, timeout)
+            for item, future in as_finished(submit, items, lambda: AHEAD * self.workers):
+                yield item, outcome(future, timeout)
         finally:
             pool.stop()
             pool.join()
 
+    def stream(self, load: Callable[[int], Stream[Item, Result]], items: Iterable[Item]) -> Iterator[Result]:
+        return load(self.workers)(items)
 
-# Forking is unsafe once torch or Arrow has started threads.
-_SPAWN = multiprocessing.get_context("spawn")
+
+def as_finished(
+    submit: Callable[[Item], Future[Result]], items: Iterable[Item], most: Callable[[], int]
+) -> Iterator[tuple[Item, Future[Result]]]:
+    """Each item once its work is done, with at `most` so many under way."""
+    waiting = iter(items)
+    running: dict[Future[Result], Item] = {}
+    while True:
+        for item in islice(waiting, max(0, most() - len(running))):
+            running[submit(item)] = item
+        if not running:
+            return
+        for future in wait(running, return_when=FIRST_COMPLETED).done:
+            yield running.pop(future), future
+
+
+def guarded_pool(workers: int) -> ProcessPool:
+    # Forking is unsafe once torch or Arrow has started threads.
+    return ProcessPool(workers, initializer=_prepare_worker, context=multiprocessing.get_context("spawn"))
+
+
+def schedule(
+    pool: ProcessPool, stage: Callable[[Item], Result], timeout: float, item: Item
+) -> Future[Result]:
+    return pool.schedule(_run_orphan_safe, (stage, item, timeout), timeout=timeout)
 
 
 def _prepare_worker() -> None:
@@ -90,7 +117,7 @@ def _run_orphan_safe(stage: Callable[[Item], Result], item: Item, timeout: float
         faulthandler.cancel_dump_traceback_later()
 
 
-def _outcome(future: Future[Result], timeout: float) -> Result | Failure:
+def outcome(future: Future[Result], timeout: float) -> Result | Failure:
     try:
         return future.result()
     except TimeoutError:

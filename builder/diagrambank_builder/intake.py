@@ -1,12 +1,13 @@
 """Take PDFs in: extract and score what the work store lacks, and make each one a paper."""
 
 from collections.abc import Iterator
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field, replace
 from itertools import chain
 
 from diagrambank import Row
 from diagrambank_builder.crops import Cropped, crops_entry
-from diagrambank_builder.executors import LocalExecutor
+from diagrambank_builder.executors import Executor, LocalExecutor
 from diagrambank_builder.extract.model import Skip
 from diagrambank_builder.extracting import extract_all, extraction_key
 from diagrambank_builder.job import Job
@@ -35,8 +36,7 @@ def take_in(arrivals: Arrivals, job: Job) -> Intake:
     settled = set() if options.rescore else {paper["pdf_sha256"] for paper in released.values()}
     read: dict[str, tuple[Incoming, Cropped]] = {}
 
-    def extracted() -> Iterator[tuple[Entry, Cropped]]:
-        executor = LocalExecutor(options.workers)
+    def extracted(executor: Executor) -> Iterator[tuple[Entry, Cropped]]:
         results = extract_all(arrivals.pdfs, job.recipe.extract, job.store, executor, retry=options.rescore)
         for done, (pdf, result) in enumerate(results, 1):
             job.progress("extract", done, arrivals.expected)
@@ -57,9 +57,9 @@ def take_in(arrivals: Arrivals, job: Job) -> Intake:
                     intake.fresh.add(paper_id)
                     yield entry, cropped
 
-    score_all(
-        chain(extracted(), without_pdf()), job.recipe.classify, job.store, options.workers, job.progress
-    )
+    with _executor(job) as executor:
+        papers = chain(extracted(executor), without_pdf())
+        score_all(papers, job.recipe.classify, job.store, executor, job.progress)
 
     ids = identify({digest: (pdf, result.front) for digest, (pdf, result) in read.items()}, released)
     for digest, (pdf, result) in sorted(read.items(), key=lambda item: item[1][0].path):
@@ -74,6 +74,14 @@ def take_in(arrivals: Arrivals, job: Job) -> Intake:
         intake.papers[paper_id] = _as_scored(intake.papers[paper_id], job)
     intake.skipped.sort(key=lambda skipped: skipped[0].path)
     return intake
+
+
+def _executor(job: Job) -> AbstractContextManager[Executor]:
+    if job.options.executor == "local":
+        return nullcontext(LocalExecutor(job.options.workers))
+    from diagrambank_builder.cluster.executor import ray_executor
+
+    return ray_executor(job)
 
 
 def _as_scored(paper: Row, job: Job) -> Row:

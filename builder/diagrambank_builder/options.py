@@ -2,7 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from importlib.util import find_spec
 from pathlib import Path
+from typing import Literal
 
 from diagrambank_builder.executors import cores
 from diagrambank_builder.sources.metadata import UNKNOWN
@@ -27,6 +29,8 @@ class Options:
     dry_run: bool = False
     max_calls: int | None = None
     workers: int = field(default_factory=cores)
+    executor: Literal["local", "ray"] = "local"
+    address: str | None = None
     # For OpenReview:
     rejected: bool = False
     limit: int | None = None
@@ -36,6 +40,10 @@ class Options:
     def checked(self) -> "Options":
         if not self.sources and (self.prune or self.license or self.metadata):
             raise UserError("--prune, --license and --metadata act on PDFs: name them, or their folder")
+        if self.address and self.executor != "ray":
+            raise UserError("--address names a Ray cluster: add --executor ray")
+        if self.executor == "ray" and not find_spec("ray"):
+            raise UserError('--executor ray needs Ray: run pip install ".[ray]" in DiagramBank\'s folder')
         try:
             license = self.license and (UNKNOWN if self.license.lower() == UNKNOWN else spdx_id(self.license))
         except ValueError as error:

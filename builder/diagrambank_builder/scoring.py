@@ -2,12 +2,14 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from functools import partial
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from more_itertools import peekable
 
 from diagrambank_builder.classify.settings import Settings
 from diagrambank_builder.crops import Cropped, images_of
+from diagrambank_builder.executors import Executor, Stream
 from diagrambank_builder.store import Entry, Store, key_of
 from diagrambank_release.progress import Progress
 
@@ -24,6 +26,12 @@ class Scored:
     figures: list[dict[str, Any]]  # each figure's score columns
 
 
+class _Unscored(NamedTuple):
+    crops: Entry
+    figures: list[dict[str, Any]]
+    scores: Entry
+
+
 def _entry(store: Store, cropped: Cropped, settings: Settings) -> Entry:
     seen = [(figure["pixels_sha256"], figure["figure_caption"]) for figure in cropped.figures]
     return store.entry("scores", key_of(seen, settings.model_dump(mode="json")))
@@ -37,36 +45,40 @@ def score_all(
     papers: Iterable[tuple[Entry, Cropped]],
     settings: Settings,
     store: Store,
-    workers: int,
+    executor: Executor,
     progress: Progress,
 ) -> None:
     """Score what the store lacks, while `papers` is being extracted. Load a model only then."""
-    unscored = peekable(paper for paper in papers if not stored_scores(store, paper[1], settings))
-    if not unscored:
-        return
-    from diagrambank_builder.classify.classifier import Classifier, Picture
-
-    classifier = Classifier(settings, workers)
     done = seen = 0
 
-    def pictures() -> Iterator[tuple[Entry, list[Picture]]]:
+    def unscored() -> Iterator[_Unscored]:
         nonlocal seen
-        for entry, cropped in unscored:
-            figures = cropped.figures
-            images = images_of(entry, figures)
-            seen += len(figures)
-            yield (
-                _entry(store, cropped, settings),
-                [
-                    Picture(image, figure["figure_caption"])
-                    for image, figure in zip(images, figures, strict=True)
-                ],
-            )
+        for crops, cropped in papers:
+            if not stored_scores(store, cropped, settings):
+                seen += len(cropped.figures)
+                yield _Unscored(crops, cropped.figures, _entry(store, cropped, settings))
 
-    for entry, scores in classifier.score(pictures()):
-        entry.write(Scored(classifier.precision, [*map(_columns, scores)]))
-        done += len(scores)
-        progress("classify", done, seen)
+    if waiting := peekable(unscored()):
+        for entry, scored in executor.stream(partial(_scorer, settings), waiting):
+            entry.write(scored)
+            done += len(scored.figures)
+            progress("classify", done, seen)
+
+
+def _scorer(settings: Settings, threads: int) -> Stream[_Unscored, tuple[Entry, Scored]]:
+    from diagrambank_builder.classify.classifier import Classifier, Picture
+
+    classifier = Classifier(settings, threads)
+
+    def pictures(paper: _Unscored) -> tuple[Entry, list[Picture]]:
+        pairs = zip(images_of(paper.crops, paper.figures), paper.figures, strict=True)
+        return paper.scores, [Picture(image, figure["figure_caption"]) for image, figure in pairs]
+
+    def score(papers: Iterable[_Unscored]) -> Iterator[tuple[Entry, Scored]]:
+        for entry, scores in classifier.score(map(pictures, papers)):
+            yield entry, Scored(classifier.precision, [*map(_columns, scores)])
+
+    return score
 
 
 def _columns(scores: "Scores") -> dict[str, Any]:

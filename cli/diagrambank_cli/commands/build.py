@@ -33,6 +33,8 @@ if TYPE_CHECKING:
 @click.option("--from-manifest", type=PATH, metavar="RELEASE", help="Regenerate this release, and compare.")
 @options.tarballs
 @options.workers
+@click.option("--executor", type=click.Choice(["local", "ray"]), help="What runs the work.  [default: local]")
+@click.option("--address", metavar="HOST:PORT|auto", help="The Ray cluster to join.  [default: start one]")
 @options.as_json
 def build(from_manifest: Path | None, tarballs: str | None, as_json: bool, **values: Any) -> None:
     """Build a release from papers, or add them to one.
@@ -43,6 +45,7 @@ def build(from_manifest: Path | None, tarballs: str | None, as_json: bool, **val
     Examples:
       diagrambank build ./pdfs --private
       diagrambank build ICLR:2025 TMLR:2022-2026 --limit 20
+      diagrambank build ./pdfs --executor ray --address auto
     """
     from diagrambank_builder import build as job
 

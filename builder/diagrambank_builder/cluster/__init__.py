@@ -1,0 +1,1 @@
+"""Run extraction and classification on Ray."""

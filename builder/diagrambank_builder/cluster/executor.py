@@ -1,0 +1,84 @@
+"""The executor that runs a build's stages on Ray."""
+
+import time
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import ray
+from ray.exceptions import RayError, RayTaskError
+
+from diagrambank_builder.cluster.connection import connected
+from diagrambank_builder.cluster.holders import Holders, last_line
+from diagrambank_builder.cluster.node import Site, run_guarded
+from diagrambank_builder.cluster.seats import seats_on
+from diagrambank_builder.executors import AHEAD, Failure, Item, Result, Stream, as_finished
+from diagrambank_builder.job import Job
+from diagrambank_release.errors import UserError
+
+_SURVEY_SECONDS = 1
+# Only the loss of a node or of its Ray worker is retried: the input itself runs in a child of that worker.
+_guarded: Any = ray.remote(num_cpus=1, max_retries=10, scheduling_strategy="SPREAD")(run_guarded)
+
+
+@dataclass
+class RayExecutor:
+    connect: Callable[[], Site]
+    """Called when there is work, so that a rerun with none starts nothing."""
+    _nodes: dict[str, dict[str, float]] = field(default_factory=dict)
+    _surveyed: float = 0
+
+    def run(
+        self, stage: Callable[[Item], Result], items: Iterable[Item], timeout: float
+    ) -> Iterator[tuple[Item, Result | Failure]]:
+        def submit(item: Item) -> Future[Result | Failure]:
+            return _guarded.remote(self._site, stage, timeout, item).future()
+
+        def most() -> int:
+            return AHEAD * max(1, int(sum(has.get("CPU", 0) for has in self._live_nodes().values())))
+
+        for item, future in as_finished(submit, items, most):
+            yield item, future.result()
+
+    def stream(self, load: Callable[[int], Stream[Item, Result]], items: Iterable[Item]) -> Iterator[Result]:
+        return Holders(self._site, load, lambda: seats_on(self._live_nodes())).stream(items)
+
+    @cached_property
+    def _site(self) -> Site:
+        return self.connect()
+
+    def _live_nodes(self) -> dict[str, dict[str, float]]:
+        if ray.is_initialized() and time.monotonic() > self._surveyed + _SURVEY_SECONDS:
+            self._nodes = {node["NodeID"]: node["Resources"] for node in ray.nodes() if node["Alive"]}
+            self._surveyed = time.monotonic()
+        return self._nodes
+
+
+@contextmanager
+def ray_executor(job: Job) -> Iterator[RayExecutor]:
+    options = job.options
+
+    def connect() -> Site:
+        stack.enter_context(connected(options.address, options.workers))
+        has = ray.cluster_resources()
+        job.note(f"Ray has {has.get('CPU', 0):,.0f} CPUs and {has.get('GPU', 0):,.0f} GPUs.")
+        # A node may have a work store of its own at that path. Only the shared one has this folder.
+        proof = stack.enter_context(TemporaryDirectory(dir=job.store.scratch))
+        sources = [path for path in map(Path, (*options.sources, *options.pdfs)) if path.exists()]
+        return Site(Path.cwd(), [*sources, options.work, Path(proof)])
+
+    with ExitStack() as stack:
+        try:
+            yield RayExecutor(connect)
+        except RayError as error:
+            if isinstance(error, RayTaskError) and isinstance(error.cause, (OSError, UserError)):
+                raise error.cause from None
+            raise UserError(
+                f"Ray could not run the work ({last_line(error)}): check that every node is up, with "
+                "DiagramBank installed. What was finished is kept"
+            ) from error

@@ -1,0 +1,103 @@
+"""Feed the actors that hold a model, while nodes come and go."""
+
+import time
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any, NamedTuple
+
+import ray
+from more_itertools import peekable, take
+from ray.exceptions import ActorUnschedulableError, OutOfMemoryError, RayActorError
+from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
+
+from diagrambank_builder.cluster.node import Holder, Site
+from diagrambank_builder.cluster.seats import Seat
+from diagrambank_builder.executors import Stream
+from diagrambank_release.errors import UserError
+
+MAX_DEATHS = 3  # in a row, on one seat
+_POLL_SECONDS = 1
+_LOST = (RayActorError, ActorUnschedulableError, OutOfMemoryError)
+
+
+class _Call(NamedTuple):
+    seat: Seat
+    actor: Any
+    batch: list[Any]
+
+
+@dataclass
+class Holders:
+    site: Site
+    load: Callable[[int], Stream[Any, Any]]
+    seats: Callable[[], Sequence[Seat]]
+    _actors: dict[Seat, Any] = field(default_factory=dict)
+    _calls: dict[Future[list[Any]], _Call] = field(default_factory=dict)
+    _loaded: set[Seat] = field(default_factory=set)
+    _deaths: Counter[Seat] = field(default_factory=Counter)
+
+    def stream(self, items: Iterable[Any]) -> Iterator[Any]:
+        waiting = peekable(items)
+        try:
+            while waiting or any(call.batch for call in self._calls.values()):
+                if seat := waiting and self._freest_seat():
+                    # A new actor gets no input until it has loaded, as its GPU may be another job's.
+                    self._call(seat, take(seat.batch, waiting) if seat in self._loaded else [])
+                elif not self._calls:
+                    time.sleep(_POLL_SECONDS)  # until a node joins
+                for future in wait(self._calls, 0 if seat else _POLL_SECONDS, FIRST_COMPLETED).done:
+                    call = self._calls.pop(future)
+                    if isinstance(error := future.exception(), _LOST):
+                        self._bury(call, error)
+                        waiting.prepend(*call.batch)
+                    else:
+                        yield from future.result()
+                        self._answered(call)
+        finally:
+            for actor in self._actors.values():
+                ray.kill(actor)
+
+    def _freest_seat(self) -> Seat | None:
+        """Each has as many calls queued as running, so that it never waits for the next."""
+        busy = Counter(call.seat for call in self._calls.values())
+        free = (seat for seat in self.seats() if busy[seat] < (2 * seat.calls if seat in self._loaded else 1))
+        return min(free, key=lambda seat: busy[seat] / seat.calls, default=None)
+
+    def _call(self, seat: Seat, batch: list[Any]) -> None:
+        if seat not in self._actors:
+            # It reserves no CPU, or extraction would find none. The two share the cores, as they do locally.
+            holder = ray.remote(Holder).options(
+                num_cpus=0,
+                num_gpus=seat.gpus,
+                max_concurrency=seat.calls,
+                scheduling_strategy=NodeAffinitySchedulingStrategy(seat.node, soft=False),
+            )
+            self._actors[seat] = holder.remote(self.site, partial(self.load, seat.threads))
+        actor = self._actors[seat]
+        self._calls[actor.run.remote(batch).future()] = _Call(seat, actor, batch)
+
+    def _answered(self, call: _Call) -> None:
+        if self._actors.get(call.seat) is call.actor:
+            self._loaded.add(call.seat)
+            if call.batch:
+                del self._deaths[call.seat]
+
+    def _bury(self, call: _Call, error: BaseException) -> None:
+        if self._actors.get(call.seat) is not call.actor:
+            return
+        ray.kill(self._actors.pop(call.seat))
+        self._loaded.discard(call.seat)
+        self._deaths[call.seat] += not isinstance(
+            error, ActorUnschedulableError
+        )  # that means its node is gone
+        if self._deaths[call.seat] >= MAX_DEATHS:
+            raise UserError(
+                f"the model's process on a Ray node keeps dying ({last_line(error)}): check its memory"
+            )
+
+
+def last_line(error: BaseException) -> str:
+    return str(error).strip().rpartition("\n")[2]

@@ -1,0 +1,62 @@
+"""What runs on a Ray node."""
+
+import os
+import socket
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import cache, partial
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from diagrambank_builder.executors import Failure, Item, Result, Stream, guarded_pool, outcome, schedule
+from diagrambank_builder.extract.model import VERSION
+from diagrambank_release.errors import UserError
+
+_own_pool = cache(partial(guarded_pool, 1))
+
+
+@cache
+def software() -> str:
+    """What decides a crop's pixels. A node with other versions would file other results under one key."""
+    return f"diagrambank {version('diagrambank')} (extractor {VERSION}) and PyMuPDF {version('pymupdf')}"
+
+
+@dataclass(frozen=True)
+class Site:
+    """What every node must share with the one that runs the build."""
+
+    folder: Path
+    paths: Sequence[Path]
+    software: str = field(default_factory=software)
+
+    def enter(self) -> None:
+        node = f"the Ray node {socket.gethostname()}"
+        if software() != self.software:
+            raise UserError(f"{node} has {software()}: install {self.software} there, as here")
+        for path in (self.folder, *self.paths):
+            if not (self.folder / path).exists():
+                raise UserError(f"{node} cannot see {path}: mount it on every node, at the same path")
+        os.chdir(self.folder)
+
+
+def run_guarded(site: Site, stage: Callable[[Item], Result], timeout: float, item: Item) -> Result | Failure:
+    """In a child process, with the limits that a local worker has."""
+    site.enter()
+    result = outcome(schedule(_own_pool(), stage, timeout, item), timeout)
+    if isinstance(result, Failure) and result.reason == "crashed":
+        # A node that is shutting down may lose the child first, which says nothing about the input.
+        return outcome(schedule(_own_pool(), stage, timeout, item), timeout)
+    return result
+
+
+class Holder:
+    """An actor that loads a stage once. Its first call comes alone; later ones may run side by side."""
+
+    def __init__(self, site: Site, load: Callable[[], Stream[Any, Any]]) -> None:
+        # Not loaded here, because Ray reports an error in `__init__` as the actor's death.
+        self.site, self.stage = site, cache(load)
+
+    def run(self, batch: Sequence[Any]) -> list[Any]:
+        self.site.enter()
+        return list(self.stage()(batch))
