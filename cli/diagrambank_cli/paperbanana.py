@@ -29,10 +29,11 @@ def paperbanana(
       diagrambank export paperbanana ./diagrambank --paper draft.pdf --limit 200 --out references
     """
     require_extra()
-    from diagrambank_search.bundle import private_note, require_vacant
+    from diagrambank_release.outputs import require_vacant
+    from diagrambank_search.bundle import private_note
     from diagrambank_search.paperbanana import export
 
-    require_vacant(out)
+    require_vacant(out, folder or release)
     request, filters = asked(**given)
     searcher = opened(folder or release)
     with progress_bars() as progress:

@@ -2,6 +2,8 @@
 
 from PIL import Image
 
+MAX_WEBP_SIDE = 16_383
+
 
 def format_of(image: bytes) -> str:
     """Also the file's suffix. A release holds only these two."""

@@ -10,6 +10,7 @@ from pathlib import Path
 from slugify import slugify
 
 from diagrambank_release.errors import UserError
+from diagrambank_release.outputs import spread
 from diagrambank_release.references import bibliography
 from diagrambank_search.filters import Filters
 from diagrambank_search.hits import Hit
@@ -38,7 +39,8 @@ def image_names(hits: Sequence[Hit], suffix: str) -> dict[str, str]:
     """A safe path for each image, by figure id. The number keeps their order, and keeps them apart."""
     digits = max(2, len(str(len(hits))))
     return {
-        hit.figure_id: f"images/{number:0{digits}}-{slugify(hit.figure_id, max_length=100)}{suffix}"
+        hit.figure_id: "images/"
+        + spread(number - 1, f"{number:0{digits}}-{slugify(hit.figure_id, max_length=100)}{suffix}")
         for number, hit in enumerate(hits, 1)
         if hit.has_image
     }
@@ -67,11 +69,6 @@ def zipped(files: Mapping[str, bytes]) -> bytes:
         for name, data in files.items():
             archive.writestr(name, data)
     return out.getvalue()
-
-
-def require_vacant(folder: Path) -> None:
-    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
-        raise UserError(f"{folder} is not empty: name a new or empty folder with --out")
 
 
 def write_files(folder: Path, files: Mapping[str, bytes]) -> None:

@@ -4,11 +4,13 @@ import json
 from pathlib import Path
 
 from diagrambank_builder.executors import cores
+from diagrambank_release.outputs import new_folder
 from diagrambank_release.progress import Progress, silent
 from diagrambank_release.streams import threaded
-from diagrambank_search.bundle import credit_files, image_names, require_vacant, with_images, write_files
+from diagrambank_search.bundle import credit_files, image_names, with_images, write_files
 from diagrambank_search.filters import Filters
 from diagrambank_search.hits import Hit
+from diagrambank_search.index import Index
 from diagrambank_search.pictures import encoded, open_picture
 from diagrambank_search.request import Request
 from diagrambank_search.searcher import Searcher
@@ -26,12 +28,17 @@ def export(
     progress: Progress = silent,
 ) -> list[Hit]:
     """Every diagram that has an image: the best 200 for the request, then the rest from the newest."""
-    require_vacant(out)
     index, filters = searcher.index, with_images(searcher, request, filters, private, "--private")
     best = [] if request.is_empty else searcher.answer(request, filters, k=OFFERED)
     taken = {figure_id for hit in best for figure_id in (hit.figure_id, *hit.duplicates)}
     rest = searcher.browse(filters, (limit or len(index)) + len(best), request)
     hits = [*best, *(hit for hit in rest if hit.figure_id not in taken)][:limit]
+    with new_folder(out, searcher.folder) as folder:
+        _write(index, hits, folder, progress)
+    return hits
+
+
+def _write(index: Index, hits: list[Hit], out: Path, progress: Progress) -> None:
 
     names = image_names(hits, ".jpg")
     write_files(out, credit_files(index, hits, names))
@@ -57,4 +64,3 @@ def export(
     ]
     lists = {"agent_selected_12.json": references[:PRESELECTED], "ref.json": references}
     write_files(out, {name: json.dumps(part, indent=1).encode() for name, part in lists.items()})
-    return hits

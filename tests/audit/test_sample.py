@@ -73,7 +73,7 @@ def test_an_audit_is_never_overwritten_or_put_in_the_release(tmp_path):
     release, audit = audit_of(tmp_path, ten_papers())
     label_truly(audit)
     before = files_of(tmp_path)
-    with pytest.raises(UserError, match="no audit is ever overwritten"):
+    with pytest.raises(UserError, match="replaces nothing"):
         draw(release, audit.folder, nothing_stored, size=400)
     with pytest.raises(UserError, match="inside the release"):
         draw(release, release.folder / "audit", nothing_stored, size=400)

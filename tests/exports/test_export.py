@@ -131,6 +131,18 @@ def test_tars_roll_over_and_hold_one_image_format(public, tmp_path):
     assert images["seen_fig1"] == pixels(picture("seen/1"))
 
 
+@pytest.mark.parametrize("format", ["imagefolder", "jsonl"])
+def test_a_full_folder_of_images_goes_on_in_subfolders(public, tmp_path, monkeypatch, format):
+    def images(out):
+        return {figure_id: image for figure_id, (_, _, image) in exported(format, public, out).items()}
+
+    flat = images(tmp_path / "flat")
+    monkeypatch.setattr("diagrambank_release.outputs.FILES_PER_FOLDER", 3)
+    assert images(out := tmp_path / "spread") == flat
+    assert max(len(list(folder.glob("*.webp"))) for folder in out.rglob("*/")) == 3
+    assert datasets.load_dataset(str(out)).num_rows == {"train": len(flat)}
+
+
 def test_an_export_replaces_nothing(public, tmp_path, monkeypatch):
     (tmp_path / "thesis.tex").write_text("mine")
     for out in (tmp_path, tmp_path / "thesis.tex", public):

@@ -123,3 +123,10 @@ def test_paperbanana_gets_the_best_200_first(bank, animals, private):
     assert "We watch a heron." in references[-1]["content"] and "Author heron" in references[-1]["credit"]
     assert {Image.open(Path("set", r["path_to_gt_image"])).format for r in references} == {"JPEG"}
     assert json.loads(Path("set/agent_selected_12.json").read_text()) == references[:12]
+
+
+def test_no_copy_of_an_image_is_put_in_the_release_where_a_takedown_would_miss_it(bank, animals, run):
+    bank(*animals)
+    for command in (["export", "paperbanana"], ["generate", "an otter"]):
+        assert "inside the release" in run(*command, "--out", "diagrambank/mine").stderr
+    assert not Path("diagrambank/mine").exists()

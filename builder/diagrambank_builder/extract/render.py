@@ -6,10 +6,10 @@ import math
 import pymupdf
 from PIL import Image
 
+from diagrambank_release.images import MAX_WEBP_SIDE
+
 from .model import BBox
 from .page import Page
-
-_WEBP_SIDE = 16_383
 
 
 def pixels(bbox: BBox, dpi: int) -> int:
@@ -29,7 +29,7 @@ def draw(page: Page, bbox: BBox, dpi: int) -> Image.Image:
 
 def image_format(image: Image.Image) -> str:
     """Also the file's suffix. PNG serves for the rare crop that WebP cannot hold."""
-    return "webp" if max(image.size) <= _WEBP_SIDE else "png"
+    return "webp" if max(image.size) <= MAX_WEBP_SIDE else "png"
 
 
 def encode(image: Image.Image) -> bytes:

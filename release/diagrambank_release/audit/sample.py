@@ -2,10 +2,9 @@
 
 import heapq
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from operator import itemgetter
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from more_itertools import map_reduce
 
@@ -21,7 +20,9 @@ from diagrambank_release.contents import Originals
 from diagrambank_release.errors import UserError
 from diagrambank_release.folder import Release
 from diagrambank_release.images import format_of
+from diagrambank_release.outputs import new_folder
 from diagrambank_release.plan import own_verdict
+from diagrambank_release.progress import Progress, silent
 from diagrambank_release.tables import table_bytes
 
 NOTICE = """\
@@ -39,17 +40,15 @@ def draw(
     *,
     size: int,
     seed: int = 0,
-    progress: Callable[[str, int, int], None] = lambda stage, done, total: None,
+    progress: Progress = silent,
 ) -> Audit:
     """`originals` gives the images that the release does not hold."""
-    _check_place(folder, release)
-    rows = [own_verdict(row) for row in release.candidates(COLUMNS).to_pylist()]
-    strata, chosen = choose(rows, size, seed)
-    places = {row["figure_id"]: place for place, row in enumerate(chosen, 1)}
-    folder.absolute().parent.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(dir=folder.absolute().parent, prefix=".audit-") as scratch:
-        made = Path(scratch, "audit")
-        (made / "images").mkdir(parents=True)
+    with new_folder(folder, release.folder) as made:
+        rows = [own_verdict(row) for row in release.candidates(COLUMNS).to_pylist()]
+        strata, chosen = choose(rows, size, seed)
+        places = {row["figure_id"]: place for place, row in enumerate(chosen, 1)}
+        (made / ".gitignore").write_text("*\n")
+        (made / "images").mkdir()
         images = {}
         for figure_id, image in _images(release, chosen, originals):
             images[figure_id] = f"images/{places[figure_id]:05}.{format_of(image)}"
@@ -77,8 +76,6 @@ def draw(
             table_bytes(["figure_id", "label", "image", "caption"], map(dict, items))
         )
         (made / "DO-NOT-SHARE.txt").write_text(NOTICE)
-        (made / ".gitignore").write_text("*\n")
-        made.rename(folder.resolve())  # which fails, should the folder hold anything by now
     return Audit(folder)
 
 
@@ -131,15 +128,6 @@ def _allot(groups: Sequence[Sequence[Row]], size: int) -> list[int]:
     )
     more = Counter(at for _, at in heapq.nlargest(size - len(groups), gains))
     return [1 + more[at] for at in range(len(groups))]
-
-
-def _check_place(folder: Path, release: Release) -> None:
-    if folder.resolve().is_relative_to(release.folder.resolve()):
-        raise UserError(
-            f"{folder} lies inside the release, and an audit is not for sharing: name another --audit"
-        )
-    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
-        raise UserError(f"{folder} is not empty, and no audit is ever overwritten: name another --audit")
 
 
 def _images(release: Release, chosen: Sequence[Row], originals: Originals) -> Iterator[tuple[str, bytes]]:

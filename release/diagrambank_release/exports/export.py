@@ -1,12 +1,9 @@
 """Write chosen rows into a new folder, whole or not at all."""
 
 import json
-import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from datasets import DatasetInfo
 from datasets.info import DatasetInfosDict
@@ -18,10 +15,10 @@ from diagrambank_release.errors import UserError
 from diagrambank_release.exports.formats import Format
 from diagrambank_release.exports.rows import Rows, Selection
 from diagrambank_release.hub.remote import later_takedowns, opened
+from diagrambank_release.outputs import new_folder
 from diagrambank_release.progress import Progress, silent
 from diagrambank_release.references import bibliography
 
-_UNFINISHED = ".unfinished-export-"
 _README = """\
 # Exported from DiagramBank
 
@@ -56,9 +53,7 @@ def export(
     images: bool = True,
     progress: Progress = silent,
 ) -> Exported:
-    if Path(source).resolve() in out.resolve().parents:  # where no takedown would find it
-        raise UserError(f"{out} lies inside the release: name another --out")
-    with new_folder(out) as folder, opened(source, folder.parent) as release:
+    with new_folder(out, source) as folder, opened(source, folder.parent) as release:
         chosen = Rows(release, selection, later_takedowns(source, release))
         done, paper_ids, seen = Exported(release.sha256, chosen.is_private), set(), 0
 
@@ -83,26 +78,6 @@ def export(
         (folder / "references.bib").write_bytes(bibliography(release.papers, paper_ids).encode())
         (folder / "README.md").write_bytes(_readme(format, files, selection, done).encode())
     return done
-
-
-@contextmanager
-def new_folder(out: Path) -> Iterator[Path]:
-    """A folder that becomes `out` once it is complete, unless something is there."""
-    if out.exists() and not (
-        out.is_dir() and all(path.name.startswith(_UNFINISHED) for path in out.iterdir())
-    ):
-        raise UserError(f"{out} exists already, and an export replaces nothing: name a new or empty folder")
-    # A folder that exists is filled rather than replaced: it may be a mount point, or the working folder.
-    is_filled = out.exists()
-    out.parent.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(prefix=_UNFINISHED, dir=out if is_filled else out.parent) as scratch:
-        (folder := Path(scratch, "export")).mkdir()
-        yield folder
-        if not is_filled:
-            folder.replace(out)  # fails if another export has finished there meanwhile
-            return
-        for path in list(folder.iterdir()):
-            shutil.move(path, out)  # which refuses a name that is taken
 
 
 def _why_nothing(chosen: Rows, seen: int) -> str:

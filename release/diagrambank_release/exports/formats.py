@@ -19,12 +19,12 @@ from more_itertools import chunked, peekable
 
 from diagrambank import FEATURES, Row, sha256
 from diagrambank_release.errors import UserError
-from diagrambank_release.images import format_of
+from diagrambank_release.images import MAX_WEBP_SIDE, format_of
+from diagrambank_release.outputs import spread
 
 _TEXT = Value("string")
 _METADATA = Features({**{name: kind for name, kind in FEATURES.items() if name != "image"}, "credit": _TEXT})
 _AS_JSON = Features({**_METADATA, "cdate": _TEXT})
-_MAX_WEBP_SIDE = 16_383
 # Later storage versions put a random id in the file, and FSST compresses by a random sample.
 _REPEATABLY = """
 SET threads = 1; SET disabled_compression_methods = 'fsst,dict_fsst'; SET enable_progress_bar = false;
@@ -54,9 +54,9 @@ def _json(row: Row, **more: str | None) -> bytes:
     return json.dumps({name: row[name] for name in _METADATA} | more, default=str).encode()
 
 
-def _save_image(row: Row, folder: Path) -> str:
-    name = f"{key_of(row)}.{format_of(row['image'])}"
-    folder.mkdir(parents=True, exist_ok=True)
+def _save_image(row: Row, folder: Path, number: int) -> str:
+    name = spread(number, f"{key_of(row)}.{format_of(row['image'])}")
+    (folder / name).parent.mkdir(parents=True, exist_ok=True)
     (folder / name).write_bytes(row["image"])
     return name
 
@@ -93,7 +93,7 @@ class WebDataset:
         if format_of(row["image"]) == self.image_format:
             return row["image"]
         with PIL.Image.open(io.BytesIO(row["image"])) as image:
-            if self.image_format == "webp" and max(image.size) > _MAX_WEBP_SIDE:
+            if self.image_format == "webp" and max(image.size) > MAX_WEBP_SIDE:
                 raise UserError(f"{row['figure_id']} is too large for WebP: add --image-format png")
             image.save(out := io.BytesIO(), self.image_format, lossless=True, exact=True)
         return out.getvalue()
@@ -107,11 +107,14 @@ class ImageFolder:
         # Parquet, because `datasets` guesses the types of JSON or CSV anew for each split, and then fails.
         schema = Features({"file_name": _TEXT, **_METADATA}).arrow_schema
         (folder / split).mkdir()
-        saved = (row | {"file_name": _save_image(row, folder / split), "image": None} for row in rows)
+        saved = (
+            row | {"file_name": _save_image(row, folder / split, number), "image": None}
+            for number, row in enumerate(rows)
+        )
         with pq.ParquetWriter(folder / split / "metadata.parquet", schema) as writer:
             for batch in chunked(saved, 1_000):
                 writer.write_table(pa.Table.from_pylist(batch, schema))
-        return f"{split}/*"
+        return f"{split}/**"
 
 
 class JsonLines:
@@ -120,8 +123,8 @@ class JsonLines:
 
     def write(self, folder: Path, split: str, rows: Iterable[Row]) -> str:
         with (folder / f"{split}.jsonl").open("wb") as out:
-            for row in rows:
-                image = row["image"] and f"images/{_save_image(row, folder / 'images')}"
+            for number, row in enumerate(rows):
+                image = row["image"] and f"images/{_save_image(row, folder / 'images', number)}"
                 out.write(_json(row, image=image) + b"\n")
         return f"{split}.jsonl"
 

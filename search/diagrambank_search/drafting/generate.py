@@ -8,7 +8,8 @@ from pathlib import Path
 
 from diagrambank import Row
 from diagrambank_release.errors import UserError
-from diagrambank_search.bundle import bundle, private_note, require_vacant, with_images, write_files
+from diagrambank_release.outputs import require_vacant
+from diagrambank_search.bundle import bundle, private_note, with_images, write_files
 from diagrambank_search.drafting import prompts
 from diagrambank_search.drafting.providers import PROVIDERS, Provider, choose
 from diagrambank_search.filters import Filters
@@ -69,6 +70,7 @@ def generate(
     files: dict[str, bytes] = {}
     if options.k:
         searcher = open_searcher()
+        require_vacant(out, searcher.folder)
         filters = with_images(
             searcher, request, filters, options.send_private or not provider, "--send-private"
         )
