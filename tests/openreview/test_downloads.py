@@ -53,6 +53,15 @@ def test_pdfs_come_in_batches_and_only_once(fake, site, capsys):
     assert capsys.readouterr().out == ""
 
 
+def test_pdfs_that_an_older_work_store_keeps_in_one_folder_are_not_fetched_again(fake, site, tmp_path):
+    add(fake, 3)
+    harvest(site)
+    for path in list(tmp_path.glob("work/cache/pdfs/*/*.pdf")):
+        path.rename(path.parents[1] / path.name)
+    assert len(list(tmp_path.glob("work/cache/pdfs/*.pdf"))) == 3
+    assert harvest(site) == everything(fake) and fake.count("/attachment") == 1
+
+
 def test_a_new_revision_or_a_damaged_file_is_fetched_again(fake, site):
     revised, damaged, _ = add(fake, 3)
     paths = {paper.id: path for paper, path in site.download(site.papers(BOTH).wanted)}
@@ -146,7 +155,7 @@ def test_a_batch_is_matched_safely_or_not_at_all(fake, site, tmp_path, name, has
     fake.member_name = name
     assert harvest(site) == everything(fake)
     assert fake.count("/attachment") == requests
-    assert {path.parent for path in tmp_path.rglob("*.pdf")} == {tmp_path / "work/cache/pdfs"}
+    assert {path.parents[1] for path in tmp_path.rglob("*.pdf")} == {tmp_path / "work/cache/pdfs"}
 
 
 def test_counted_files_are_not_taken_for_the_first_papers(fake, site):

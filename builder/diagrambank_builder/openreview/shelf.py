@@ -64,8 +64,10 @@ class Shelf:
     store: Store
 
     def path(self, paper: Submission) -> Path:
-        name = f"{file_safe(paper.id)}-{key_of(paper.id, paper.version)[:12]}.pdf"
-        return self.store.folder / "cache" / "pdfs" / name
+        key, folder = key_of(paper.id, paper.version), self.store.folder / "cache" / "pdfs"
+        name = f"{file_safe(paper.id)}-{key[:12]}.pdf"
+        # Older work stores have no subfolders, and their downloads took days of quota.
+        return folder / name if (folder / name).exists() else folder / key[:2] / name
 
     def has(self, paper: Submission) -> bool:
         return holds_pdf(self.path(paper), paper)
