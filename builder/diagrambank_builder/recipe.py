@@ -1,6 +1,5 @@
 """A recipe: every setting that changes a build's result."""
 
-import tomllib
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
@@ -15,10 +14,9 @@ from diagrambank_builder.store import key_of
 from diagrambank_release.errors import UserError, explain
 from diagrambank_release.gate import LicensePolicy
 from diagrambank_release.manifest import Manifest, Strict, Years
-from diagrambank_release.tables import read_text
+from diagrambank_release.tables import read_toml
 
 BUNDLED = ("default", "paper")
-MAX_BYTES = 2**20
 
 
 class Recipe(Strict):
@@ -81,11 +79,7 @@ def read_recipe(name: str | Path) -> dict[str, Any]:
     path = Path(str(files("diagrambank_manifests") / f"{name}.toml") if bundled else name)
     if not path.is_file():
         raise UserError(f"recipe {name} does not exist: give a TOML file, or one of {', '.join(BUNDLED)}")
-    try:
-        tables = tomllib.loads(read_text(path, MAX_BYTES))
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise UserError(f"recipe {name} is not valid TOML: {error}") from None
-    match tables:
+    match tables := read_toml(path):
         case {"classify": {"head": str(head)} as table} if head not in ("auto", "none"):
             table["head"] = str(path.parent.absolute() / Path(head).expanduser())
     return tables

@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import tomllib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -12,6 +13,7 @@ import charset_normalizer
 from diagrambank_release.errors import UserError
 
 MAX_BYTES = 512 * 2**20
+MAX_TOML_BYTES = 2**20
 _HEADER_WITHIN_LINES = 30
 _FORMULA = r"(?='*[=+\-@\t\r])"
 
@@ -31,6 +33,13 @@ def read_text(path: Path, max_bytes: int = MAX_BYTES) -> str:
     if match is None:
         raise UserError(f"{path} is not text: save it as UTF-8")
     return str(match)
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(read_text(path, MAX_TOML_BYTES))
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise UserError(f"{path} is not valid TOML: {error}") from None
 
 
 def column_name(heading: str) -> str:
@@ -53,7 +62,7 @@ def read_table(path: Path, key: str, aliases: Mapping[str, str] = {}) -> Iterato
                 raise UserError(
                     f"{where} has more cells than the header: quote cells that hold {separator!r}"
                 )
-            if any(cells) and _names(row, aliases) != header:
+            if any(cells) and not (_names(row[:1], aliases) == header[:1] and _names(row, aliases) == header):
                 yield Line(
                     where, {name: cell for name, cell in zip(header, cells, strict=False) if name and cell}
                 )

@@ -44,7 +44,11 @@ def test_a_file_adds_venues_and_outranks_the_bundled_ones(tmp_path, fake, site):
 
 @pytest.mark.parametrize(
     ("text", "cause"),
-    [("[[venue", "not TOML"), ('[[venue]]\nname = "AB"\nfirst = 2024', "group"), ("venues = []", "venue")],
+    [
+        ("[[venue", "not valid TOML"),
+        ('[[venue]]\nname = "AB"\nfirst = 2024', "group"),
+        ("venues = []", "venue"),
+    ],
 )
 def test_a_bad_file_is_explained(tmp_path, text, cause):
     (file := tmp_path / "more.toml").write_text(text)

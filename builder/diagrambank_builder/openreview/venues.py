@@ -1,7 +1,6 @@
 """Which venues and years there are, and where OpenReview keeps them."""
 
 import re
-import tomllib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
@@ -9,19 +8,17 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Literal
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import Field, ValidationError
 
 from diagrambank_release.errors import UserError, explain
-from diagrambank_release.tables import read_text
+from diagrambank_release.manifest import Strict
+from diagrambank_release.tables import read_toml
 
 _SOURCE = re.compile(r"\s*([a-z][\w-]+): ?(\d{1,4})(?:[-–](\d{1,4}))?\s*", re.IGNORECASE)
-_MAX_BYTES = 2**20
 
 
-class Series(BaseModel):
+class Series(Strict):
     """A run of years in which a venue was laid out the same way: one entry of `venues.toml`."""
-
-    model_config = ConfigDict(frozen=True, extra="forbid")
 
     name: str = Field(pattern=r"^[A-Za-z][\w-]+$")
     first: int = Field(ge=2000, le=2099)
@@ -43,9 +40,7 @@ class Series(BaseModel):
         return "{year}" not in self.group and self.first != self.last
 
 
-class _File(BaseModel):
-    model_config = ConfigDict(extra="forbid")
-
+class _File(Strict):
     venue: list[Series]
 
 
@@ -91,9 +86,9 @@ def venue_years(sources: Sequence[str], extra: Path | None = None) -> list[Venue
 
 def known_years(extra: Path | None = None) -> dict[tuple[str, int], VenueYear]:
     """By lower-case name and year."""
-    entries = _parse(files("diagrambank_manifests").joinpath("venues.toml").read_text("utf-8"), "venues.toml")
-    if extra:
-        entries += _parse(read_text(extra, _MAX_BYTES), str(extra))
+    entries = _read(Path(str(files("diagrambank_manifests") / "venues.toml"))) + (
+        _read(extra) if extra else []
+    )
     spellings = {series.name.casefold(): series.name for series in reversed(entries)}
     return {
         (name, year): VenueYear(series.model_copy(update={"name": spellings[name]}), year)
@@ -103,13 +98,11 @@ def known_years(extra: Path | None = None) -> dict[tuple[str, int], VenueYear]:
     }
 
 
-def _parse(text: str, where: str) -> list[Series]:
+def _read(path: Path) -> list[Series]:
     try:
-        return _File.model_validate(tomllib.loads(text)).venue
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise UserError(f"{where} is not TOML: {error}") from None
+        return _File.model_validate(read_toml(path)).venue
     except ValidationError as error:
-        raise UserError(f"{where}: {explain(error)}") from None
+        raise UserError(f"{path}: {explain(error)}") from None
 
 
 def _offer(known: dict[tuple[str, int], VenueYear]) -> str:
