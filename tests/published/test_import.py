@@ -1,8 +1,11 @@
 import shutil
+import time
 from datetime import date
 from pathlib import Path
+from unittest.mock import Mock
 
 import datasets
+import flask
 import pytest
 from click.testing import CliRunner
 
@@ -99,6 +102,24 @@ def test_from_the_hub_only_the_tarballs_with_licensed_images_are_fetched(logged_
     assert {Path(path).name for path in fetched} == {"ICLR_2025_accept_poster.tar.gz"}
 
 
+def test_a_hub_that_cannot_be_reached_gets_one_line(tmp_path, monkeypatch):
+    monkeypatch.setattr("huggingface_hub.utils._http.time", Mock(wraps=time, sleep=Mock()))
+    with fake_hub.serving(tmp_path / "hub") as hub:
+        hub.put("org/published", files_of(publish(Path("published"), RECORDS)))
+        hub.before = lambda method, path: (
+            flask.Response(["{"], headers={"Content-Length": "9"}) if "/tree/" in path else None
+        )
+        with pytest.raises(UserError, match="the Hub could not be reached"):
+            imported("org/published")
+
+
+def test_rows_that_were_saved_again_with_real_lists_give_the_same_paper():
+    lists = {"authors": ["Ann Lee", "Bo Wu"], "keywords": ["pruning", "vision"], "areas": ["theory, broadly"]}
+    publish(Path("published"), [record("as_text"), record("as_lists", **lists)])
+    for paper in imported(no_images=True).papers.values():
+        assert {name: paper[name] for name in lists} == lists
+
+
 def test_venue_and_year_choose_and_later_imports_add():
     publish(Path("published"), RECORDS)
     assert list(imported(venue=["neurips"], no_images=True).papers) == ["old"]
@@ -124,7 +145,11 @@ def test_a_cut_tarball_or_a_bad_image_costs_only_its_rows_and_a_rerun_finishes()
 
 @pytest.mark.parametrize(
     ("line", "message"),
-    [("{", "line 2 is not a row"), ('{"platform_id": "../x"}', "line 2 .* platform_id")],
+    [
+        ("{", "line 2 is not a row"),
+        ('{"platform_id": "../x"}', "line 2 .* platform_id"),
+        pytest.param("[" * 2**23, "line 2 is over the limit", id="long"),
+    ],
 )
 def test_a_bad_line_is_named(line, message):
     publish(Path("published"), RECORDS[:1])

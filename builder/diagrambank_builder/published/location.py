@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from huggingface_hub import HfApi, hf_hub_download
-from huggingface_hub.errors import EntryNotFoundError, HfHubHTTPError
 
 from diagrambank import HUB_ID
 from diagrambank_release.errors import UserError
+from diagrambank_release.origin import reaching
 
 ROWS = "data.jsonl"
 
@@ -33,15 +33,10 @@ def locate(source: str) -> Location:
 
 
 def _on_hub(repo: str) -> Location:
-    try:
+    with reaching(f"{repo}, which is no folder here", f"fetch {ROWS} from"):
         rows = Path(hf_hub_download(repo, ROWS, repo_type="dataset"))
         commit = rows.parent.name
         files = HfApi().list_repo_files(repo, repo_type="dataset", revision=commit)
-    except (HfHubHTTPError, EntryNotFoundError) as error:
-        cause = str(error).strip().splitlines()[0]
-        raise UserError(
-            f"{repo} is no folder here, and its {ROWS} cannot be had from the Hub: {cause}"
-        ) from None
     tarballs = (name for name in files if re.fullmatch(r"data/[\w-]+\.tar\.gz", name))
     return Location(
         rows, {Path(n).name.lower(): f"hf://datasets/{repo}@{commit}/{n}" for n in tarballs}, True

@@ -77,6 +77,10 @@ def read_papers(path: Path, wanted: Callable[[Record], bool]) -> list[Paper]:
 def _records(path: Path) -> Iterator[Record]:
     with path.open("rb") as file:
         for number, line in enumerate(iter(lambda: file.readline(MAX_LINE_BYTES), b""), 1):
+            if len(line) == MAX_LINE_BYTES:
+                raise UserError(
+                    f"{path} line {number} is over the limit of {MAX_LINE_BYTES >> 20} MB for a row"
+                )
             try:
                 if line := line.removeprefix(b"\xef\xbb\xbf").strip():
                     yield Record.model_validate_json(line)
@@ -88,14 +92,18 @@ def _records(path: Path) -> Iterator[Record]:
 
 def _stated(record: Record) -> Row:
     fields = dict(record)
-    lists = {name: str(fields.get(name) or "").split(", ") for name in ("authors", "author_ids", "keywords")}
     return sound_fields(
         {name: fields.get(name) for name in ("title", "abstract", "tldr", "scores", "cdate", "bibtex")}
-        | {name: [*filter(None, items)] for name, items in (lists | {"areas": [fields.get("areas")]}).items()}
+        | {name: _listed(fields.get(name), ", ") for name in ("authors", "author_ids", "keywords")}
+        | {"areas": _listed(fields.get("areas"), "\n")}  # an area's name holds commas
         | {name: fields[name] for name in ("platform_id", "venue", "year")}
         # It holds accepted papers only.
         | {"platform": "OpenReview", "decision": "accepted", "decision_text": fields.get("decision")}
     )
+
+
+def _listed(value: object, separator: str) -> list[str]:
+    return [*filter(None, value if isinstance(value, list) else str(value or "").split(separator))]
 
 
 def _figure(record: Record) -> Row:
