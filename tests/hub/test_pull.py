@@ -5,6 +5,7 @@ import datasets
 import pytest
 
 import diagrambank
+from diagrambank import sha256
 from diagrambank_release.assemble import amend
 from diagrambank_release.errors import UserError
 from diagrambank_release.folder import Release
@@ -12,6 +13,7 @@ from diagrambank_release.hub import remote
 from diagrambank_release.hub.pull import pull
 from diagrambank_release.hub.push import push
 from diagrambank_release.verify import verify
+from diagrambank_search.cache import THUMBNAIL, Cache
 from hub_steps import REPO, edited, few_papers, images_in, run, take_down, visible
 from made_up_rows import files_of, paper, picture, release_of, rows_of
 
@@ -55,6 +57,17 @@ def test_a_folder_that_is_only_behind_needs_no_force(hub, ada, bo):
     assert f"run `diagrambank pull {REPO}`, and push" in run("push", REPO, "--release", bo).output
     assert pull(REPO, bo).papers_removed == []
     assert "(1, such as new): if they are yours" in run("pull", f"{REPO}@v1", "--out", bo).output
+
+
+def test_the_index_forgets_an_image_that_a_pull_removes_without_a_takedown(hub, ada, bo):
+    pull(REPO, bo)
+    (bo / ".index").mkdir()
+    kept, lost = sha256(picture("old/1")), sha256(picture("middle/1"))
+    Cache(bo / ".index").put([(THUMBNAIL, kept, b"small"), (THUMBNAIL, lost, b"small")])
+    release_of(ada, [paper("middle", year=2023, license=None)])
+    push(ada, REPO)
+    run("pull", REPO, "--out", bo)
+    assert Cache(bo / ".index").keys(THUMBNAIL) == {kept}
 
 
 def test_a_damaged_table_of_papers_is_fetched_again(hub, ada):

@@ -23,8 +23,9 @@ from diagrambank_cli.main import main
 from diagrambank_release.errors import UserError
 from diagrambank_release.removal import take_down
 from diagrambank_release.verify import verify
+from diagrambank_search.cache import THUMBNAIL, Cache
 from loopback_server import served
-from made_up_rows import files_of
+from made_up_rows import files_of, rows_of
 from published_dataset import png, publish, record
 
 CLOSED = Path("pdfs/late-clients.pdf")  # two diagrams, and no licence
@@ -73,7 +74,18 @@ def test_a_released_box_is_cropped_even_if_extraction_now_misses_it(desk):
     for path in Path(".diagrambank/cache/crops").rglob("*.zip"):
         Entry(path).write(Cropped([]))
     hydrated(pdfs=[CLOSED])
-    assert [image for image, _ in images().values()] == [image for image, _ in images("private").values()]
+    assert images() == images("private")
+
+
+def test_the_copys_index_forgets_what_the_source_has_taken_down(desk):
+    rows = rows_of(built(), "pixels_sha256", "fate").values()
+    first, second = (row for row in rows if row["fate"] == "kept")
+    hydrated(pdfs=[CLOSED])
+    Path("full/.index").mkdir()
+    Cache(Path("full/.index")).put((THUMBNAIL, row["pixels_sha256"], b"small") for row in (first, second))
+    take_down(Path("diagrambank"), first["figure_id"], "asked", "images")
+    CliRunner().invoke(main, ["hydrate", "diagrambank", "--out", "full"], catch_exceptions=False)
+    assert Cache(Path("full/.index")).keys(THUMBNAIL) == {second["pixels_sha256"]}
 
 
 def test_a_changed_pdf_is_searched_and_never_cropped_blindly(desk):

@@ -8,6 +8,7 @@ import requests
 import tenacity
 
 from diagrambank_builder.extract.model import Settings, Skip
+from diagrambank_builder.openreview.shelf import is_pdf
 from diagrambank_builder.openreview.wire import Fault, Passing, Sink, Wire
 from diagrambank_release.files import replacing
 
@@ -36,6 +37,5 @@ def _download(link: str, path: Path, scratch: Path) -> None:
         wire = Wire(homes=(), on_loopback=True, token=None, timeout=TIMEOUT, stop=Event(), sink=sink)
         with wire.session() as session:  # it knows http(s) alone, after a redirect too
             session.get(link)
-        file.seek(0)
-        if b"%PDF-" not in file.read(1024):
+        if not is_pdf(file):
             raise Fault("its link does not lead to a PDF")

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from diagrambank_builder.crops import Cropped, keep
 from diagrambank_builder.extract.model import BBox, Settings, Skip
+from diagrambank_builder.extract.words import tidy
 from diagrambank_builder.store import Entry
 
 
@@ -30,7 +31,7 @@ def redraw(job: Redrawing) -> None:
                 if 0 < pixels(bbox, job.settings.dpi) <= job.settings.max_pixels:
                     page = read_page(document, number)
                     words = " ".join(line.text for line in page.lines if page.upright(bbox).holds(line))
-                    place = {"page": number, "bbox": bbox, "figure_text": words}
+                    place = {"page": number, "bbox": bbox, "figure_text": tidy(words)}
                     crops.append(place | keep(writer, draw(page, bbox, job.settings.dpi)))
             except PDF_ERRORS:
                 continue  # it is reported as not found

@@ -33,8 +33,7 @@ def pull(repo: str, out: Path, as_json: bool, **options: Any) -> None:
 
     with progress_bars() as progress:
         done = fetch(repo, out, progress=progress, **options)
-    if (release := Release.open(out)).manifest.takedowns:
-        forget(release)
+    forget(Release.open(out))
     if as_json:
         say(json.dumps(asdict(done)))
         return
