@@ -6,7 +6,6 @@ import sys
 
 import pytest
 from click.testing import CliRunner
-from filelock import FileLock
 from PIL import Image
 
 from diagrambank_builder.executors import LocalExecutor
@@ -15,6 +14,7 @@ from diagrambank_builder.extract.model import Settings
 from diagrambank_builder.pdfs import find_pdfs
 from diagrambank_cli.main import main
 from diagrambank_release.errors import UserError
+from diagrambank_release.files import locked
 from typeset import Paper
 
 
@@ -77,8 +77,8 @@ def test_foreign_or_busy_folder_is_refused(tmp_path):
         assert "holds something other" in extract(pdf, "--out", out).output
     assert list(tmp_path.iterdir()) == [pdf]
     extract(pdf, "--out", tmp_path / "out")
-    with FileLock(tmp_path / "out/.diagrambank-extract.lock"):
-        assert "Another extract" in extract(pdf, "--out", tmp_path / "out").output
+    with locked(tmp_path / "out"):
+        assert "another diagrambank command" in extract(pdf, "--out", tmp_path / "out").output
 
 
 def test_endless_render_is_skipped_and_the_rest_finish(tmp_path):

@@ -147,7 +147,7 @@ def test_only_its_own_pages_are_answered(bank, animals):
         assert status(port, "/../server.py") == status(port, "/api/image?id=lynx_fig1") == 404
         for path in ("/api/search?k=-1", "/api/search?venue=none", "/api/figure", "/api/export"):
             assert status(port, path) == 400
-        assert status(port, "/api/search", b"x" * ((32 << 20) + 1)) == 400
+        assert status(port, "/api/search", b"x" * ((32 << 20) + 1)) == 413
         with pytest.raises(UserError, match="choose another --port"):
             listen(port)
 

@@ -10,11 +10,10 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from filelock import AcquireReturnProxy, FileLock, Timeout
-
 from diagrambank_builder.executors import Executor, Failure
 from diagrambank_builder.pdfs import Pdf, find_pdfs
 from diagrambank_release.errors import UserError
+from diagrambank_release.files import locked
 from diagrambank_release.progress import Progress, silent
 
 from .model import Extraction, Settings, Skip
@@ -45,7 +44,8 @@ def extract_folder(
     """Replace the results in `out`, unless no PDF can be read."""
     pdfs = find_pdfs(paths)
     jobs = list(zip(distinct_names(pdfs), (pdf.path for pdf in pdfs), strict=True))
-    with _claim(out):
+    _claim(out)
+    with locked(out):
         staging = out / _STAGING
         shutil.rmtree(staging, ignore_errors=True)
         staging.mkdir()
@@ -95,7 +95,7 @@ def _printable(name: str) -> str:
     return name.encode(errors="backslashreplace").decode()
 
 
-def _claim(out: Path) -> AcquireReturnProxy:
+def _claim(out: Path) -> None:
     foreign = out.is_file() or any(path.name != ".DS_Store" for path in out.glob("*"))
     if foreign and not (out / _MARKER).exists():
         raise UserError(
@@ -103,10 +103,6 @@ def _claim(out: Path) -> AcquireReturnProxy:
         )
     out.mkdir(parents=True, exist_ok=True)
     (out / _MARKER).touch()
-    try:
-        return FileLock(out / f"{_MARKER}.lock").acquire(blocking=False)
-    except Timeout:
-        raise UserError(f"Another extract is writing to {out}: wait for it, or give another --out.") from None
 
 
 def _write_rows(folder: Path, results: dict[str, Extraction[str] | Skip | Failure]) -> Report:

@@ -42,7 +42,7 @@ class Gallery:
     async def search(self, call: Call) -> Response:
         """A POST's body is a picture to resemble."""
         asked = call.query_params
-        picture = await _body(call, MAX_UPLOAD) if call.method == "POST" else None
+        picture = await call.body() if call.method == "POST" else None
         request = Request(asked.get("q", ""), like=picture, like_figure=asked.get("like"))
         venue, year, kind, license = map(asked.getlist, Facets.NAMES)
         filters = Filters(venue, year, kind, license, redistributable="redistributable" in asked)
@@ -83,15 +83,6 @@ def _id(call: Call) -> str:
     return call.query_params.get("id", "")
 
 
-async def _body(call: Call, limit: int) -> bytes:
-    body = bytearray()
-    async for chunk in call.stream():
-        body += chunk
-        if len(body) > limit:
-            raise UserError(f"the picture is over {limit >> 20} MB: scale it down")
-    return bytes(body)
-
-
 def _listing(hits: list[Hit]) -> Response:
     return JSONResponse({"hits": [vars(hit) for hit in hits]})
 
@@ -123,5 +114,6 @@ def web_server(searcher: Searcher) -> uvicorn.Server:
             Mount("/", StaticFiles(directory=Path(__file__).with_name("static"), html=True)),
         ],
         exception_handlers={UserError: _refused},
+        max_body_size=MAX_UPLOAD,
     )
     return guarded_server(application)
