@@ -63,7 +63,7 @@ def lab(built_sample, tmp_path_factory):
     header, first, *others = table.splitlines()
     rows = [f"paper_id,{header}", f"aB3xYz,{first}", *(f",{row}" for row in others)]
     (pdfs / "papers.csv").write_text("\n".join(rows))
-    harvested = {"scene-graphs.pdf", "verified-retrieval.pdf"}
+    harvested = {"scene-graphs.pdf", "verified-retrieval.pdf"}  # left for OpenReview to bring
     released = [pdf for pdf in pdfs.glob("*.pdf") if pdf.name not in harvested]
     build(Options(released, out=folder / "diagrambank", work=folder / ".diagrambank"))
     Searcher(folder / "diagrambank").warm_up()  # also fetches the models, while the network is open
