@@ -1,6 +1,7 @@
-"""How the commands that add papers to a release end."""
+"""How commands end."""
 
 import json
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from diagrambank_cli.display import say
@@ -9,10 +10,15 @@ if TYPE_CHECKING:
     from diagrambank_builder.summary import Summary
 
 
+def show(as_json: bool, data: object, lines: Iterable[str]) -> None:
+    for line in [json.dumps(data, default=vars)] if as_json else lines:
+        say(line)
+
+
 def close(summary: "Summary", as_json: bool) -> None:
+    """For the commands that add papers to a release."""
     from diagrambank_search.forget import forget
 
     if summary.release and summary.changed:
         forget(summary.release)  # a paper may have left, or lost its licence
-    for line in [json.dumps(summary.as_json())] if as_json else summary.lines():
-        say(line)
+    show(as_json, summary.as_json(), summary.lines())

@@ -1,5 +1,7 @@
 """Options that several commands share."""
 
+from collections.abc import Callable
+from functools import reduce
 from pathlib import Path
 from typing import Any
 
@@ -8,6 +10,15 @@ import click
 PATH = click.Path(path_type=Path)
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
+
+def together(*options: Callable[[Any], Any]) -> Callable[[Any], Any]:
+    return lambda command: reduce(lambda wrapped, option: option(wrapped), reversed(options), command)
+
+
+release_argument = click.argument("release", type=PATH, default="diagrambank")
+release = click.option(
+    "--release", type=PATH, default="diagrambank", show_default=True, help="The release's folder."
+)
 out = click.option(
     "--out", type=PATH, default="diagrambank", show_default=True, help="The release to add to."
 )
@@ -25,6 +36,18 @@ workers = click.option(
     "--workers", type=click.IntRange(1, 1024), help="Processes to use.  [default: all cores]"
 )
 as_json = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
+selection = together(
+    click.option("--release", default="diagrambank", show_default=True, help="A folder or ORG/NAME[@REV]."),
+    click.option("--config", default="cascade_release", show_default=True, help="A view or config."),
+    click.option("--split", "splits", multiple=True, help="Only this split. May be repeated."),
+    click.option("--holdout", metavar="VENUE", multiple=True, help="Make this venue the test split."),
+    click.option("--temporal", is_flag=True, help="Split by the release's years."),
+    click.option("--min-confidence", type=click.FloatRange(0, 1), help="CLIP's least confidence."),
+    click.option("--path", "paths", metavar="PATH", multiple=True, help="Only this cascade path."),
+    click.option("--license", "licenses", metavar="SPDX", multiple=True, help="Only this licence."),
+    click.option("--require-image", is_flag=True, help="Leave out link-only rows."),
+    click.option("--private", is_flag=True, help="Take all of a private release's images. Not for sharing."),
+)
 
 
 def given(values: dict[str, Any]) -> dict[str, Any]:

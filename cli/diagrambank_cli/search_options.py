@@ -1,13 +1,12 @@
 """The options that the commands of the `search` extra share."""
 
-from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from diagrambank_cli.display import progress_bars
-from diagrambank_cli.options import FILE, PATH
+from diagrambank_cli.options import FILE, PATH, release, together
 
 if TYPE_CHECKING:
     from diagrambank_search.filters import Filters
@@ -15,15 +14,10 @@ if TYPE_CHECKING:
     from diagrambank_search.searcher import Searcher
 
 
-release_option = click.option(
-    "--release",
-    type=PATH,
-    default="diagrambank",
-    show_default=True,
-    help="The release to search.",
-)
 folder_argument = click.argument("folder", type=PATH, required=False, metavar="[RELEASE]")
-_OPTIONS = [
+# For a command that takes no request, the release may also stand alone.
+release_argument = together(folder_argument, release)
+request_options = together(
     click.option("--title", default="", help="Your paper's title."),
     click.option("--abstract", default="", help="Your paper's abstract."),
     click.option("--paper", type=FILE, help="Your draft's PDF, for both. Its own figures are left out."),
@@ -39,19 +33,8 @@ _OPTIONS = [
         "--exclude", multiple=True, metavar="PAPER", help="Not this paper: its id, PDF hash or title."
     ),
     click.option("--redistributable", is_flag=True, help="Only figures whose image may be shared."),
-    release_option,
-]
-
-
-def release_argument(command: Callable) -> Callable:
-    """For a command that takes no request, the release may also stand alone."""
-    return folder_argument(release_option(command))
-
-
-def request_options(command: Callable) -> Callable:
-    for option in reversed(_OPTIONS):
-        command = option(command)
-    return command
+    release,
+)
 
 
 def asked(
@@ -69,8 +52,8 @@ def asked(
     return Request(text, title, abstract, like, like_figure).for_paper(paper), Filters(**filters)
 
 
-def opened(release: Path) -> "Searcher":
+def opened(folder: Path) -> "Searcher":
     from diagrambank_search.searcher import Searcher
 
     with progress_bars() as progress:
-        return Searcher(release, progress)
+        return Searcher(folder, progress)

@@ -1,4 +1,3 @@
-import json
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -6,10 +5,10 @@ from pathlib import Path
 import click
 
 from diagrambank_cli import options
+from diagrambank_cli.closing import show
 from diagrambank_cli.display import progress_bars, say
-from diagrambank_cli.options import FILE, PATH
+from diagrambank_cli.options import FILE, PATH, release_argument
 
-release_argument = click.argument("release", type=PATH, default="diagrambank")
 audit_option = click.option(
     "--audit", "folder", type=PATH, default="diagrambank-audit", show_default=True, help="The audit's folder."
 )
@@ -116,5 +115,4 @@ def report(release: Path, folder: Path, no_card: bool, counts: Path | None, as_j
         lines = [*job.report_lines(result), ""]
         lines += [f"The sweep is plotted in {folder / 'sweep.svg'}."] if result["sweep"] else []
         lines += [] if no_card else [f"The report is on the card, {release / 'README.md'}."]
-    for line in [json.dumps(result)] if as_json else lines:
-        say(line)
+    show(as_json, result, lines)

@@ -5,13 +5,13 @@ from typing import Any
 
 import click
 
-from diagrambank_cli.commands.export import selection_options
+from diagrambank_cli import options
 from diagrambank_cli.options import PATH
 
 
 @click.command()
 @click.argument("ids", nargs=-1, metavar="[FIGURE_OR_PAPER]...")
-@selection_options
+@options.selection
 @click.option("--credits", is_flag=True, help="Write only figure id, key and credit line, split by tabs.")
 @click.option("--out", type=PATH, help="A new file.  [default: standard output]")
 @click.option("--json", "as_json", is_flag=True, help="Write each paper's key, entry and credits as JSON.")

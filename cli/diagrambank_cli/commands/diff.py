@@ -1,9 +1,7 @@
-import json
-from dataclasses import asdict
 
 import click
 
-from diagrambank_cli.display import say
+from diagrambank_cli.closing import show
 
 
 @click.command()
@@ -24,5 +22,4 @@ def diff(a: str, b: str, as_json: bool) -> None:
 
     with opened(a) as before, opened(b) as after:
         found = compare(before, after)
-    for line in [json.dumps(asdict(found))] if as_json else found.lines():
-        say(line)
+    show(as_json, found, found.lines())

@@ -1,12 +1,11 @@
 import json
-from collections.abc import Callable
 from dataclasses import asdict
-from functools import reduce
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
+from diagrambank_cli import options
 from diagrambank_cli.display import progress_bars, say
 from diagrambank_cli.options import PATH
 from diagrambank_cli.paperbanana import paperbanana
@@ -15,25 +14,9 @@ if TYPE_CHECKING:
     from diagrambank_release.exports.formats import Format
 
 
-def _together(*options: Callable[[Any], Any]) -> Callable[[Any], Any]:
-    return lambda command: reduce(lambda wrapped, option: option(wrapped), reversed(options), command)
-
-
-selection_options = _together(
-    click.option("--release", default="diagrambank", show_default=True, help="A folder or ORG/NAME[@REV]."),
-    click.option("--config", default="cascade_release", show_default=True, help="A view or config."),
-    click.option("--split", "splits", multiple=True, help="Only this split. May be repeated."),
-    click.option("--holdout", metavar="VENUE", multiple=True, help="Make this venue the test split."),
-    click.option("--temporal", is_flag=True, help="Split by the release's years."),
-    click.option("--min-confidence", type=click.FloatRange(0, 1), help="CLIP's least confidence."),
-    click.option("--path", "paths", metavar="PATH", multiple=True, help="Only this cascade path."),
-    click.option("--license", "licenses", metavar="SPDX", multiple=True, help="Only this licence."),
-    click.option("--require-image", is_flag=True, help="Leave out link-only rows."),
-    click.option("--private", is_flag=True, help="Take all of a private release's images. Not for sharing."),
-)
-_options = _together(
+_options = options.together(
     click.option("--out", type=PATH, required=True, help="A new or empty folder."),
-    selection_options,
+    options.selection,
     click.option("--json", "as_json", is_flag=True, help="Print the counts as JSON."),
 )
 _no_images = click.option("--images/--no-images", default=True, help="Write the images too.  [default: yes]")

@@ -1,11 +1,11 @@
-"""`diagrambank extract`."""
-
 import json
 from dataclasses import asdict
 from pathlib import Path
 
 import click
 
+from diagrambank_cli import options
+from diagrambank_cli.display import progress_bars, say
 from diagrambank_cli.options import PATH
 
 
@@ -16,7 +16,7 @@ from diagrambank_cli.options import PATH
     "--dpi", default=150, show_default=True, type=click.IntRange(36, 600), help="Resolution of the images."
 )
 @click.option("--no-images", is_flag=True, help="Find boxes and text, but draw nothing.")
-@click.option("--workers", type=click.IntRange(min=1), help="Worker processes.  [default: one for each core]")
+@options.workers
 @click.option("--debug", is_flag=True, help="Draw what was found on each page with a caption, in DIR/debug.")
 @click.option("--json", "as_json", is_flag=True, help="Print the summary as JSON.")
 def extract(
@@ -39,7 +39,6 @@ def extract(
     from diagrambank_builder.executors import LocalExecutor, cores
     from diagrambank_builder.extract.folder import extract_folder
     from diagrambank_builder.extract.model import Settings
-    from diagrambank_cli.display import progress_bars, say
 
     with progress_bars() as progress:
         executor = LocalExecutor(workers or cores())
@@ -47,7 +46,7 @@ def extract(
             paths, out, Settings(dpi=dpi), executor, images=not no_images, debug=debug, progress=progress
         )
     if as_json:
-        click.echo(json.dumps(asdict(report)))
+        say(json.dumps(asdict(report)))
     else:
         for lost in report.problems:
             figure = f", figure {lost['figure_number']}" if lost["figure_number"] else ""

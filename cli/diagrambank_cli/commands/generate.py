@@ -1,10 +1,9 @@
-import json
 from pathlib import Path
 from typing import Any
 
 import click
 
-from diagrambank_cli.display import say
+from diagrambank_cli.closing import show
 from diagrambank_cli.options import PATH
 from diagrambank_cli.search_options import asked, opened, request_options
 from diagrambank_search.extra import require_extra
@@ -43,5 +42,4 @@ def generate(words: tuple[str, ...], release: Path, no_exemplars: bool, as_json:
         given["k"] = 0
     options = job.Options(**{name: given.pop(name) for name in job.Options.__dataclass_fields__})
     draft = job.generate(lambda: opened(release), *asked(" ".join(words), **given), options)
-    for line in [json.dumps(draft.as_json())] if as_json else draft.lines():
-        say(line)
+    show(as_json, draft.as_json(), draft.lines())

@@ -3,13 +3,13 @@ from pathlib import Path
 import click
 from tqdm import tqdm
 
+from diagrambank_cli import options
 from diagrambank_cli.display import say
-from diagrambank_cli.options import PATH
 
 
 @click.command()
 @click.argument("repo", metavar="ORG/NAME")
-@click.option("--release", type=PATH, default="diagrambank", show_default=True)
+@options.release
 @click.option("--dry-run", is_flag=True, help="Show what would be erased; change nothing.")
 @click.option("--yes", is_flag=True, help="Do not ask first.")
 def purge(repo: str, release: Path, dry_run: bool, yes: bool) -> None:

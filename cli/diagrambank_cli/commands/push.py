@@ -7,13 +7,13 @@ from pathlib import Path
 import click
 from tqdm import tqdm
 
+from diagrambank_cli import options
 from diagrambank_cli.display import say
-from diagrambank_cli.options import PATH
 
 
 @click.command()
 @click.argument("repo", metavar="ORG/NAME")
-@click.option("--release", type=PATH, default="diagrambank", show_default=True)
+@options.release
 @click.option("--dry-run", is_flag=True, help="Show what would be uploaded and deleted; change nothing.")
 @click.option("--prune", is_flag=True, help="Allow papers to leave the Hub without a takedown.")
 @click.option("--json", "as_json", is_flag=True, help="Print the plan or the outcome as JSON.")

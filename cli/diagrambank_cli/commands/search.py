@@ -1,9 +1,9 @@
-import json
 from pathlib import Path
 from typing import Any
 
 import click
 
+from diagrambank_cli.closing import show
 from diagrambank_cli.display import say
 from diagrambank_cli.options import FILE
 from diagrambank_cli.search_options import asked, opened, request_options
@@ -45,6 +45,4 @@ def search(
         if batch and not as_json:
             say(f"# {request.text or request.title}")
         for rank, hit in enumerate(hits, 1):
-            as_line = json.dumps({"query": request.text, "rank": rank, **hit.as_json()})
-            for line in [as_line] if as_json else hit.lines(rank):
-                say(line)
+            show(as_json, {"query": request.text, "rank": rank, **hit.as_json()}, hit.lines(rank))

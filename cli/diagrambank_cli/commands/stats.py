@@ -1,14 +1,13 @@
-import json
 from pathlib import Path
 
 import click
 
 from diagrambank_cli import options
-from diagrambank_cli.display import say
+from diagrambank_cli.closing import show
 
 
 @click.command()
-@click.argument("release", type=options.PATH, default="diagrambank")
+@options.release_argument
 @click.option(
     "--by",
     type=click.Choice(["venue", "year", "venue-and-year"]),
@@ -29,5 +28,4 @@ def stats(release: Path, by: tuple[str, ...], as_json: bool) -> None:
 
     described = describe(release)
     tables = [name.replace("-", "_") for name in by]
-    for line in [json.dumps(described)] if as_json else lines(described, tables):
-        say(line)
+    show(as_json, described, lines(described, tables))

@@ -3,8 +3,8 @@ from pathlib import Path
 
 import click
 
+from diagrambank_cli import options
 from diagrambank_cli.display import say
-from diagrambank_cli.options import PATH
 
 
 @click.command(
@@ -13,7 +13,7 @@ from diagrambank_cli.options import PATH
 @click.argument("target", metavar="PAPER_OR_FIGURE")
 @click.option("--reason", required=True, help="Why. It is published in the manifest.")
 @click.option("--rows", is_flag=True, help="Remove the whole rows, and not only their images.")
-@click.option("--release", type=PATH, default="diagrambank", show_default=True)
+@options.release
 @click.option("--dry-run", is_flag=True, help="Show what would go, and change nothing.")
 @click.option("--json", "as_json", is_flag=True, help="Print the figures as JSON.")
 def takedown(target: str, reason: str, rows: bool, release: Path, dry_run: bool, as_json: bool) -> None:
