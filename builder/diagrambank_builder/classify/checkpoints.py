@@ -1,6 +1,5 @@
 """Find an open_clip model's files, in a folder or on the Hugging Face Hub."""
 
-import hashlib
 import logging
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -8,6 +7,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from diagrambank_release.errors import UserError
+from diagrambank_release.files import sha256_of as digest
 
 CONFIG = "open_clip_config.json"
 WEIGHTS = ("open_clip_model.safetensors", "open_clip_pytorch_model.bin")
@@ -36,11 +36,6 @@ def fetch(model: str, revision: str) -> tuple[Path, str]:
             f"The weights in {model} are not revision {revision}: restore them, or unset revision."
         )
     return weights.parent, sha256
-
-
-def digest(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def _folder(model: str) -> Path | None:
