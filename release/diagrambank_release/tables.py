@@ -2,6 +2,7 @@
 
 import csv
 import io
+import math
 import re
 import tomllib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -29,10 +30,11 @@ def read_text(path: Path, max_bytes: int = MAX_BYTES) -> str:
     if path.stat().st_size > max_bytes:
         raise UserError(f"{path} is over the limit of {max_bytes >> 20} MB for such a file")
     encodings = ["utf_8", "utf_16", "cp1252"]
-    match = charset_normalizer.from_bytes(path.read_bytes(), cp_isolation=encodings, threshold=1.0).best()
-    if match is None:
+    matches = charset_normalizer.from_bytes(path.read_bytes(), cp_isolation=encodings, threshold=math.inf)
+    if not matches or "\0" in str(matches[0])[:2]:  # UTF-16 without its mark
         raise UserError(f"{path} is not text: save it as UTF-8")
-    return str(match)
+    # Its ranking is for prose: symbols and mixed names look messier to it than their mojibake.
+    return str(min(matches, key=lambda match: match.encoding != "utf_8"))
 
 
 def read_toml(path: Path) -> dict[str, Any]:
@@ -94,4 +96,4 @@ def table_bytes(columns: Sequence[str], rows: Iterable[Mapping[str, Any]]) -> by
     for row in rows:
         cells = ("" if row.get(name) is None else str(row[name]) for name in columns)
         writer.writerow(re.sub("^" + _FORMULA, "'", cell) for cell in cells)
-    return out.getvalue().encode("utf-8-sig")
+    return out.getvalue().encode("utf-8-sig", "backslashreplace")  # a file's name need not be UTF-8

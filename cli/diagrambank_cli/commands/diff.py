@@ -1,4 +1,3 @@
-
 import click
 
 from diagrambank_cli.closing import show
