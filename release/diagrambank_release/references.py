@@ -27,10 +27,22 @@ _PRINTED = (
     *("edition", "publisher", "organization", "institution", "school", "address", "howpublished", "type"),
     *("year", "month", "date", "note", "isbn", "issn", "archiveprefix", "primaryclass"),
 )
-_NAMED = "alpha|beta|gamma|delta|epsilon|lambda|mu|pi|sigma|theta|ell|infty|log|times"
-_SYMBOL = rf"(?:[A-Za-z0-9 ()+,.=/*-]|\\(?:{_NAMED})(?![A-Za-z]))"
-_SIMPLE_MATHS = re.compile(rf"(?<![\\$])(\$(?:{_SYMBOL}(?:[_^](?:[A-Za-z0-9]|\{{{_SYMBOL}+\}}))?)+\$)")
-_CHARACTERS = {"textbraceleft": "{", "textbraceright": "}", "textbackslash": "\\", "textasciicircum": "^"}
+# Maths that LaTeX sets with no package.
+_NAMED = (
+    "alpha|beta|gamma|delta|epsilon|varepsilon|zeta|eta|theta|kappa|lambda|mu|nu|xi|pi|rho|sigma|tau|phi|chi"
+    "|psi|omega|Gamma|Delta|Theta|Lambda|Pi|Sigma|Phi|Psi|Omega|ell|infty|nabla|log|times"
+)
+_LETTER = rf"(?:[A-Za-z0-9*]|\\(?:{_NAMED})(?![A-Za-z]))"
+_SYMBOL = rf"(?:{_LETTER}|[ ()+,.=/-]|\\(?:math(?:cal|rm|bf|it|sf|tt)|sqrt)\{{[A-Za-z0-9]+\}})"
+_SIMPLE_MATHS = re.compile(rf"(?<![\\$])(\$(?:{_SYMBOL}(?:[_^](?:{_LETTER}|\{{{_SYMBOL}+\}}))?)+\$)")
+_CHARACTERS = {
+    "textbraceleft": "{",
+    "textbraceright": "}",
+    "textbackslash": "\\",
+    "textasciicircum": "^",
+    "LaTeX": "LaTeX",
+    "TeX": "TeX",
+}
 _MACROS = get_default_latex_context_db()
 _MACROS.add_context_category(
     "characters", prepend=True, macros=[MacroTextSpec(name, text) for name, text in _CHARACTERS.items()]

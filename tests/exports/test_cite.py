@@ -33,6 +33,7 @@ SUPPLIED = [
     "@misc{broken, title={Unbalanced {, author={X}",
     "@misc{two, title={A}} @preamble{{\\input{secrets}}} @misc{three, title={B}}",
     "@misc{macro, title={Ends \\href}, note={\\frac}}",
+    "@misc{maths, title={\\LaTeX{} in $\\mathcal{O}(\\sqrt{T})$ under $\\ell_\\infty$}}",
     "not an entry",
 ]
 
@@ -63,6 +64,7 @@ def test_hard_titles_names_and_supplied_entries_compile_under_bibtex_and_latex(t
     assert len({key.lower() for key in keys}) == len(papers)
     typeset = " ".join(typeset.split())
     assert "BERT in $O(n^2)$" in typeset and "Kept words" in typeset and "Big Lab" in typeset
+    assert "LaTeX in $\\mathcal{O}(\\sqrt{T})$ under $\\ell_\\infty$" in typeset
     assert "\\input" not in typeset and "https://example.org/a_b%20c" in text
     (tmp_path / "all.tex").write_text(
         "\\documentclass{article}\\begin{document}\\input{all.bbl}\\end{document}"
