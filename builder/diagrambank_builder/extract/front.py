@@ -31,7 +31,7 @@ def read_front(layouts: Sequence[Layout], lines: list[Line], template: Template,
     bare = read_bare_lines(first.page)
     title = _title(bare, first)
     under = max((row.base for row in title), default=0)
-    abstract = _abstract(layouts[:2], under, template)
+    abstract = _abstract(layouts[:2], under)
     on_first = [row for row in abstract if any(row in block.rows for block in first.blocks)]
     sections = [
         line for line in bare if _AFTER_ABSTRACT.match(line.text) and line.base > under + 4 * line.size
@@ -88,7 +88,7 @@ def _unless_a_note(raised: re.Match[str]) -> str:
     return raised[1] if raised[1].strip().isalnum() else ""
 
 
-def _abstract(layouts: Sequence[Layout], under: float, template: Template) -> list[Line]:
+def _abstract(layouts: Sequence[Layout], under: float) -> list[Line]:
     """From the word "Abstract" or, where a template prints none, from the first paragraph under the title."""
     blocks = [
         block
