@@ -181,6 +181,13 @@ def test_labels_come_from_a_sheet_as_a_spreadsheet_saves_it(audit, tmp_path):
     assert audit.labels_of(TESTER).labels == {"p0_fig1": "other", "p1_fig1": "diagram"}
 
 
+def test_ids_that_differ_only_in_case_keep_their_own_labels(tmp_path):
+    _, audit = audit_of(tmp_path, [paper("aB"), paper("Ab")])
+    (tmp_path / "labels.csv").write_text("figure_id,label\naB_fig1,plot\nAb_fig1,diagram\n")
+    add_labels(audit, TESTER, tmp_path / "labels.csv")
+    assert audit.labels_of(TESTER).labels == {"aB_fig1": "plot", "Ab_fig1": "diagram"}
+
+
 @pytest.mark.parametrize(
     ("rows", "message"),
     [

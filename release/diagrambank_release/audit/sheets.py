@@ -30,7 +30,8 @@ class Added(NamedTuple):
 
 def add_labels(audit: Audit, labeller: Labeller, path: Path) -> Added:
     """All of the file's labels or, after an error, none. A label that stands is never replaced."""
-    sampled = {item.figure_id.casefold(): item.figure_id for item in audit.sample.items}
+    sampled = {item.figure_id for item in audit.sample.items}
+    folded = {figure_id.casefold(): figure_id for figure_id in sorted(sampled)}
     inside = outside = 0
     with audit.editing(labeller) as labels:
         before = len(labels)
@@ -42,7 +43,8 @@ def add_labels(audit: Audit, labeller: Labeller, path: Path) -> Added:
                 raise UserError(f"{where} has the label {cells['label']!r}: write one of {words}")
             if "figure_id" not in cells:
                 raise UserError(f"{where} has a label but no figure_id: fill it in")
-            if not (figure_id := sampled.get(cells["figure_id"].casefold())):
+            written = cells["figure_id"]
+            if not (figure_id := written if written in sampled else folded.get(written.casefold())):
                 outside += 1
                 continue
             inside += 1
