@@ -16,6 +16,7 @@ from diagrambank_builder.extract.model import Skip
 from diagrambank_builder.hydrate import links
 from diagrambank_builder.hydrate.hydrate import Options, hydrate
 from diagrambank_builder.hydrate.matching import BY_CAPTION, match
+from diagrambank_builder.hydrate.regenerate import regenerate
 from diagrambank_builder.published import adopt
 from diagrambank_builder.sources.folder import SAMPLE
 from diagrambank_builder.store import Entry
@@ -224,3 +225,8 @@ def test_regenerating_names_what_differs(desk):
             if "demovision" in path
             else not difference
         )
+
+
+def test_regenerating_refuses_an_executor_that_it_would_not_use():
+    with pytest.raises(UserError, match="runs on this machine"):
+        regenerate(Path("diagrambank"), build.Options(executor="ray"))

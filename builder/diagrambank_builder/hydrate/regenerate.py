@@ -40,6 +40,8 @@ def regenerate(
     """Figures come from the PDFs, scores and votes from the release. A new `options.out` gets the result."""
     if options.private or options.recipe or options.license or options.metadata or options.overrule:
         raise UserError("--from-manifest takes every setting from the release: leave the other flags out")
+    if options.executor != "local" or options.address:
+        raise UserError("--from-manifest runs on this machine: leave out --executor and --address")
     published, existing = Release.open(folder), Release.at(options.out)
     if existing and existing.sha256 != published.sha256:
         raise UserError(f"{options.out} holds another release: name a new folder as --out")
