@@ -1,0 +1,116 @@
+"""Writing a release, and the commands that read or change one."""
+
+import csv
+import shutil
+from collections.abc import Iterator
+from pathlib import Path
+
+import requests
+
+from benchmarks import made_up, peers
+from benchmarks.inputs import Inputs, copy
+from benchmarks.measure import Timing, Watch, command, inside, medians, serving, whole
+from benchmarks.report import Line, megabytes
+from diagrambank_release.folder import Release
+
+
+def _size_of(folder: str) -> str:
+    return megabytes(sum(path.stat().st_size for path in Path(folder).rglob("*") if path.is_file()))
+
+
+def a_paper(release: Path) -> str:
+    """One that has an image to take down."""
+    rows = Release.open(release).candidates(["paper_id", "fate", "link_only"]).to_pylist()
+    return next(row["paper_id"] for row in rows if row["fate"] == "kept" and not row["link_only"])
+
+
+def write(given: Inputs) -> Iterator[Line]:
+    source, rows = given.built / "private", given.row_count
+    theirs = inside(made_up.write_with_datasets, source, "peer", rows)
+    their_size = _size_of("peer")
+    shutil.rmtree("peer")
+    ours = inside(made_up.write, source, "ours", rows)
+    note = f"{_size_of('ours')} on disk; the peer, {their_size} and {megabytes(theirs.peak_bytes)} of memory"
+    yield Line("write a release", given.of_rows, ours, "`from_generator` and `to_parquet`", theirs, note)
+    before = Release.open(Path("ours")).manifest.shards
+    added = inside(made_up.write, source, "ours", rows // 20, rows + rows % 2, 2027)
+    note = f"{len(set(before) - set(Release.open(Path('ours')).manifest.shards))} older shards are rewritten"
+    yield Line("add a later year, a twentieth more", given.of_rows, added, "writing it all", ours, note)
+
+
+def verify(given: Inputs) -> Iterator[Line]:
+    yield Line("`verify`", given.of_rows, command("verify", given.release), *given.hashing)
+
+
+def stats(given: Inputs) -> Iterator[Line]:
+    sql = "SELECT venue, year, fate, count(*), count(DISTINCT paper_id) FROM rows GROUP BY ALL"
+    ours, theirs = command("stats", given.release), whole(peers.query, given.release, sql, True)
+    yield Line("`stats`", given.of_rows, ours, "DuckDB counts by venue and year", theirs)
+
+
+def takedown(given: Inputs) -> Iterator[Line]:
+    ours = command("takedown", a_paper(copy(given.release)), "--reason", "asked")
+    yield Line("`takedown`", given.of_rows, ours, *given.reading_rows)
+    yield Line("`diff`, after it", given.of_rows, command("diff", given.release), *given.reading_rows)
+
+
+def audit(given: Inputs) -> Iterator[Line]:
+    copy(given.release)
+    ours = command("audit", "sample", "--work", given.built / "work")
+    yield Line("`audit sample`", given.of_rows, ours, *given.reading_rows)
+    with Path("diagrambank-audit", "sheet.csv").open(encoding="utf-8-sig") as sheet:
+        labels = [f"{row['figure_id']},diagram" for row in csv.DictReader(sheet)]
+    Path("labels.csv").write_text("\n".join(["figure_id,label", *labels]))
+    sampled, ours = (
+        f"{len(labels)} labels",
+        command("audit", "label", "--model", "made-up", "--csv", "labels.csv"),
+    )
+    yield Line(
+        "`audit label --csv`", sampled, ours, "`import datasets`", whole(peers.only_import, "datasets")
+    )
+    yield Line("`audit report`", given.of_rows, command("audit", "report"), *given.reading_rows)
+    ours, theirs = _labelling(min(len(labels), 100))
+    yield Line("`audit label`: answer, and get an image", sampled, ours, "its own static file", theirs)
+
+
+def _labelling(count: int) -> tuple[Timing, Timing]:
+    with Watch() as watch, serving("audit", "label", "--model", "page") as url, requests.Session() as browser:
+        browser.headers["Origin"] = url.rsplit("/", 2)[0]
+
+        def answer(item: int) -> None:
+            browser.post(f"{url}state", json={"item": item, "label": "diagram"}).raise_for_status()
+            browser.get(f"{url}image/{item}").raise_for_status()
+
+        seconds = medians({"ours": answer, "floor": lambda _: browser.get(f"{url}page.js")}, range(count))
+    return watch.so_far()._replace(seconds=seconds["ours"]), Timing(seconds["floor"])
+
+
+def export(given: Inputs) -> Iterator[Line]:
+    as_json, as_table = "COPY rows TO 'peer.jsonl'", "CREATE TABLE figures AS FROM rows"
+    for words, peer, job, *arguments in (
+        ("webdataset", "`webdataset.ShardWriter`", peers.write_tars),
+        ("imagefolder", "Arrow reads, Python writes each image", peers.write_images),
+        ("jsonl --no-images", "DuckDB's `COPY`", peers.query, as_json, True),
+        ("duckdb --no-images", "DuckDB's `CREATE TABLE`", peers.query, as_table, True),
+    ):
+        ours = command("export", *words.split(), "--release", given.release, "--out", "out")
+        shutil.rmtree("out")
+        yield Line(f"`export {words}`", given.of_rows, ours, peer, whole(job, given.release, *arguments))
+
+
+def cite(given: Inputs) -> Iterator[Line]:
+    for what, *ids in ("one paper", a_paper(given.release)), ("every paper",):
+        ours = command("cite", *ids, "--release", given.release)
+        yield Line(f"`cite`, {what}", given.of_rows, ours, *given.reading_rows)
+
+
+CASES = {
+    "write": write,
+    "verify": verify,
+    "stats": stats,
+    "takedown": takedown,
+    "diff": takedown,
+    "audit": audit,
+    "export": export,
+    "cite": cite,
+}
