@@ -24,7 +24,7 @@ from published_dataset import publish, record
 # Each pattern is looked for in "PAGE: COMMAND".
 LEFT_OUT = {
     r"pip install|scripts/(run|test)\b": "installs packages",
-    r"benchmarks/|\.\./shared/": "takes minutes, or needs the benchmark's data",
+    r"\bbenchmarks\b|\.\./shared/": "takes minutes, or needs the benchmark's data",
     r"scripts/soak": "a long run; tests/faults has the short one",
     r"scripts/train_head": "takes ten minutes",
     r"^cluster\.md|--executor ray": "needs Ray, Slurm or Kubernetes; Ray has tests of its own",
