@@ -10,8 +10,8 @@ from threading import Timer
 
 import click
 import pymupdf
-from benchmarks.measure import Timing, command, returned
 
+from benchmarks.measure import Timing, command, returned
 from diagrambank_release.folder import Release
 from ray_cluster import ray_cluster
 

@@ -21,7 +21,7 @@ from diagrambank_builder.classify.settings import DEFAULT_MODEL
 from diagrambank_release import bibtex
 from diagrambank_release.assemble import write_release
 from diagrambank_release.contents import Contents
-from diagrambank_release.folder import PAPERS, Release
+from diagrambank_release.folder import Release
 from diagrambank_release.manifest import Terms
 from diagrambank_search import embedding, text_model
 from diagrambank_search.image_model import ImageModel
@@ -119,9 +119,8 @@ def _figures(source: str, numbers: range, year: int | None = None) -> Iterator[R
 def write(source: str, out: str, rows: int, first: int = 0, year: int | None = None) -> float:
     """Add rows, with the images of the release `source`, to the release in `out`. Gives the seconds."""
     old, numbers = Release.at(Path(out)), range(first, first + rows)
-    provenance = {"recipe": "bench", "stated": [], "problems": [], "imported": False, "precision": "fp32"}
-    blank = dict.fromkeys(PAPERS.names) | provenance
-    new = {f"p{n}": blank | _paper(source, n, year) for n in sorted({number // 2 for number in numbers})}
+    provenance = next(iter(Release.open(Path(source)).papers.values())) | {"recipe": "bench"}
+    new = {f"p{n}": provenance | _paper(source, n, year) for n in sorted({number // 2 for number in numbers})}
 
     def originals(paper: Row, figures: list[Row]) -> dict[str, Row]:
         ids = (figure["figure_id"] for figure in figures)
