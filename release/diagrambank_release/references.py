@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Mapping
+from functools import lru_cache
 from operator import itemgetter
 
 from pybtex.database import Person
@@ -20,6 +21,8 @@ _sources = itemgetter("bibtex", "title", "authors", "venue", "year", "doi", "sou
 _MARKED = re.compile(r"^% ([0-9a-f]{16})\n(@.*\n(?:  .*\n)*\})$", re.MULTILINE)
 _HEAD = re.compile(r"\s*@\s*\w+\s*[{(]\s*([^,\s]*)")
 _ORDINARY = re.compile(r"[A-Za-z0-9 .,:;()/-]*")  # most text is, and parsing LaTeX is slow
+_LITERAL = r"(?:(?!--|'')[\w .,:;()/?!+'-])"  # those two pairs are ligatures
+_ONLY_GROUPS = re.compile(rf"(?:{_LITERAL}|\{{{_LITERAL}*\}})*")  # such as "Do {LLM}s plan?"
 _LINKS = ("url", "doi", "eprint")
 # Bibliography styles print these. The others are dropped, `crossref` because its target is not here.
 _PRINTED = (
@@ -126,9 +129,12 @@ def _safe(latex: str) -> str:
     return "".join(part if n % 2 else bibtex.escape(_plain(part)) for n, part in enumerate(parts))
 
 
+@lru_cache(2**14)  # names and venues recur
 def _plain(latex: str) -> str:
     if _ORDINARY.fullmatch(latex):
         return latex
+    if _ONLY_GROUPS.fullmatch(latex):
+        return _typesettable(latex.replace("{", "").replace("}", ""))
     return _typesettable(LatexNodes2Text(_MACROS).latex_to_text(re.sub(r"(?<!\\)([%&])", r"\\\1", latex)))
 
 

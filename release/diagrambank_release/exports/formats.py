@@ -25,6 +25,7 @@ from diagrambank_release.outputs import spread
 _TEXT = Value("string")
 _METADATA = Features({**{name: kind for name, kind in FEATURES.items() if name != "image"}, "credit": _TEXT})
 _AS_JSON = Features({**_METADATA, "cdate": _TEXT})
+_BUFFER = 2**20  # tarfile's own would take several writes for each image
 # Later storage versions put a random id in the file, and FSST compresses by a random sample.
 _REPEATABLY = """
 SET threads = 1; SET disabled_compression_methods = 'fsst,dict_fsst'; SET enable_progress_bar = false;
@@ -75,7 +76,8 @@ class WebDataset:
     def write(self, folder: Path, split: str, rows: Iterable[Row]) -> str:
         waiting, numbers = peekable(rows), count()
         while waiting:
-            with tarfile.open(folder / f"{split}-{next(numbers):06}.tar", "w") as tar:
+            path = folder / f"{split}-{next(numbers):06}.tar"
+            with path.open("wb", _BUFFER) as out, tarfile.TarFile(None, "w", out, copybufsize=_BUFFER) as tar:
                 while waiting and tar.offset < self.shard_bytes:
                     for name, data in self._members(next(waiting)):
                         member = tarfile.TarInfo(name)
@@ -84,9 +86,10 @@ class WebDataset:
         return f"{split}-*.tar"
 
     def _members(self, row: Row) -> Iterator[tuple[str, bytes]]:
-        yield f"{key_of(row)}.json", _json(row)
-        yield f"{key_of(row)}.txt", (row["figure_caption"] or "").encode()
-        yield f"{key_of(row)}.{self.image_format}", self._encoded(row)
+        key = key_of(row)
+        yield f"{key}.json", _json(row)
+        yield f"{key}.txt", (row["figure_caption"] or "").encode()
+        yield f"{key}.{self.image_format}", self._encoded(row)
 
     def _encoded(self, row: Row) -> bytes:
         """Readers expect every sample to have the same members, so all images get one format."""
