@@ -130,7 +130,7 @@ def sha256(data: bytes | memoryview) -> str:
 
 
 @cache
-def _role(paper_id: str) -> str:
+def role_of(paper_id: str) -> str:
     return "train" if int(sha256(paper_id.encode()), 16) % 20 else "validation"
 
 
@@ -143,7 +143,7 @@ def cell_of(row: Row) -> Cell:
         kept=row["fate"] == "kept",
         rejected=row["decision"] in REJECTIONS,
         band=band if row["clip_label"] == "diagram" else "rescued",
-        role=None if row["repeat"] else _role(row["paper_id"]),
+        role=None if row["repeat"] else role_of(row["paper_id"]),
     )
 
 

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
+import pyarrow as pa
 from more_itertools import partition
 
 from diagrambank import Row
@@ -42,7 +43,7 @@ def build(
         target = _target(options)
         if target.sample:  # it always shows what this version and this recipe make of it
             options = replace(options, sources=[SAMPLE], prune=True, rescore=True)
-        recipe = resolve(options.recipe, target.manifest).pinned()
+        recipe = resolve(options.recipe, target.manifest).pinned(store.folder)
         votes.remember(recipe.cascade)
         cascade = Cascade(recipe.cascade, votes)
         if not options.dry_run:
@@ -61,16 +62,16 @@ def build(
         papers |= {paper_id: papers[paper_id] | {"recipe": recipe.id} for paper_id in renewed}
         figures = FigureRows(store, target.old, papers, intake.fresh, recipe.classify)
         terms = _terms(target, figures, intake, job)
-        undecided = cascade.undecided(figures.of(renewed))
-        removed = takedowns.removals(undecided, papers, terms.takedowns)
-        undecided = [figure for figure in undecided if figure["figure_id"] not in removed]
+        if undecided := cascade.undecided(figures.of(renewed)):
+            removed = takedowns.removals(pa.Table.from_pylist(undecided), papers, terms.takedowns)
+            undecided = [figure for figure in undecided if figure["figure_id"] not in removed]
         if options.dry_run:
             summary.hearing = cascade.estimate(undecided)
             return summary
         summary.hearing = cascade.hear(undecided, figures.image, options.max_calls, progress)
 
         decided = map(cascade.decided, figures.of(renewed))
-        contents = Contents(terms, papers, renewed, decided, figures.originals)
+        contents = Contents(terms, papers, renewed, decided, figures.originals, texts=figures.texts)
         summary.released(
             write_release(options.out, target.existing, contents, store.scratch), target.existing
         )

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from diagrambank import Row
 from diagrambank_builder.classify.settings import Settings
 from diagrambank_builder.crops import Cropped, crops_entry, images_of
-from diagrambank_builder.papers import figure_rows
+from diagrambank_builder.papers import figure_row, figure_rows, with_ids
 from diagrambank_builder.scoring import stored_scores
 from diagrambank_builder.store import Store
 from diagrambank_release.errors import UserError
@@ -17,12 +17,20 @@ _UNDECIDED: Row = {"votes": [], "fate": "pending", "cascade_path": None}
 
 def originals_in(store: Store, paper: Row, figures: Sequence[Row]) -> dict[str, Row]:
     """A paper's figures as they were cropped, with their `image`, so far as the work store has them."""
-    entry = crops_entry(store, paper["extraction"])
+    rows = texts_in(store, paper, figures)
+    images = images_of(crops_entry(store, paper["extraction"]), list(rows.values()))
+    return {i: row | {"image": image} for (i, row), image in zip(rows.items(), images, strict=True)}
+
+
+def texts_in(store: Store, paper: Row, figures: Sequence[Row]) -> dict[str, Row]:
+    """The same figures, with no image read."""
+    cropped = crops_entry(store, paper["extraction"]).read(Cropped)
     wanted = {(figure["figure_id"], figure["pixels_sha256"]) for figure in figures}
-    rows = figure_rows(paper["paper_id"], cropped.figures) if (cropped := entry.read(Cropped)) else []
-    rows = [row for row in rows if "stored_as" in row and (row["figure_id"], row["pixels_sha256"]) in wanted]
-    images = images_of(entry, rows)
-    return {row["figure_id"]: row | {"image": image} for row, image in zip(rows, images, strict=True)}
+    return {
+        figure_id: figure_row(paper["paper_id"], figure_id, figure)
+        for figure_id, figure in with_ids(paper["paper_id"], cropped.figures if cropped else [])
+        if "stored_as" in figure and (figure_id, figure["pixels_sha256"]) in wanted
+    }
 
 
 @dataclass(frozen=True)
@@ -37,7 +45,7 @@ class FigureRows:
     def of(self, paper_ids: Collection[str]) -> Iterator[Row]:
         """Their figures with scores, each with the votes and fate that it was released with, if any."""
         unseen = {paper_id for paper_id in paper_ids if paper_id in self.fresh}
-        for paper_id, released in self.old.figures_of(paper_ids) if self.old else ():
+        for paper_id, released in self.old.figures_of(paper_ids) if self.old and paper_ids else ():
             unseen.discard(paper_id)
             yield from self._scored(paper_id, released) if paper_id in self.fresh else released
         for paper_id in sorted(unseen):
@@ -45,6 +53,9 @@ class FigureRows:
 
     def originals(self, paper: Row, figures: Sequence[Row]) -> dict[str, Row]:
         return originals_in(self.store, paper, figures)
+
+    def texts(self, paper: Row, figures: Sequence[Row]) -> dict[str, Row]:
+        return texts_in(self.store, paper, figures)
 
     def image(self, figure: Row) -> bytes | None:
         original = self.originals(self.papers[figure["paper_id"]], [figure]).get(figure["figure_id"])

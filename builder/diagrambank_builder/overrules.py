@@ -5,8 +5,8 @@ from pathlib import Path
 
 from diagrambank_builder.figures import FigureRows
 from diagrambank_release.errors import UserError
-from diagrambank_release.repeats import near_identical
 from diagrambank_release.tables import read_table
+from diagrambank_release.twins import near_identical
 
 _VERDICTS = {"keep": "kept", "kept": "kept", "drop": "dropped", "dropped": "dropped", "undo": None}
 _ALIASES = {

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import asdict
 
 from diagrambank import FIGURE_FEATURES, PAPER_FEATURES, Row
@@ -24,22 +24,27 @@ def file_safe(name: str) -> str:
 
 
 def figure_rows(paper_id: str, figures: Iterable[Row]) -> list[Row]:
-    """Cropped figures as rows. The id is `<paper>_fig<number>`, with `_2` for a second of that number."""
+    """Cropped figures as rows."""
+    return [figure_row(paper_id, figure_id, figure) for figure_id, figure in with_ids(paper_id, figures)]
+
+
+def with_ids(paper_id: str, figures: Iterable[Row]) -> Iterator[tuple[str, Row]]:
+    """The id is `<paper>_fig<number>`, with `_2` for a second of that number."""
     seen: Counter[str] = Counter()
-    rows = []
     for figure in figures:
-        seen[name := f"{file_safe(paper_id)}_fig{file_safe(figure['figure_number'])}"] += 1
-        rows.append(
-            dict.fromkeys(FIGURE_FEATURES)
-            | figure
-            | {name: without_addresses(figure.get(name)) for name in QUOTED}
-            | {
-                "figure_id": name if seen[name] == 1 else f"{name}_{seen[name]}",
-                "paper_id": paper_id,
-                "reproduced": bool(REPRODUCED.search(figure["figure_caption"])),
-            }
-        )
-    return rows
+        seen[name := file_safe(f"{paper_id}_fig{figure['figure_number']}")] += 1
+        yield name if seen[name] == 1 else f"{name}_{seen[name]}", figure
+
+
+def figure_row(paper_id: str, figure_id: str, figure: Row) -> Row:
+    return {
+        **dict.fromkeys(FIGURE_FEATURES),
+        **figure,
+        **{name: without_addresses(figure.get(name)) for name in QUOTED},
+        "figure_id": figure_id,
+        "paper_id": paper_id,
+        "reproduced": bool(REPRODUCED.search(figure["figure_caption"])),
+    }
 
 
 def identify(read: Mapping[str, tuple[Incoming, Front]], released: Mapping[str, Row]) -> dict[str, str]:

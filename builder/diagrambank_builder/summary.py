@@ -13,7 +13,7 @@ from diagrambank_builder.job import Job
 from diagrambank_builder.sources.incoming import Arrivals, Incoming
 from diagrambank_release.folder import Release
 from diagrambank_release.overview import LICENCE_MENDS, release_lines, sizes_of, tally
-from diagrambank_release.repeats import work_of
+from diagrambank_release.repeats import title_of
 
 NO_LICENCE = (
     "None of these papers is known to have a licence that lets its images be published. Unless a PDF "
@@ -57,10 +57,10 @@ class Summary:
             paper_id for paper_id in intake.pdfs if paper_id in papers and paper_id not in job.released
         ]:
             works = {
-                work_of(paper)[0]: i for i, paper in job.released.items() if paper["title"] and i in papers
+                title_of(paper): i for i, paper in job.released.items() if paper["title"] and i in papers
             }
             self.versions = {
-                _shown(intake.pdfs[i]): works[work] for i in added if (work := work_of(papers[i])[0]) in works
+                _shown(intake.pdfs[i]): works[work] for i in added if (work := title_of(papers[i])) in works
             }
         self.earlier_scores = sum(not job.has_scored(paper) for paper in papers.values())
 

@@ -2,9 +2,11 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from operator import itemgetter
 
+import pyarrow as pa
 from more_itertools import consecutive_groups, map_reduce
 
 from diagrambank import Config, Row, slug
@@ -12,53 +14,72 @@ from diagrambank_card.croissant import render_croissant
 from diagrambank_card.plots import bar_plot, sweep_plot
 from diagrambank_release import examples
 from diagrambank_release.audit.population import population_digest
-from diagrambank_release.bibtex import bibliography
+from diagrambank_release.columns import among, tally
 from diagrambank_release.credit import credit_line
 from diagrambank_release.draft import Draft
+from diagrambank_release.errors import UserError
 from diagrambank_release.folder import Release
 from diagrambank_release.gate import RESTRICTIONS
 from diagrambank_release.manifest import File, Manifest
+from diagrambank_release.references import whole_bibliography
 
+_AUDITED = (
+    *("figure_id", "paper_id", "decision", "image_hash", "clip_label", "clip_confidence"),
+    *("fate", "cascade_path", "overruled"),
+)
 _PICTURE = re.compile(r"!\[[^\]]*\](?:\(([^)]*)\))?|<(?:img|svg|picture|object|embed)\b", re.IGNORECASE)
 _IMAGE_IN_SVG = re.compile(rb"<(\w+:)?(image|feImage|foreignObject|style)\b", re.IGNORECASE)
 
 
-def furnish(draft: Draft, staged: Release, rows: Sequence[Row]) -> Manifest:
-    """The manifest of `staged`, with these files added. `rows` are its figures as `plan` settled them."""
-    manifest = staged.manifest
+def furnish(
+    draft: Draft, old: Release | None, manifest: Manifest, papers: Mapping[str, Row], rows: pa.Table
+) -> Manifest:
+    """The manifest with these files added. `rows` are its figures as `plan` settled them."""
     chosen = examples.choose(rows)
-    audit = manifest.audit
-    if audit and audit.get("population") != population_digest(rows, staged.papers):
-        audit = None
-    references = bibliography(paper["bibtex"] for paper in staged.papers.values())
+    audit = manifest.audit if manifest.audit and _is_of(manifest.audit, papers, rows) else None
+    references = whole_bibliography(papers, _references_of(old) if old else "")
     files = {
         "references": draft.put("references.bib", references.encode()),
         "croissant": draft.put("croissant.json", render_croissant(manifest.as_dict()).encode()),
-        **examples.thumbnails(draft, staged, chosen),
+        **examples.thumbnails(draft, old, manifest, chosen),
         **{
             f"plot-{name}": draft.add(f"assets/{name}", ".svg", plot.encode())
             for name, plot in _plots(manifest, rows, audit)
         },
     }
-    paths = Counter(map(itemgetter("fate", "cascade_path"), rows))
+    paths = tally(rows, "fate", "cascade_path")
     card = {
-        "examples": list(_credits(staged, chosen)),
+        "examples": [_credit(row, papers[row["paper_id"]]) for row in chosen],
         "paths": [{"fate": f, "cascade_path": path, "figures": n} for (f, path), n in sorted(paths.items())],
-        "recipes": list(_recipes(staged, rows)),
+        "recipes": list(_recipes(manifest, papers, rows)),
         "restrictions": {name: RESTRICTIONS[name] for name in manifest.counts.restrictions},
-        "overruled": sum(bool(row["overruled"]) for row in rows),
+        "overruled": len(rows) - rows["overruled"].null_count,
         "audited": bool(audit),
     }
     return manifest.model_copy(update={"files": manifest.files | files, "card": card})
 
 
-def faults(release: Release, rows: Iterable[Row]) -> Iterator[str]:
+def _is_of(audit: Row, papers: Mapping[str, Row], rows: pa.Table) -> bool:
+    if audit.get("figures", len(rows)) != len(rows):  # which spares every later build the digest
+        return False
+    return audit.get("population") == population_digest(rows.select(_AUDITED).to_pylist(), papers)
+
+
+def _references_of(release: Release) -> str:
+    """Its references.bib, if that is here and whole."""
+    if (file := release.manifest.files.get("references")) and release.holds(file):
+        with suppress(UserError):
+            return release.path(file).read_bytes().decode()
+    return ""
+
+
+def faults(release: Release, rows: pa.Table) -> Iterator[str]:
     """The card's pictures that the gate forbids. `rows` are all figures, freshly settled by `plan`.
 
     A partial copy is judged on the files that it holds.
     """
     credited = {example["figure_id"] for example in release.manifest.card.get("examples", ())}
-    shown = filter(examples.may_be_shown, (row for row in rows if row["figure_id"] in credited))
+    shown = examples.showable(rows.filter(among(rows["figure_id"], credited)))
     allowed = {examples.name_of(row): row["figure_id"] for row in shown}
     pictures = set()
     for name, file in release.manifest.files.items():
@@ -80,21 +101,26 @@ def faults(release: Release, rows: Iterable[Row]) -> Iterator[str]:
 
 
 def _matches(release: Release, thumbnail: File, figure_id: str) -> bool:
-    shard = release.shard_of.get(figure_id)
+    shard = release.shards_of([figure_id]).get(figure_id)
     if not (shard and release.holds(shard) and release.holds(thumbnail)):
         return True
     seen = release.path(thumbnail).read_bytes()
     return any(examples.shows(seen, row["image"]) for row in release.images([figure_id]))
 
 
-def _credits(staged: Release, chosen: Sequence[Row]) -> Iterator[Row]:
-    numbers = staged.column("figure_number", [row["figure_id"] for row in chosen])
-    for row in chosen:
-        figure = staged.papers[row["paper_id"]] | {"figure_number": numbers[row["figure_id"]]}
-        yield {"figure_id": row["figure_id"], "file": examples.name_of(row), "credit": credit_line(figure)}
+def _credit(row: Row, paper: Row) -> Row:
+    credit = credit_line(paper | {"figure_number": row["figure_number"]})
+    return {"figure_id": row["figure_id"], "file": examples.name_of(row), "credit": credit}
 
 
-def _plots(manifest: Manifest, rows: Sequence[Row], audit: Row | None) -> Iterator[tuple[str, str]]:
+def _fates_by(column: str, rows: pa.Table) -> dict[str, Counter[str]]:
+    fates: dict[str, Counter[str]] = {}
+    for (value, fate), count in sorted(tally(rows, column, "fate").items()):
+        fates.setdefault(value, Counter())[fate] = count
+    return fates
+
+
+def _plots(manifest: Manifest, rows: pa.Table, audit: Row | None) -> Iterator[tuple[str, str]]:
     years: dict[str, Counter[str]] = {}
     for shard in Config("cascade_release").splits(manifest.as_dict()["shards"]).get("train", []):
         venue, year = manifest.venues.get(shard["cell"]["venue"], "no venue"), shard["cell"]["year"]
@@ -102,15 +128,14 @@ def _plots(manifest: Manifest, rows: Sequence[Row], audit: Row | None) -> Iterat
     if years:
         yield "years", bar_plot("Diagrams in cascade_release, by year and venue", dict(sorted(years.items())))
     if not manifest.incomplete:
-        fates = map_reduce(rows, itemgetter("clip_label"), itemgetter("fate"), Counter)
-        yield "types", bar_plot("Figures by zero-shot label and fate", dict(sorted(fates.items())))
+        yield "types", bar_plot("Figures by zero-shot label and fate", _fates_by("clip_label", rows))
     if audit and audit["sweep"]:
         yield "sweep", sweep_plot(audit["sweep"])
 
 
-def _recipes(staged: Release, rows: Sequence[Row]) -> Iterator[Row]:
-    fates = map_reduce(rows, itemgetter("recipe"), itemgetter("fate"), Counter)
-    for recipe, papers in sorted(map_reduce(staged.papers.values(), itemgetter("recipe")).items()):
+def _recipes(manifest: Manifest, all_papers: Mapping[str, Row], rows: pa.Table) -> Iterator[Row]:
+    fates = _fates_by("recipe", rows)
+    for recipe, papers in sorted(map_reduce(all_papers.values(), itemgetter("recipe")).items()):
         by_venue = map_reduce(
             papers, lambda paper: paper["venue"] and slug(paper["venue"]), itemgetter("year"), set
         )
@@ -122,7 +147,7 @@ def _recipes(staged: Release, rows: Sequence[Row]) -> Iterator[Row]:
             "figures": own.total(),
             "kept": own["kept"],
             "sources": sorted(
-                f"{staged.manifest.venues.get(venue, 'no venue')} {_spans(years)}"
+                f"{manifest.venues.get(venue, 'no venue')} {_spans(years)}"
                 for venue, years in by_venue.items()
             ),
         }

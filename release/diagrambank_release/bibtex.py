@@ -1,8 +1,7 @@
 """BibTeX for papers that come without it, and one bibliography with unique keys."""
 
 import re
-from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 
 from pylatexenc.latexencode import RULE_DICT, UnicodeToLatexConversionRule, UnicodeToLatexEncoder
 from slugify import slugify
@@ -17,7 +16,6 @@ escape = UnicodeToLatexEncoder(
     replacement_latex_protection="braces-all",
     unknown_char_warning=False,
 ).unicode_to_latex
-_KEY = re.compile(r"(\s*@\w+\s*[{(]\s*)([^,\s]*)")
 _JOURNALS = re.compile(r"TMLR|JMLR|TPAMI|TACL|.*\b(journal|transactions)\b.*", re.IGNORECASE)
 
 
@@ -54,18 +52,3 @@ def escape_name(author: str) -> str:
 
 def escape_link(link: str) -> str:
     return re.sub(r"[{}\\\s]", lambda match: f"%{ord(match[0]):02X}", link)
-
-
-def bibliography(entries: Iterable[str]) -> str:
-    """The entries in one file. A key that is taken gets a number."""
-    uses: Counter[str] = Counter()
-
-    def unique(match: re.Match[str]) -> str:
-        key = match[2]
-        while uses[key.lower()]:
-            uses[key.lower()] += 1
-            key = f"{key}_{uses[key.lower()]}"
-        uses[key.lower()] = 1
-        return match[1] + key
-
-    return "\n".join(_KEY.sub(unique, entry, count=1).strip() + "\n" for entry in entries)

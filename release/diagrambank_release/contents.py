@@ -5,10 +5,13 @@ from dataclasses import dataclass, field
 from itertools import groupby
 from operator import itemgetter
 
+import pyarrow as pa
+import pyarrow.compute as pc
 from more_itertools import map_reduce
 
 from diagrambank import Row
 from diagrambank_release import plan
+from diagrambank_release.columns import among
 from diagrambank_release.errors import UserError
 from diagrambank_release.folder import Release
 from diagrambank_release.images import format_of
@@ -30,43 +33,50 @@ class Contents:
     originals: Originals = field(default=lambda paper, figures: {})
     donor: Release | None = None
     """Another release to take images from."""
+    texts: Originals | None = None
+    """`originals` without the images, where those are dear to read."""
+
+    def at_hand(self, paper_id: str, figures: Sequence[Row], images: bool) -> Mapping[str, Row]:
+        read = self.originals if images or not self.texts else self.texts
+        return read(self.papers[paper_id], figures)
 
 
-def out_of_reach(rows: Sequence[Row], contents: Contents, old: Release) -> Iterator[Row]:
-    """Rows that were link-only and need not be any more, but whose image is not at hand."""
-    closed = old.link_only_ids()
-    opened = (row for row in rows if row["figure_id"] in closed and not row["link_only"])
+def out_of_reach(rows: pa.Table, contents: Contents, old: Release) -> Iterator[str]:
+    """The figures that were link-only and need not be any more, but whose image is not at hand."""
+    closed = among(rows["figure_id"], old.link_only_ids())
+    opened = rows.filter(pc.and_not(closed, rows["link_only"])).to_pylist()
     for paper_id, group in map_reduce(opened, itemgetter("paper_id")).items():
-        at_hand = contents.originals(contents.papers[paper_id], group)
-        yield from (row for row in group if row["figure_id"] not in at_hand)
+        at_hand = contents.at_hand(paper_id, group, images=False)
+        yield from (row["figure_id"] for row in group if row["figure_id"] not in at_hand)
 
 
 def completed(
-    rows: list[Row], shard: plan.PlannedShard, contents: Contents, donors: Sequence[Release]
+    rows: list[Row], settled: pa.Table, images: bool, contents: Contents, donors: Sequence[Release]
 ) -> list[Row]:
     """A shard's figures with their paper, their standing, and as much content as the gate allows."""
-    planned = {row["figure_id"]: row for row in shard.rows}
+    standing = {row["figure_id"]: row for row in settled.select(["figure_id", *plan.STANDING]).to_pylist()}
     for row in rows:
-        row.update(contents.papers[row["paper_id"]], image=None)
-        row.update((name, planned[row["figure_id"]][name]) for name in plan.STANDING)
+        row.update(contents.papers[row["paper_id"]], image=None, **standing[row["figure_id"]])
 
     def lacks(row: Row) -> list[str]:
         due = ["figure_caption", "figure_context"]
         if not row["link_only"]:
-            due += ["figure_text"] * bool(row["bbox"]) + ["image"] * bool(shard.cell)
+            due += ["figure_text"] * bool(row["bbox"]) + ["image"] * images
         return [name for name in due if row[name] is None and name not in plan.withheld(row, contents.terms)]
 
     for paper_id, group in groupby(filter(lacks, rows), key=itemgetter("paper_id")):
         wanting = {row["figure_id"]: row for row in group}
-        for figure_id, original in contents.originals(contents.papers[paper_id], [*wanting.values()]).items():
+        for figure_id, original in contents.at_hand(paper_id, [*wanting.values()], images).items():
             wanting[figure_id].update((name, original[name]) for name in lacks(wanting[figure_id]))
-    for donor in donors:
+    for donor in donors if images else ():
         wanting = {row["figure_id"]: row for row in rows if "image" in lacks(row)}
         for released in donor.images(wanting):
             if (row := wanting[released["figure_id"]])["pixels_sha256"] == released["pixels_sha256"]:
                 row["image"] = released["image"]
     for row in rows:
-        if "image" in lacks(row) or (row["figure_caption"] is None and contents.terms.licenses.quotations):
+        if (images and "image" in lacks(row)) or (
+            row["figure_caption"] is None and contents.terms.licenses.quotations
+        ):
             raise UserError(
                 f"the {lacks(row)[-1]} of {row['figure_id']} ({row['title']}) is in neither the release nor "
                 "the work store: build with that paper's PDF and --rescore, or use `hydrate`"

@@ -1,10 +1,12 @@
 """The card's example diagrams: which figures may be shown, which are, and their thumbnails."""
 
 import io
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from itertools import islice
 from operator import itemgetter
 
+import pyarrow as pa
+import pyarrow.compute as pc
 from more_itertools import unique_everseen
 from PIL import Image, ImageChops
 
@@ -12,20 +14,27 @@ from diagrambank import HIGH_CONFIDENCE, REJECTIONS, Row, sha256
 from diagrambank_release.draft import Draft
 from diagrambank_release.folder import Release
 from diagrambank_release.images import on_white
-from diagrambank_release.manifest import File
+from diagrambank_release.manifest import File, Manifest
 
 COUNT = 6
 SIZE = (600, 360)
 MAX_DIFFERENCE = 8  # grey levels in any pixel: room for another version of Pillow's resampling
+# A card gets passed round alone, so even a private release's shows only what may be published.
+MAY_BE_SHOWN = (
+    (pc.field("fate") == "kept")
+    & ~pc.field("decision").isin(REJECTIONS)
+    & pc.field("redistributable")
+    & ~pc.field("link_only")
+)
+_PICTURE = ("figure_id", "image_hash", "image_size", "width", "height")
+_FACTS = (*_PICTURE, "paper_id", "figure_number", "clip_label", "clip_confidence", "repeat")
 
 
-def may_be_shown(row: Row) -> bool:
-    """A card gets passed round alone, so even a private release's shows only what may be published."""
-    kept = row["fate"] == "kept" and row["decision"] not in REJECTIONS
-    return kept and row["redistributable"] and not row["link_only"]
+def showable(rows: pa.Table) -> list[Row]:
+    return rows.filter(MAY_BE_SHOWN).select(_FACTS).to_pylist()
 
 
-def choose(rows: Iterable[Row]) -> list[Row]:
+def choose(rows: pa.Table) -> list[Row]:
     """One figure to a paper. The order is by hash, so more papers seldom displace an example."""
 
     def rank(row: Row) -> tuple[bool, bool, bool, str]:
@@ -33,20 +42,22 @@ def choose(rows: Iterable[Row]) -> list[Row]:
         sure = row["clip_label"] == "diagram" and row["clip_confidence"] >= HIGH_CONFIDENCE
         return bool(row["repeat"]), not sure, not fills_the_frame, sha256(row["figure_id"].encode())
 
-    ranked = sorted(filter(may_be_shown, rows), key=rank)
+    ranked = sorted(showable(rows), key=rank)
     return list(islice(unique_everseen(ranked, key=itemgetter("paper_id")), COUNT))
 
 
 def name_of(row: Row) -> str:
     """Its thumbnail's name among the manifest's files, which changes when the image does."""
-    facts = itemgetter("figure_id", "image_hash", "image_size", "width", "height")(row)
+    facts = itemgetter(*_PICTURE)(row)
     return f"example-{sha256(repr((*facts, SIZE)).encode())[:16]}"
 
 
-def thumbnails(draft: Draft, staged: Release, chosen: Sequence[Row]) -> dict[str, File]:
+def thumbnails(
+    draft: Draft, old: Release | None, manifest: Manifest, chosen: Sequence[Row]
+) -> dict[str, File]:
     """Those that the release has already are kept, so that no shard is read or fetched for them."""
     names = {row["figure_id"]: name_of(row) for row in chosen}
-    old = Release.at(staged.folder)
+    staged = Release(draft.folder, manifest, sha256="")
     files = (
         {n: f for n, f in old.manifest.files.items() if n in names.values() and old.can_get(f)} if old else {}
     )

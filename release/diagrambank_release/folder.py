@@ -1,19 +1,22 @@
 """Read a release on disk."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
+from more_itertools import map_reduce
 from pydantic import ValidationError
 
 from diagrambank import FIGURE_FEATURES, PAPER_FEATURES, STAGED, Cell, Row, Snapshot, cell_of
+from diagrambank_release.columns import among
 from diagrambank_release.errors import UserError, explain
-from diagrambank_release.files import sha256_of
+from diagrambank_release.hashes import Hashes
 from diagrambank_release.manifest import File, Manifest, Shard, hash_bits
 from diagrambank_release.origin import Origin
 from diagrambank_release.plan import own_verdict
@@ -53,12 +56,13 @@ class Release:
     folder: Path
     manifest: Manifest
     sha256: str
+    _hashes: Hashes = field(default_factory=Hashes, init=False, compare=False, repr=False)
 
     @classmethod
     def open(cls, folder: Path) -> "Release":
         try:
             snapshot = Snapshot.open(Path(folder))
-            return cls(Path(folder), Manifest.model_validate(snapshot.manifest), snapshot.sha256)
+            return cls(Path(folder).expanduser(), Manifest.model_validate(snapshot.manifest), snapshot.sha256)
         except ValidationError as error:
             raise UserError(
                 f"{folder}/manifest.json is not a DiagramBank manifest: {explain(error)}"
@@ -90,7 +94,7 @@ class Release:
         if not self.holds(file) and self.origin and self.origin.has(file):
             self.origin.fetch(file, self.folder)
         for path in self._places(file):
-            if path.is_file() and sha256_of(path) == file.sha256:
+            if path.is_file() and self._hashes.of(path) == file.sha256:
                 return path
         fault = "does not match its hash in the manifest" if path.exists() else "is missing"
         mend = "build again without it" if isinstance(file, Shard) and file.cell else "restore it from a copy"
@@ -119,7 +123,7 @@ class Release:
 
     def candidates(self, columns: Iterable[str]) -> pa.Table:
         """Some columns of every figure."""
-        return pa.concat_tables(pq.read_table(path, columns=list(columns)) for path in self.candidate_files)
+        return pa.concat_tables(pq.ParquetFile(path).read(list(columns)) for path in self.candidate_files)
 
     def column(self, name: str, figure_ids: Iterable[str]) -> dict[str, Any]:
         """One column of a few figures, by id."""
@@ -146,11 +150,10 @@ class Release:
 
     def images(self, figure_ids: Iterable[str]) -> Iterator[Row]:
         """The released images of these figures: rows of `figure_id`, `pixels_sha256` and `image` bytes."""
-        by_shard: dict[Shard, list[str]] = {}
-        for figure_id in figure_ids:
-            if (shard := self.shard_of.get(figure_id)) and shard.images and self.can_get(shard):
-                by_shard.setdefault(shard, []).append(figure_id)
+        by_shard = map_reduce(self.shards_of(figure_ids).items(), itemgetter(1), itemgetter(0))
         for shard, ids in by_shard.items():
+            if not (shard.images and self.can_get(shard)):
+                continue
             file, wanted = pq.ParquetFile(self.path(shard)), set(ids)
             for group in range(file.num_row_groups):
                 if wanted.isdisjoint(file.read_row_group(group, ["figure_id"])["figure_id"].to_pylist()):
@@ -161,15 +164,25 @@ class Release:
 
     @cached_property
     def shard_of(self) -> dict[str, Shard]:
-        """Each shown figure's shard, from the candidates alone: a partial copy fetches no shard to look."""
-        by_cell: dict[Cell, list[Shard]] = {}
-        for shard in self.manifest.shards:
-            if shard.cell:
-                by_cell.setdefault(Cell(**dict(shard.cell)), []).append(shard)
+        """Each shown figure's shard."""
+        return self.shards_of(self._placing["figure_id"].to_pylist())
+
+    def shards_of(self, figure_ids: Iterable[str]) -> dict[str, Shard]:
+        """From the candidates alone: a partial copy fetches no shard to look."""
+        if not (wanted := list(figure_ids)):
+            return {}
         return {
             row["figure_id"]: shard
-            for row in self.candidates(PLACING).to_pylist()
-            for shard in by_cell.get(cell_of(row), ())
-            if shard.recipe == self.papers[row["paper_id"]]["recipe"]
-            and hash_bits(row["paper_id"]).startswith(shard.prefix)
+            for row in self._placing.filter(among(self._placing["figure_id"], wanted)).to_pylist()
+            for shard in self._by_cell.get((cell_of(row), row["recipe"]), ())
+            if hash_bits(row["paper_id"]).startswith(shard.prefix)
         }
+
+    @cached_property
+    def _by_cell(self) -> dict[tuple[Cell | None, str], list[Shard]]:
+        return map_reduce(self.manifest.shards, lambda shard: shard.key[1:3])
+
+    @cached_property
+    def _placing(self) -> pa.Table:
+        rows, shards = self.candidates(PLACING), (s for s in self.manifest.shards if not s.cell)
+        return rows.append_column("recipe", pa.chunked_array(pa.repeat(s.recipe, s.rows) for s in shards))

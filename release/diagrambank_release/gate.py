@@ -1,14 +1,20 @@
 """The one place that decides whether a figure's image may be published."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Mapping
+from functools import cache
 from typing import Annotated
 
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 from pydantic import AfterValidator, BaseModel, ConfigDict
 from slugify import slugify
 
 from diagrambank import Row
+from diagrambank_release.columns import ruled
 from diagrambank_release.licenses import spdx_id
+from diagrambank_release.twins import LOOKS, NONE, first_twins
 
 # Figures that stay in a release without their image, and why.
 RESTRICTIONS = {
@@ -62,13 +68,17 @@ class LicensePolicy(BaseModel):
         return ("image", "figure_text", *(() if self.quotations else ("figure_caption", "figure_context")))
 
 
-def restriction(row: Row, twins: Iterable[Row], policy: LicensePolicy) -> str | None:
-    """Why the image may not be published, given the figures that are near-identical to it."""
-    if own := _own_restriction(row, policy):
-        return own
-    if any(_may_repeat(row, twin, policy) for twin in twins):
-        return "repeats_restricted"
-    return None
+def restrictions(rows: pa.Table, papers: Mapping[str, Row], policy: LicensePolicy) -> pa.Array:
+    """Why each row's image may not be published, or null."""
+    own = ruled(
+        rows, ["taken_down", "license", "reproduced"], lambda row: _own_restriction(row, policy), pa.string()
+    )
+    # No image is published of the rest.
+    seen = pc.is_in(rows["image_hash"], rows["image_hash"].filter(rows["shown"]))
+    free, closed = np.flatnonzero(pc.and_(seen, own.is_null())), np.flatnonzero(own.is_valid())
+    rows, repeats = rows.select(["paper_id", "year", "reproduced", *LOOKS]), np.zeros(len(rows), bool)
+    repeats[free] = _may_repeat(rows.take(free), rows.take(closed), papers)
+    return pc.if_else(repeats, "repeats_restricted", own)
 
 
 def _own_restriction(row: Row, policy: LicensePolicy) -> str | None:
@@ -79,13 +89,21 @@ def _own_restriction(row: Row, policy: LicensePolicy) -> str | None:
     return "reproduced" if row["reproduced"] else None
 
 
-def _may_repeat(row: Row, twin: Row, policy: LicensePolicy) -> bool:
-    if not _own_restriction(twin, policy):
-        return False
-    if row["year"] and twin["year"] and twin["year"] > row["year"]:
-        return False  # the twin is the copy
-    return twin["reproduced"] or _people(row).isdisjoint(_people(twin))
+def _may_repeat(rows: pa.Table, closed: pa.Table, papers: Mapping[str, Row]) -> np.ndarray:
+    """Whether each row has a closed twin that is other people's, or is itself from elsewhere."""
+    # A twin of a later year is the copy. One of no known year may be the original.
+    years = closed["year"].fill_null(0).to_numpy()
+    closed = closed.take(np.argsort(years, kind="stable"))
+    before = np.searchsorted(np.sort(years), rows["year"].fill_null(9999).to_numpy(), side="right")
+    reproduced = closed["reproduced"].fill_null(False).to_numpy()
 
+    @cache
+    def people(paper_id: str) -> set[str]:
+        names = papers[paper_id]["authors"] or ()
+        return {slugify(name) or name for name in names if "anonym" not in name.lower()}
 
-def _people(row: Row) -> set[str]:
-    return {slugify(name) or name for name in row["authors"] or () if "anonym" not in name.lower()}
+    def is_foreign(ours: np.ndarray, theirs: np.ndarray) -> np.ndarray:
+        a, b = rows["paper_id"].take(ours).to_pylist(), closed["paper_id"].take(theirs).to_pylist()
+        return reproduced[theirs] | np.array([*map(set.isdisjoint, map(people, a), map(people, b))], bool)
+
+    return first_twins(rows, closed, before, is_foreign) != NONE

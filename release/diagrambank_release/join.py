@@ -12,12 +12,13 @@ from tempfile import TemporaryDirectory
 import duckdb
 import pyarrow as pa
 import pyarrow.parquet as pq
-from more_itertools import chunked
+from more_itertools import chunked, flatten
 
 from diagrambank import FIGURE_FEATURES, Row
 from diagrambank_release.folder import Release
 from diagrambank_release.gate import QUOTED
 
+_NEW = -1
 _BEFORE_OVERRULE = """REPLACE (
     coalesce(overruled.fate, fate) AS fate, coalesce(overruled.cascade_path, cascade_path) AS cascade_path
 )"""
@@ -25,32 +26,50 @@ _BEFORE_OVERRULE = """REPLACE (
 
 @dataclass(frozen=True)
 class Figures:
+    """Its methods take rows of `facts`, whose `source` lets them read only the files that hold those."""
+
     db: duckdb.DuckDBPyConnection
+    new: Path
+    released: Sequence[Path]
+    carried: pa.Table
 
-    def facts(self, columns: Sequence[str]) -> list[Row]:
-        """A few columns of every figure, with a `digest` that changes whenever the figure does."""
+    def facts(self, columns: Sequence[str]) -> pa.Table:
+        """A few columns of every figure."""
+        return self._figures(range(_NEW, len(self.released))).select(*columns, "source").to_arrow_table()
+
+    def digests(self, rows: pa.Table) -> dict[str, str]:
+        """By id, a hash that changes whenever the figure does."""
+        self._want(rows)
         # The gate may have emptied the quoted text. The paper's extraction key stands for that.
-        untexted = f"(SELECT * EXCLUDE ({', '.join(QUOTED)}) FROM figures) AS figure"
-        query = f"SELECT {', '.join(columns)}, md5(figure::VARCHAR) AS digest FROM {untexted}"
-        return list(self._rows(f"{query} ORDER BY figure_id"))
+        untexted = f"SELECT * EXCLUDE ({', '.join(QUOTED)}) FROM figures SEMI JOIN wanted USING (figure_id)"
+        return dict(self.db.sql(f"SELECT figure_id, md5(f::VARCHAR) FROM ({untexted}) AS f").fetchall())
 
-    def in_groups(self, groups: Sequence[Sequence[str]]) -> Iterator[list[Row]]:
-        """The whole rows of each group of figure ids, in one pass, a group at a time."""
+    def in_groups(self, groups: Sequence[pa.Table]) -> Iterator[list[Row]]:
+        """The whole rows of each group, in one pass, a group at a time."""
         if not groups:
             return
-        numbers = [number for number, ids in enumerate(groups) for _ in ids]
-        self.db.register(
-            "wanted", pa.table({"part": numbers, "figure_id": [i for ids in groups for i in ids]})
-        )
-        rows = self._rows(
-            "FROM wanted JOIN figures USING (figure_id) ORDER BY part, paper_id, page, bbox[2], figure_id"
-        )
+        numbered = (rows.append_column("part", pa.repeat(n, len(rows))) for n, rows in enumerate(groups))
+        self._want(pa.concat_tables(numbered))
+        query = "FROM wanted JOIN figures USING (figure_id) ORDER BY part, paper_id, page, bbox[2], figure_id"
+        rows = flatten(batch.to_pylist() for batch in self.db.sql(query).to_arrow_reader(2_000))
         for _, group in groupby(rows, key=itemgetter("part")):
             yield list(group)
 
-    def _rows(self, query: str) -> Iterator[Row]:
-        for batch in self.db.sql(query).to_arrow_reader(2_000):
-            yield from batch.to_pylist()
+    def _want(self, rows: pa.Table) -> None:
+        self.db.register("wanted", rows.drop_columns("source"))
+        self._figures(rows["source"].unique().to_pylist()).select(*FIGURE_FEATURES).create_view("figures")
+
+    def _figures(self, sources: Iterable[int]) -> duckdb.DuckDBPyRelation:
+        figures = self._read([self.new]).select(f"*, {_NEW} AS source")
+        if numbers := [source for source in sources if source != _NEW]:
+            released = self._read([self.released[number] for number in numbers])
+            released = released.select(f"* {_BEFORE_OVERRULE}, {numbers}[file_index::INT + 1] AS source")
+            released = released.select(*FIGURE_FEATURES, "source")
+            figures = figures.union(released.join(self.db.from_arrow(self.carried), "paper_id", "semi"))
+        return figures
+
+    def _read(self, paths: Sequence[Path]) -> duckdb.DuckDBPyRelation:
+        return self.db.read_parquet([glob.escape(str(path)) for path in paths], hive_partitioning=False)
 
 
 @contextmanager
@@ -66,15 +85,5 @@ def joined(
                 writer.write_table(pa.Table.from_pylist(rows, schema))
         with duckdb.connect(config={"memory_limit": "1GB", "temp_directory": spill}) as db:
             db.execute("SET enable_progress_bar = false")
-            figures = db.read_parquet(_literal(fresh), hive_partitioning=False)
-            if old and old.candidate_files:
-                db.register("carried", pa.table({"paper_id": pa.array(carried, pa.string())}))
-                released = db.read_parquet([*map(_literal, old.candidate_files)], hive_partitioning=False)
-                released = released.select(f"* {_BEFORE_OVERRULE}").select(*schema.names)
-                figures = figures.union(released.join(db.table("carried"), "paper_id", "semi"))
-            figures.create_view("figures")
-            yield Figures(db)
-
-
-def _literal(path: Path) -> str:
-    return glob.escape(str(path))
+            papers = pa.table({"paper_id": pa.array(carried, pa.string())})
+            yield Figures(db, fresh, old.candidate_files if old and len(papers) else [], papers)

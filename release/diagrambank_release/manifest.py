@@ -5,12 +5,13 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
-from diagrambank import FORMAT, checked_years, sha256
+from diagrambank import FORMAT, Cell, checked_years, sha256
 from diagrambank_release.gate import LicensePolicy
 
 Kind = Literal["public", "private", "sample"]
 Sha256 = Annotated[str, Field(pattern="^[0-9a-f]{64}$")]
 Years = Annotated[dict[Literal["validation", "test"], tuple[int, int]], BeforeValidator(checked_years)]
+ShardKey = tuple[str, Cell | None, str, str]
 
 
 class Strict(BaseModel):
@@ -42,6 +43,12 @@ class Shard(File):
     """It holds the papers whose id's SHA-256 starts with these bits. Empty unless the size cap split it."""
     contents: Sha256
     """A hash of its rows, by which a later build knows that it need not be rewritten."""
+
+    @property
+    def key(self) -> ShardKey:
+        """Which rows belong in it: its name without the hash, its cell, recipe and prefix."""
+        cell = Cell(**dict(self.cell)) if self.cell else None
+        return self.path.rpartition("-")[0], cell, self.recipe, self.prefix
 
 
 def hash_bits(paper_id: str) -> str:

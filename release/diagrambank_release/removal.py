@@ -4,6 +4,9 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
+import pyarrow as pa
+import pyarrow.compute as pc
+
 from diagrambank import Row
 from diagrambank_release import takedowns
 from diagrambank_release.addresses import without_addresses
@@ -11,7 +14,8 @@ from diagrambank_release.assemble import amend
 from diagrambank_release.errors import UserError
 from diagrambank_release.files import sha256_of
 from diagrambank_release.folder import Release
-from diagrambank_release.repeats import PAPER_IDS, find_twins
+from diagrambank_release.repeats import PAPER_IDS
+from diagrambank_release.twins import all_twins
 
 _NAMES = (*PAPER_IDS, "source_url", "pdf_sha256", "title")
 
@@ -31,25 +35,21 @@ def take_down(
     if not (target.strip() and reason.strip()):
         raise UserError("a takedown needs a target and a --reason, which the manifest will show")
     release = Release.open(folder)
-    rows = release.candidates(["figure_id", "paper_id", "image_hash", "width", "height"]).to_pylist()
+    rows = release.candidates(takedowns.COLUMNS)
     paper, figures = _find(release, rows, target)
-    named = target if any(row["figure_id"] == target for row in figures) else paper["paper_id"]
-    takedown = takedowns.record(
-        named, paper, figures, removes, without_addresses(reason), _originals(release, rows, figures, paper)
-    )
-    own = [row["figure_id"] for row in figures]
+    own, spares = figures["figure_id"].to_pylist(), _originals(release, rows, figures, paper)
+    named = target if target in own else paper["paper_id"]
+    takedown = takedowns.record(named, paper, figures.to_pylist(), removes, without_addresses(reason), spares)
     copies = sorted(takedowns.removals(rows, release.papers, [takedown]).keys() - set(own))
     if not dry_run and takedown not in release.manifest.takedowns:
         release = amend(release, takedowns=[*release.manifest.takedowns, takedown])
     return Removed(release, own, copies)
 
 
-def _originals(release: Release, rows: list[Row], figures: list[Row], paper: Row) -> list[str]:
+def _originals(release: Release, rows: pa.Table, figures: pa.Table, paper: Row) -> list[str]:
     """What the paper copied from earlier papers is not its to remove."""
-    twins_of = find_twins(figures, rows)
-    years = {
-        twin["figure_id"]: release.papers[twin["paper_id"]]["year"] for f in figures for twin in twins_of(f)
-    }
+    twins = rows.take(pa.array([twin for _, twin in all_twins(figures, rows)], pa.int64())).to_pylist()
+    years = {twin["figure_id"]: release.papers[twin["paper_id"]]["year"] for twin in twins}
     return sorted(figure_id for figure_id, year in years.items() if year and year < (paper["year"] or 0))
 
 
@@ -61,24 +61,24 @@ def _bare(name: str) -> str:
     return re.sub(r"(?<=\d{4})(v\d+)?(\.pdf)?$", "", name)
 
 
-def _find(release: Release, rows: list[Row], target: str) -> tuple[Row, list[Row]]:
-    for row in rows:
-        if row["figure_id"] == target:
-            return release.papers[row["paper_id"]], [row]
+def _find(release: Release, rows: pa.Table, target: str) -> tuple[Row, pa.Table]:
+    if figure := rows.filter(pc.field("figure_id") == target):
+        return release.papers[figure["paper_id"][0].as_py()], figure
     name_given = (
         sha256_of(Path(target)) if target.lower().endswith(".pdf") and Path(target).is_file() else target
     )
+    bare = _bare(name_given)
     known_as = [
         paper
         for paper in release.papers.values()
-        if _bare(name_given) in (_bare(paper[name] or "") for name in _NAMES)
+        if any(bare in (text := paper[name] or "") and bare == _bare(text) for name in _NAMES)
     ]
     if len(known_as) > 1 and target not in release.papers:
         raise UserError(
             f"{target!r} could be {' or '.join(paper['paper_id'] for paper in known_as)}: give one id"
         )
     if paper := release.papers.get(target) or next(iter(known_as), None):
-        return paper, [row for row in rows if row["paper_id"] == paper["paper_id"]]
+        return paper, rows.filter(pc.field("paper_id") == paper["paper_id"])
     if any(takedown.target == target for takedown in release.manifest.takedowns):
         raise UserError(f"{target} has been taken down already, with its rows")
     raise UserError(f"{release.folder} has no paper or figure {target!r}: give an id, link, title or PDF")

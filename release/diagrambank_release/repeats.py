@@ -1,94 +1,70 @@
-"""Find what a release holds twice: near-identical figures, and versions of one paper."""
+"""Of what a release holds twice, which is the original: among figures, and among versions of one paper."""
 
 import re
 import unicodedata
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable
+from functools import lru_cache
 
-import duckdb
+import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
+from more_itertools import map_reduce
 
 from diagrambank import REJECTIONS, Row
+from diagrambank_release.columns import among
+from diagrambank_release.twins import first_twins
 
 PAPER_IDS = ("paper_id", "platform_id", "doi", "arxiv_id")
-MAX_DISTANCE = 32  # of a fingerprint's 256 bits
-MAX_STRETCH = 1.15
-
-# Only fingerprints that agree on one of 16 bands are compared, never all pairs.
-_NEAR = """
-WITH bands AS (
-    SELECT hash, wanted, band, substr(hash, 4 * band + 1, 4) AS bits FROM hashes, range(16) AS t(band)
-)
-SELECT DISTINCT a.hash, b.hash FROM bands a JOIN bands b USING (band, bits)
-WHERE a.wanted::BOOL AND bit_count(xor(unhex(a.hash)::BIT, unhex(b.hash)::BIT)) <= ?
-"""
 
 
-def find_twins(rows: Sequence[Row], among: Sequence[Row]) -> Callable[[Row], list[Row]]:
-    """A lookup from each of `rows` to the other figures of `among` that are near-identical to it."""
-    by_hash = defaultdict(list)
-    for row in among:
-        by_hash[row["image_hash"]].append(row)
-    wanted = {row["image_hash"] for row in rows}
-    every = list(filter(None, wanted.union(by_hash)))  # a row imported without its image has no fingerprint
-    hashes = pa.table({"hash": pa.array(every, pa.string()), "wanted": [hash_ in wanted for hash_ in every]})
-    near = defaultdict(list)
-    with duckdb.connect() as db:
-        db.execute("SET enable_progress_bar = false")
-        for image_hash, other in db.register("hashes", hashes).execute(_NEAR, [MAX_DISTANCE]).fetchall():
-            near[image_hash].append(other)
-
-    def twins(row: Row) -> list[Row]:
-        alike = (other for image_hash in near.get(row["image_hash"], ()) for other in by_hash[image_hash])
-        return [other for other in alike if other is not row and _same_shape(row, other)]
-
-    return twins
+def by_precedence(rows: pa.Table) -> np.ndarray:
+    """The rows' places, in the order in which the first of a set of twins is the original."""
+    keys = {
+        "rejected": among(rows["decision"], REJECTIONS),
+        "unkept": pc.not_equal(rows["fate"], "kept"),
+        "year": rows["year"],  # null comes last
+        "figure_id": rows["figure_id"],
+    }
+    return pc.sort_indices(pa.table(keys), [(name, "ascending") for name in keys]).to_numpy().astype(int)
 
 
-def near_identical(a: Row, b: Row) -> bool:
-    """For one pair, what `find_twins` does for many."""
-    if not (a["image_hash"] and b["image_hash"]):
-        return False
-    return (int(a["image_hash"], 16) ^ int(b["image_hash"], 16)).bit_count() <= MAX_DISTANCE and _same_shape(
-        a, b
-    )
+def originals(ranked: pa.Table) -> np.ndarray:
+    """For rows in order of precedence, the place of each one's first earlier twin in another paper."""
+    paper = ranked["paper_id"].combine_chunks().dictionary_encode().indices.to_numpy()
+    return first_twins(ranked, ranked, np.arange(len(ranked)), lambda a, b: paper[a] != paper[b])
 
 
-def _same_shape(a: Row, b: Row) -> bool:
-    return 1 / MAX_STRETCH <= a["width"] * b["height"] / (a["height"] * b["width"]) <= MAX_STRETCH
-
-
-def precedence(row: Row) -> tuple[bool, bool, int, str]:
-    """Of a set of twins, the first in this order is the original."""
-    return row["decision"] in REJECTIONS, row["fate"] != "kept", row["year"] or 9999, row["figure_id"]
-
-
-def original_of(row: Row, twins: Iterable[Row]) -> Row | None:
-    """The first twin in another paper, if it comes before the row."""
-    first = min((twin for twin in twins if twin["paper_id"] != row["paper_id"]), key=precedence, default=None)
-    return first if first and precedence(first) < precedence(row) else None
-
-
-def later_versions(rows: Iterable[Row]) -> set[str]:
-    """The papers that share their title and first author with one that comes before them."""
-    papers: dict[str, Row] = {}
-    for row in sorted(rows, key=precedence):
-        papers.setdefault(row["paper_id"], row)
-    surnames_by_title: dict[str, set[str | None]] = defaultdict(set)
+def later_versions(ranked: Iterable[Row]) -> set[str]:
+    """Of papers in order of precedence, those that share their title and first author with an earlier one."""
     later = set()
-    for paper_id, row in papers.items():
-        title, surname = work_of(row)
-        if title and any(may_be_one_person(surname, other) for other in surnames_by_title[title]):
-            later.add(paper_id)
-        surnames_by_title[title].add(surname)
+    for title, papers in map_reduce(ranked, title_of).items():
+        surnames: set[str | None] = set()
+        for paper in papers if title and len(papers) > 1 else ():
+            surname = surname_of(paper)
+            # Only its namesake or nobody can be this person, unless it is itself by nobody.
+            if surnames & {surname, None} or (surnames and not surname):
+                later.add(paper["paper_id"])
+            surnames.add(surname)
     return later
 
 
 def work_of(paper: Row) -> tuple[str, str | None]:
     """The title and the first author's surname, as they stay the same from version to version."""
+    return title_of(paper), surname_of(paper)
+
+
+def title_of(paper: Row) -> str:
+    return _run_together(paper["title"] or "")
+
+
+def surname_of(paper: Row) -> str | None:
     name = _words(paper["authors"][0]) if paper["authors"] else []
-    anonymous = not name or any(word.startswith("anonym") for word in name)
-    return "".join(_words(paper["title"] or "")), None if anonymous else name[-1]
+    return None if not name or any(word.startswith("anonym") for word in name) else name[-1]
+
+
+@lru_cache(2**18)  # one build asks for every title several times
+def _run_together(title: str) -> str:
+    return "".join(_words(title))
 
 
 def _words(text: str) -> list[str]:

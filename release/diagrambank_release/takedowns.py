@@ -3,10 +3,15 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Literal
 
+import pyarrow as pa
+
 from diagrambank import Row, sha256
 from diagrambank_release import repeats
+from diagrambank_release.columns import among
 from diagrambank_release.manifest import Fingerprint, Takedown
+from diagrambank_release.twins import LOOKS, all_twins
 
+COLUMNS = ("figure_id", "paper_id", *LOOKS)  # all that `removals` reads of a figure
 Removal = Literal["images", "rows"]
 _DISTINCTIVE = 25  # letters of a title; "Supplementary Material" may be anyone's
 
@@ -36,30 +41,23 @@ def removed_papers(papers: Mapping[str, Row], takedowns: Sequence[Takedown]) -> 
     return set(_by_paper(papers, whole))
 
 
-def removals(
-    rows: Sequence[Row], papers: Mapping[str, Row], takedowns: Sequence[Takedown]
-) -> dict[str, Removal]:
+def removals(rows: pa.Table, papers: Mapping[str, Row], takedowns: Sequence[Takedown]) -> dict[str, Removal]:
     """What each affected figure loses. A near-identical figure in any other paper loses its image."""
     if not takedowns:
         return {}
     by_paper = _by_paper(papers, takedowns)
     hits: list[tuple[str, Removal]] = [
         (row["figure_id"], takedown.removes)
-        for row in rows
-        for takedown in by_paper.get(row["paper_id"], ())
+        for row in rows.select(["figure_id", "paper_id"])
+        .filter(among(rows["paper_id"], by_paper))
+        .to_pylist()
+        for takedown in by_paper[row["paper_id"]]
         if takedown.figure in (None, _place_in_paper(row))
     ]
-    taken = [
-        dict(seen) | {"spares": takedown.spares} for takedown in takedowns for seen in takedown.fingerprints
-    ]
-    twins_of = repeats.find_twins(taken, rows)
-    copies = (
-        twin["figure_id"]
-        for seen in taken
-        for twin in twins_of(seen)
-        if twin["figure_id"] not in seen["spares"]
-    )
-    hits += [(figure_id, "images") for figure_id in copies]
+    taken = [(dict(seen), takedown.spares) for takedown in takedowns for seen in takedown.fingerprints]
+    looks = pa.Table.from_pylist([seen for seen, _ in taken], rows.select(LOOKS).schema)
+    copies = ((rows["figure_id"][twin].as_py(), taken[at][1]) for at, twin in all_twins(looks, rows))
+    hits += [(figure_id, "images") for figure_id, spares in copies if figure_id not in spares]
     return dict(sorted(hits))  # "rows" sorts after "images", so it wins
 
 
@@ -70,10 +68,11 @@ def _by_paper(papers: Mapping[str, Row], takedowns: Sequence[Takedown]) -> dict[
             by_key.setdefault(key, []).append(takedown)
     found = {}
     for paper_id, paper in papers.items() if takedowns else ():
-        title, surname = repeats.work_of(paper)
+        title = repeats.title_of(paper)
         same = repeats.may_be_one_person if len(title) >= _DISTINCTIVE else _known_to_be_one
         hits = [takedown for key in _ids(paper) for takedown in by_key.get(key, ())]
-        hits += [t for t in by_key.get(_hashed(title), ()) if same(_hashed(surname), t.first_author)]
+        namesakes = by_key.get(_hashed(title), ())
+        hits += [t for t in namesakes if same(_hashed(repeats.surname_of(paper)), t.first_author)]
         if hits:
             found[paper_id] = hits
     return found

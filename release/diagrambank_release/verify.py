@@ -1,23 +1,25 @@
 """Check a release against its manifest and against the rules that it claims to follow."""
 
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
 from itertools import combinations
 from pathlib import Path
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 import yaml
 from huggingface_hub.repocard import REGEX_YAML_BLOCK
 
-from diagrambank import FEATURES, STAGED, Row, layout
+from diagrambank import FEATURES, STAGED, layout
 from diagrambank_card.card import config_list
 from diagrambank_release import assets, plan
 from diagrambank_release.assemble import count
+from diagrambank_release.columns import places_in, with_columns
 from diagrambank_release.draft import strays
 from diagrambank_release.errors import UserError
 from diagrambank_release.folder import Release
@@ -25,8 +27,8 @@ from diagrambank_release.gate import QUOTED
 from diagrambank_release.manifest import File, Shard
 
 _SCHEMA = FEATURES.arrow_schema
-_JUDGED_ON = [*plan.FIGURE_FACTS, "overruled", "link_only"]
-_COMPARED = sorted({*plan.FIGURE_FACTS, *plan.PAPER_FACTS, *plan.STANDING} - {"recipe"})
+_NAMING = pa.schema(map(_SCHEMA.field, ("title", "authors")))
+_COMPARED = sorted({*plan.FIGURE_FACTS, *plan.PAPER_FACTS.names, *_NAMING.names, *plan.STANDING} - {"recipe"})
 _GATED = ("image", *QUOTED)
 
 
@@ -43,7 +45,7 @@ def verify(folder: str | Path) -> list[str]:
         )
         try:
             faults = [*_strays(release), *_card(release), *_rows(release, absent)]
-        except (UserError, OSError, KeyError, pa.ArrowException) as error:
+        except (UserError, OSError, KeyError, ValueError, pa.ArrowException) as error:
             faults = [f"its rows cannot be read: {error}"]
         return [*filter(None, damage)] or faults
 
@@ -83,32 +85,33 @@ def _rows(release: Release, absent: Collection[File]) -> Iterator[str]:
     stored = {
         shard: _read(release, shard) for shard in manifest.shards if not (shard.cell and shard in absent)
     }
-    candidates = [
-        plan.own_verdict(row)
-        for shard in stored
-        if not shard.cell
-        for row in stored[shard].select(_JUDGED_ON).to_pylist()
-    ]
-    if orphans := {row["paper_id"] for row in candidates} - release.papers.keys():
+    candidates = pa.concat_tables(table for shard, table in stored.items() if not shard.cell)
+    if orphans := set(candidates["paper_id"].unique().to_pylist()) - release.papers.keys():
         yield f"paper {min(orphans)} has figures but no provenance"
         return
-    unavailable = {row["figure_id"] for row in candidates if row["link_only"]}
-    rows, shown = plan.settle(candidates, release.papers, manifest)
-    for row in rows:
-        row["link_only"] |= row["figure_id"] in unavailable  # an image that is allowed need not be at hand
-    if count(release.papers.values(), rows, shown, manifest) != manifest.counts:
+    rows = plan.settle(_own_verdicts(candidates).select(plan.FIGURE_FACTS), release.papers, manifest)
+    rows = plan.link_only(rows, candidates["figure_id"].filter(candidates["link_only"]).to_pylist())
+    if count(release.papers.values(), rows) != manifest.counts:
         yield "manifest.json: its counts are not those of the rows"
 
-    planned = {(shard.stem, shard.recipe, shard.prefix): shard for shard in plan.cut(rows, shown)}
+    names = pa.Table.from_pylist(list(release.papers.values()), _NAMING)
+    names = names.take(places_in(rows["paper_id"], release.papers))
+    rows = with_columns(rows, title=names["title"], authors=names["authors"])
+    planned = {shard.key: shard.places for shard in plan.cut(rows)}
     for shard in manifest.shards:
-        due = planned.pop((shard.path.rpartition("-")[0], shard.recipe, shard.prefix), None)
-        if not due or (due.cell and due.cell._asdict()) != (shard.cell and dict(shard.cell)):
+        if (due := planned.pop(shard.key, None)) is None:
             yield f"{shard.path}: no rows belong to the splits that the manifest gives it"
         elif shard in stored:
-            yield from (f"{shard.path}: {fault}" for fault in _shard(release, shard, stored[shard], due.rows))
-    yield from (f"{shard.rows[0]['figure_id']} is in no shard of its splits" for shard in planned.values())
+            faults = _shard(release, shard, stored[shard], rows.take(due))
+            yield from (f"{shard.path}: {fault}" for fault in faults)
+    yield from (f"{rows['figure_id'][due[0]]} is in no shard of its splits" for due in planned.values())
     yield from _leaks(release, stored)
     yield from assets.faults(release, rows)
+
+
+def _own_verdicts(rows: pa.Table) -> pa.Table:
+    own = {n: pc.coalesce(pc.struct_field(rows["overruled"], n), rows[n]) for n in ("fate", "cascade_path")}
+    return with_columns(rows, **own)
 
 
 def _read(release: Release, shard: Shard) -> pa.Table:
@@ -119,26 +122,26 @@ def _read(release: Release, shard: Shard) -> pa.Table:
     return pa.table({name: table[name] for name in _COMPARED} | filled)
 
 
-def _shard(release: Release, shard: Shard, table: pa.Table, due: Sequence[Row]) -> Iterator[str]:
-    ids, filled = table["figure_id"].to_pylist(), table.select(_GATED).to_pylist()
-    if (len(ids), sum(row["image"] for row in filled)) != (shard.rows, shard.images):
+def _shard(release: Release, shard: Shard, table: pa.Table, due: pa.Table) -> Iterator[str]:
+    has = {name: table[name].to_numpy() for name in _GATED}
+    if (len(table), has["image"].sum()) != (shard.rows, shard.images):
         yield "its rows or images are not as many as the manifest says"
-    by_id = {row["figure_id"]: row for row in due}
-    if sorted(ids) != sorted(by_id):
-        copies, wanted = Counter(ids), Counter(by_id.keys())
+    ids = table["figure_id"].to_pylist()
+    copies, wanted = Counter(ids), Counter(set(due["figure_id"].to_pylist()))
+    if copies.items() != wanted.items():
         yield from (
             f"{i} is in it {copies[i]} times, not {wanted[i]}" for i in (copies - wanted) + (wanted - copies)
         )
         return
-    right = [by_id[figure_id] for figure_id in ids]
-    for row, has in zip(right, filled, strict=True):
-        if leaked := [name for name in plan.withheld(row, release.manifest) if has[name]]:
-            yield f"{row['figure_id']} holds its {leaked[0]}, which the licence gate forbids"
-        elif has["image"] != bool(shard.cell and not row["link_only"]):
-            yield f"{row['figure_id']} {'should not hold' if has['image'] else 'lacks'} its image"
-    expected = pa.Table.from_pylist(right, table.select(_COMPARED).schema)
-    if wrong := [name for name in _COMPARED if not table[name].equals(expected[name])]:
-        first = next(i for i, a, b in zip(ids, table[wrong[0]], expected[wrong[0]], strict=True) if a != b)
+    right = due.take(pc.index_in(table["figure_id"], due["figure_id"]))
+    withheld = release.manifest.licenses.withheld()
+    leaks = right["withheld"].to_numpy() & np.any([has[name] for name in withheld], axis=0)
+    for at in np.flatnonzero(leaks):
+        yield f"{ids[at]} holds its {next(n for n in withheld if has[n][at])}, which the licence gate forbids"
+    for at in np.flatnonzero(~leaks & (has["image"] != (bool(shard.cell) & ~right["link_only"].to_numpy()))):
+        yield f"{ids[at]} {'should not hold' if has['image'][at] else 'lacks'} its image"
+    if wrong := [name for name in _COMPARED if not table[name].equals(right[name])]:
+        first = next(i for i, a, b in zip(ids, table[wrong[0]], right[wrong[0]], strict=True) if a != b)
         yield f"it has the wrong {', '.join(wrong)}, as on {first}"
 
 

@@ -6,23 +6,25 @@ is never found. It appears by a rename, whole or not at all.
 
 import json
 import shutil
-from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from filelock import FileLock
 from pydantic import ValidationError
 
-from diagrambank import Row, sha256
+from diagrambank import sha256
 from diagrambank_builder.classify.settings import DEFAULT_MODEL
 from diagrambank_release.errors import UserError
 from diagrambank_release.files import replacing
 from diagrambank_release.folder import Release
 from diagrambank_release.manifest import Strict
 from diagrambank_release.progress import Progress, silent
-from diagrambank_release.repeats import find_twins, precedence
+from diagrambank_release.repeats import by_precedence
+from diagrambank_release.twins import LOOKS, first_twins
+from diagrambank_release.twins import NONE as NO_TWIN
 from diagrambank_search import text_model
 from diagrambank_search.cache import Cache, home_of
 from diagrambank_search.catalogue import TEXTS, key_of, keys_of, read_rows, searchable, words_of
@@ -116,7 +118,7 @@ def _built(release: Release, version: Path, models: Models, progress: Progress) 
             Vectors.write(draft / f"{field}.faiss", cached_vectors(cache, maker, [*slots]), BITS[field])
             table = table.append_column(f"slot_{field}", pa.array([slots.get(key or "", -1) for key in keys]))
     Words.write(draft / "words", map(words_of, rows))
-    table = table.append_column("family", pa.array(_families(rows))).combine_chunks()
+    table = table.append_column("family", pa.array(_families(table))).combine_chunks()
     with pa.ipc.new_file(str(draft / "rows.arrow"), table.schema) as out:
         out.write_table(table)
     draft.rename(version)
@@ -124,12 +126,14 @@ def _built(release: Release, version: Path, models: Models, progress: Progress) 
     return Index(release, version, models, embedded)
 
 
-def _families(rows: Sequence[Row]) -> np.ndarray:
+def _families(rows: pa.Table) -> np.ndarray:
     """A number for each row, which near-identical figures share."""
-    seen = [row for row in rows if row["image_hash"]]
-    twins = find_twins(seen, seen)
-    family: dict[str, int] = {}
-    for row in sorted(rows, key=precedence):
-        kin = [row["duplicate_of"], *(twin["figure_id"] for twin in twins(row))]
-        family[row["figure_id"]] = next((family[other] for other in kin if other in family), len(family))
-    return np.array([family[row["figure_id"]] for row in rows])
+    order = by_precedence(rows)
+    ranked = rows.select(["figure_id", "duplicate_of", *LOOKS]).take(order)
+    twins = first_twins(ranked, ranked, np.arange(len(ranked)))
+    originals = pc.index_in(ranked["duplicate_of"], ranked["figure_id"]).fill_null(NO_TWIN).to_numpy()
+    family = np.arange(len(rows))
+    for row, kin in zip(order, np.where(originals == NO_TWIN, twins, originals), strict=True):
+        if kin != NO_TWIN:
+            family[row] = family[order[kin]]
+    return family

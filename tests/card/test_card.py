@@ -5,6 +5,7 @@ from collections import Counter
 from xml.etree import ElementTree
 
 import mlcroissant
+import pyarrow.compute as pc
 import pytest
 from markdown_it import MarkdownIt
 from PIL import Image
@@ -36,8 +37,8 @@ def shown(release):
 
 
 def faults_of(release):
-    figures = release.candidates([*plan.FIGURE_FACTS]).to_pylist()
-    return list(assets.faults(release, plan.settle(figures, release.papers, release.manifest)[0]))
+    figures = release.candidates([*plan.FIGURE_FACTS])
+    return list(assets.faults(release, plan.settle(figures, release.papers, release.manifest)))
 
 
 def papers(count):
@@ -141,7 +142,7 @@ def with_file(release, name, path, data):
 def test_pictures_that_the_gate_forbids_are_faults(tmp_path, monkeypatch):
     rows = [paper("open"), paper("closed", license=None)]
     with monkeypatch.context() as broken:
-        broken.setattr(examples, "may_be_shown", lambda row: True)
+        broken.setattr(examples, "MAY_BE_SHOWN", pc.scalar(True))
         leaky = release_of(tmp_path / "leaky", rows, kind="private")
     [fault] = faults_of(leaky)
     assert "the licence gate does not allow" in fault

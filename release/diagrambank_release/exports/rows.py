@@ -17,7 +17,6 @@ from diagrambank_release.folder import PLACING, Release
 from diagrambank_release.manifest import Takedown
 
 _BATCH = 100
-_FINGERPRINT = ("figure_id", "paper_id", "image_hash", "width", "height")
 
 
 @dataclass(frozen=True)
@@ -63,8 +62,9 @@ class Rows:
             raise UserError(f"{selection.config} has no split {unknown[0]!r}; it has {', '.join(splits)}")
         self.splits = {name: splits[name] for name in splits if name in (selection.splits or splits)}
         self.most = sum(shard["rows"] for shards in self.splits.values() for shard in shards)
-        figures = release.candidates(_FINGERPRINT).to_pylist() if later else []
-        self._removals = takedowns.removals(figures, release.papers, later)
+        self._removals = (
+            takedowns.removals(release.candidates(takedowns.COLUMNS), release.papers, later) if later else {}
+        )
 
     def of(self, split: str, *, images: bool = True) -> Iterator[Row]:
         """Each row with its `credit`. Its `image` is the stored bytes, or None."""
