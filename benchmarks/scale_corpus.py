@@ -11,11 +11,11 @@ from more_itertools import map_reduce
 from PIL import Image
 
 from diagrambank import Row, sha256
-from diagrambank_builder import scoring
 from diagrambank_builder.crops import Cropped, crops_entry
 from diagrambank_builder.extract.model import Front
 from diagrambank_builder.extracting import extraction_key
 from diagrambank_builder.recipe import Recipe, resolve
+from diagrambank_builder.scoring import Scored, scores_entry
 from diagrambank_builder.store import Store
 from diagrambank_release.tables import table_bytes
 
@@ -85,8 +85,8 @@ class Corpus:
             figures = [{"stored_as": writer.add_image(image)} | figure for figure, _, image in made]
             front = Front(row["title"], row["authors"].split("; "), row["abstract"])
             writer.set_result(cropped := Cropped(figures, front, pages=20))
-        scores = scoring.Scored("bf16", [scores for _, scores, _ in made])
-        scoring._entry(store, cropped, self.recipe.classify).write(scores)
+        scores = Scored("bf16", [scores for _, scores, _ in made])
+        scores_entry(store, cropped, self.recipe.classify).write(scores)
         return row
 
 

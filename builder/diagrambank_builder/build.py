@@ -18,6 +18,7 @@ from diagrambank_builder.openreview.venues import is_venue, venue_years
 from diagrambank_builder.options import Options
 from diagrambank_builder.overrules import overruled, still_standing
 from diagrambank_builder.recipe import resolve
+from diagrambank_builder.renewal import need_verdicts
 from diagrambank_builder.sources.folder import SAMPLE, read_folders
 from diagrambank_builder.sources.guesses import write_guesses
 from diagrambank_builder.sources.incoming import Arrivals
@@ -58,8 +59,8 @@ def build(
         summary.took_in(arrivals, intake, papers, job)
         if summary.skipped and not (intake.pdfs or arrivals.restated):
             raise UserError(f"no PDF could be read, so nothing was changed. {'; '.join(summary.skips()[:5])}")
-        renewed = {paper_id for paper_id, paper in papers.items() if _needs_verdicts(paper, intake, job)}
-        papers |= {paper_id: papers[paper_id] | {"recipe": recipe.id} for paper_id in renewed}
+        renewed = need_verdicts(papers, intake.fresh, target.old, job)
+        papers |= {paper_id: papers[paper_id] | job.marks for paper_id in renewed}
         figures = FigureRows(store, target.old, papers, intake.fresh, recipe.classify)
         terms = _terms(target, figures, intake, job)
         if undecided := cascade.undecided(figures.of(renewed)):
@@ -98,7 +99,8 @@ def _target(options: Options) -> Target:
 @contextmanager
 def _gathering(sources: Sequence[str | Path], job: Job) -> Iterator[Arrivals]:
     paths, venues = map(list, partition(lambda s: is_venue(str(s)) and not Path(s).exists(), sources))
-    arrivals = read_folders([*map(Path, paths)], job.options.metadata, job.note)
+    with job.store.hashes() as hashes:
+        arrivals = read_folders([*map(Path, paths)], job.options.metadata, job.note, hashes.of)
     if not venues:
         yield arrivals
         return
@@ -143,14 +145,7 @@ def _terms(target: Target, figures: FigureRows, intake: Intake, job: Job) -> Ter
     skipped = {pdf.sha256: skip.reason for pdf, skip in intake.skipped}
     overrules = still_standing(terms.overrules, figures, job.note)
     if options.overrule:
-        ids = {figure["figure_id"] for figure in figures.of(figures.papers.keys())}
-        overrules = overruled(overrules, options.overrule, ids)
+        overrules = overruled(overrules, options.overrule, figures.ids())
     return terms.revised(
         recipe=recipe.id, overrules=overrules, skipped=skipped if options.prune else terms.skipped | skipped
     )
-
-
-def _needs_verdicts(paper: Row, intake: Intake, job: Job) -> bool:
-    # Without judges, the same recipe can only give the verdicts that it gave before.
-    changed = paper["paper_id"] in intake.fresh or paper["recipe"] != job.recipe.id
-    return job.has_scored(paper) and (changed or bool(job.recipe.cascade.judges))

@@ -20,39 +20,49 @@ def extract_all(
 ) -> Iterator[tuple[Incoming, Cropped | Skip]]:
     """Each PDF's figures, extracted only if the store lacks them. `retry` forgets earlier skips."""
     stored: list[Incoming] = []
+    again: list[Incoming] = []  # damaged, or to be retried
+
+    def crops(pdf: Incoming) -> Entry:
+        return crops_entry(store, extraction_key(pdf.sha256, settings))
 
     def skips(pdf: Incoming) -> Entry:
         return store.entry("skips", key_of(pdf.sha256, VERSION, asdict(settings)))
 
-    def result_of(pdf: Incoming) -> Cropped | Skip | None:
-        figures = crops_entry(store, extraction_key(pdf.sha256, settings)).read(Cropped)
-        return figures or (None if retry else skips(pdf).read(Skip))
-
     def missing() -> Iterator[Incoming]:
         for pdf in pdfs:
-            if result_of(pdf):
+            if crops(pdf).path.exists() or skips(pdf).path.exists():
                 stored.append(pdf)
             else:
                 yield pdf
 
-    for pdf, result in executor.run(partial(_extract, settings, store), missing(), settings.max_seconds):
-        if isinstance(result, Failure):
-            result = Skip(result.reason, result.detail)
-        # A crash or a read error may pass, so those are tried again. A timeout would slow every rerun.
-        if isinstance(result, Skip) and result.reason not in ("crashed", "unreadable"):
-            skips(pdf).write(result)
-        yield pdf, result
+    def extracted(waiting: Iterable[Incoming]) -> Iterator[tuple[Incoming, Cropped | Skip]]:
+        for pdf, result in executor.run(partial(_extract, settings, store), waiting, settings.max_seconds):
+            if isinstance(result, Failure):
+                result = Skip(result.reason, result.detail)
+            # A crash or a read error may pass, so those are tried again. A timeout would slow every rerun.
+            if isinstance(result, Skip) and result.reason not in ("crashed", "unreadable"):
+                skips(pdf).write(result)
+            yield pdf, result
+
+    yield from extracted(missing())
     for pdf in stored:
-        yield pdf, result_of(pdf) or Skip("unreadable", "the work store was cleared during the build")
+        if result := crops(pdf).read(Cropped) or (None if retry else skips(pdf).read(Skip)):
+            yield pdf, result
+        else:
+            again.append(pdf)
+    if again:
+        yield from extracted(again)
 
 
 def _extract(settings: Settings, store: Store, pdf: Incoming) -> Cropped | Skip:
     from diagrambank_builder.extract.paper import extract_pdf  # only workers need PyMuPDF
 
-    with crops_entry(store, extraction_key(pdf.sha256, settings)).writing() as writer:
+    entry = crops_entry(store, extraction_key(pdf.sha256, settings))
+    with entry.writing() as writer:
         found = extract_pdf(pdf.path, settings, partial(keep, writer))
-        if isinstance(found, Skip):
-            return found
-        figures = [figure.pop("image") | figure for figure in map(asdict, found.figures)]
-        writer.set_result(cropped := Cropped(figures, found.front, found.pages, found.problems))
-        return cropped
+        if not isinstance(found, Skip):
+            figures = [figure.pop("image") | figure for figure in map(asdict, found.figures)]
+            writer.set_result(cropped := Cropped(figures, found.front, found.pages, found.problems))
+            return cropped
+    entry.path.unlink(missing_ok=True)
+    return found

@@ -9,6 +9,7 @@ from diagrambank_builder.crops import Cropped, crops_entry, images_of
 from diagrambank_builder.papers import figure_row, figure_rows, with_ids
 from diagrambank_builder.scoring import stored_scores
 from diagrambank_builder.store import Store
+from diagrambank_release.columns import among
 from diagrambank_release.errors import UserError
 from diagrambank_release.folder import Release
 
@@ -45,11 +46,20 @@ class FigureRows:
     def of(self, paper_ids: Collection[str]) -> Iterator[Row]:
         """Their figures with scores, each with the votes and fate that it was released with, if any."""
         unseen = {paper_id for paper_id in paper_ids if paper_id in self.fresh}
-        for paper_id, released in self.old.figures_of(paper_ids) if self.old and paper_ids else ():
+        for paper_id, released in self.old.figures_of(paper_ids) if self.old else ():
             unseen.discard(paper_id)
             yield from self._scored(paper_id, released) if paper_id in self.fresh else released
         for paper_id in sorted(unseen):
             yield from self._scored(paper_id, [])
+
+    def ids(self) -> set[str]:
+        """Of every paper's figures."""
+        ids = {figure["figure_id"] for figure in self.of(self.papers.keys() & self.fresh)}
+        if self.old:
+            released = self.old.candidates(["figure_id", "paper_id"])
+            carried = among(released["paper_id"], self.papers.keys() - set(self.fresh))
+            ids.update(released["figure_id"].filter(carried).to_pylist())
+        return ids
 
     def originals(self, paper: Row, figures: Sequence[Row]) -> dict[str, Row]:
         return originals_in(self.store, paper, figures)

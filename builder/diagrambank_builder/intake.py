@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field, replace
-from itertools import chain
+from itertools import chain, count
 
 from diagrambank import Row
 from diagrambank_builder.crops import Cropped, crops_entry
@@ -11,10 +11,12 @@ from diagrambank_builder.executors import Executor, LocalExecutor
 from diagrambank_builder.extract.model import Skip
 from diagrambank_builder.extracting import extract_all, extraction_key
 from diagrambank_builder.job import Job
-from diagrambank_builder.papers import describe, identify, restate
-from diagrambank_builder.scoring import score_all, stored_scores
+from diagrambank_builder.papers import describe, identify, restate, says_nothing_new
+from diagrambank_builder.scoring import score_all
 from diagrambank_builder.sources.incoming import Arrivals, Incoming
 from diagrambank_builder.store import Entry
+
+_UNREAD = Cropped([])
 
 
 @dataclass
@@ -33,19 +35,34 @@ def take_in(arrivals: Arrivals, job: Job) -> Intake:
     intake = Intake(
         {i: restate(released[i], stated, options.license) for i, stated in arrivals.restated.items()}
     )
-    settled = set() if options.rescore else {paper["pdf_sha256"] for paper in released.values()}
+    settled = {} if options.rescore else {paper["pdf_sha256"]: paper for paper in released.values()}
     read: dict[str, tuple[Incoming, Cropped]] = {}
+    standing: dict[str, tuple[Incoming, Cropped]] = {}
+    done = count(1)
+
+    def crops(pdf: Incoming) -> Entry:
+        return crops_entry(job.store, extraction_key(pdf.sha256, job.recipe.extract))
+
+    def unsettled() -> Iterator[Incoming]:
+        """A released row stands, unread, unless its source says more or the work store lacks its images."""
+        for pdf in arrivals.pdfs:
+            paper = None if options.license else settled.get(pdf.sha256)
+            if paper and says_nothing_new(pdf, paper) and crops(pdf).looks_whole():
+                standing[pdf.sha256] = pdf, _UNREAD
+                job.progress("extract", next(done), arrivals.expected)
+            else:
+                yield pdf
 
     def extracted(executor: Executor) -> Iterator[tuple[Entry, Cropped]]:
-        results = extract_all(arrivals.pdfs, job.recipe.extract, job.store, executor, retry=options.rescore)
-        for done, (pdf, result) in enumerate(results, 1):
-            job.progress("extract", done, arrivals.expected)
+        results = extract_all(unsettled(), job.recipe.extract, job.store, executor, retry=options.rescore)
+        for pdf, result in results:
+            job.progress("extract", next(done), arrivals.expected)
             if isinstance(result, Skip):
                 intake.skipped.append((pdf, result))
             elif pdf.sha256 not in read or pdf.name < read[pdf.sha256][0].name:
                 read[pdf.sha256] = pdf, replace(result, figures=[])  # the figures wait on disk
                 if pdf.sha256 not in settled:
-                    yield crops_entry(job.store, extraction_key(pdf.sha256, job.recipe.extract)), result
+                    yield crops(pdf), result
 
     def without_pdf() -> Iterator[tuple[Entry, Cropped]]:
         """To rescore a paper, its images in the work store will do."""
@@ -59,19 +76,25 @@ def take_in(arrivals: Arrivals, job: Job) -> Intake:
 
     with _executor(job) as executor:
         papers = chain(extracted(executor), without_pdf())
-        score_all(papers, job.recipe.classify, job.store, executor, job.progress)
+        precisions = score_all(papers, job.recipe.classify, job.store, executor, job.progress)
 
+    read = standing | read
     ids = identify({digest: (pdf, result.front) for digest, (pdf, result) in read.items()}, released)
-    for digest, (pdf, result) in sorted(read.items(), key=lambda item: item[1][0].path):
+    for digest, (pdf, result) in sorted(read.items(), key=lambda item: item[1][0].path.parts):
         paper_id = ids[digest]
-        paper = describe(paper_id, pdf, result.front, released.get(paper_id), options.license)
+        if result is _UNREAD:
+            paper = intake.papers.get(paper_id, released[paper_id])
+        else:
+            paper = describe(paper_id, pdf, result.front, released.get(paper_id), options.license)
         if digest not in settled:
             intake.fresh.add(paper_id)
             paper["extraction"] = extraction_key(digest, job.recipe.extract)
             paper |= {"pages": result.pages, "problems": [*map(vars, result.problems)], "imported": False}
         intake.papers[paper_id], intake.pdfs[paper_id] = paper, pdf
     for paper_id in intake.fresh:
-        intake.papers[paper_id] = _as_scored(intake.papers[paper_id], job)
+        paper = intake.papers[paper_id]
+        precision = precisions[crops_entry(job.store, paper["extraction"])]
+        intake.papers[paper_id] = paper | job.marks | {"precision": precision}
     intake.skipped.sort(key=lambda skipped: skipped[0].path)
     return intake
 
@@ -82,13 +105,3 @@ def _executor(job: Job) -> AbstractContextManager[Executor]:
     from diagrambank_builder.cluster.executor import ray_executor
 
     return ray_executor(job)
-
-
-def _as_scored(paper: Row, job: Job) -> Row:
-    cropped = crops_entry(job.store, paper["extraction"]).read(Cropped)
-    scored = cropped and stored_scores(job.store, cropped, job.recipe.classify)
-    return paper | {
-        "recipe": job.recipe.id,
-        "scoring": job.recipe.scoring,
-        "precision": scored and scored.precision,
-    }

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 
 from diagrambank import Row
 from diagrambank_builder.extracting import extraction_key
@@ -20,6 +21,11 @@ class Job:
     progress: Progress
     note: Callable[[str], None]
 
+    @cached_property
+    def marks(self) -> Row:
+        """The columns of a paper that is scored and decided under this recipe."""
+        return {"recipe": self.recipe.id, "scoring": self.recipe.scoring}
+
     def has_cropped(self, paper: Row) -> bool:
         """Whether the paper's figures are as this recipe would leave them. Imported ones have no PDF."""
         return paper["imported"] or paper["extraction"] == extraction_key(
@@ -28,4 +34,4 @@ class Job:
 
     def has_scored(self, paper: Row) -> bool:
         """Only then do the recipe's thresholds mean anything for the paper's scores."""
-        return self.has_cropped(paper) and paper["scoring"] == self.recipe.scoring
+        return self.has_cropped(paper) and paper["scoring"] == self.marks["scoring"]

@@ -86,15 +86,23 @@ def describe(paper_id: str, pdf: Incoming, front: Front, released: Row | None, l
     """The paper's columns. What was stated before stands until that cell of its row is edited."""
     before = released or dict.fromkeys(PAPERS.names)
     filed_before = before["filed"] or []
-    filed = filed_before
-    if pdf.stated is not None:
-        filed = sorted(f"{name}:{key_of(str(value))[:8]}" for name, value in pdf.stated.items())
+    filed = _filed(pdf, before)
     edited = {cell.partition(":")[0] for cell in set(filed) ^ set(filed_before)}
     earlier = {name: before[name] for name in before["stated"] or () if name not in edited}
     stated = pdf.columns if pdf.final is not None else pdf.columns | earlier
     known = before["source_version"] if before["pdf_sha256"] == pdf.sha256 else None
     identity = {"paper_id": paper_id, "pdf_sha256": pdf.sha256, "source_version": pdf.version or known}
     return before | _merged(before | identity, asdict(front), stated, license) | {"filed": filed}
+
+
+def says_nothing_new(pdf: Incoming, released: Row) -> bool:
+    return pdf.final is None and _filed(pdf, released) == released["filed"]
+
+
+def _filed(pdf: Incoming, before: Row) -> list[str]:
+    if pdf.stated is None:
+        return before["filed"] or []
+    return sorted(f"{name}:{key_of(str(value))[:8]}" for name, value in pdf.stated.items())
 
 
 def restate(paper: Row, stated: Row, license: str | None) -> Row:

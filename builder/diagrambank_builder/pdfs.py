@@ -17,23 +17,25 @@ class Pdf:
 
 def find_pdfs(paths: Sequence[Path]) -> list[Pdf]:
     """The PDFs at or under each path in turn, sorted by name. One that two paths reach comes once."""
-    found: dict[Path, Pdf] = {}
+    found: dict[str, Pdf] = {}
     for path in paths:
         if not path.exists():
             raise UserError(f"{path} does not exist: give a PDF or a folder of PDFs.")
-        root, files = (path, list(_walk(path))) if path.is_dir() else (path.parent, [path])
-        if not files:
+        root, names = (path, sorted(_walk(path))) if path.is_dir() else (path.parent, [path.name])
+        if not names:
             raise UserError(f"{path} holds no PDF: give a folder with .pdf files in it or below it.")
-        for name in sorted(file.relative_to(root).as_posix() for file in files):
-            found.setdefault(root.resolve() / name, Pdf(root / name, root, name))
+        resolved = root.resolve().as_posix()
+        for name in names:
+            found.setdefault(f"{resolved}/{name}", Pdf(root / name, root, name))
     return list(found.values())
 
 
-def _walk(root: Path) -> Iterator[Path]:
+def _walk(root: Path) -> Iterator[str]:
     for folder, subfolders, names in os.walk(root, onerror=_refuse):
         subfolders[:] = [name for name in subfolders if not name.startswith(".")]
+        below = "".join(f"{part}/" for part in Path(folder).relative_to(root).parts)
         # macOS leaves a `._` twin, which is no PDF, beside each file that it copies.
-        yield from (Path(folder, n) for n in names if n.lower().endswith(".pdf") and not n.startswith("._"))
+        yield from (below + n for n in names if n.lower().endswith(".pdf") and not n.startswith("._"))
 
 
 def _refuse(error: OSError) -> None:

@@ -26,19 +26,22 @@ class Scored:
     figures: list[dict[str, Any]]  # each figure's score columns
 
 
+_Entries = tuple[Entry, Entry]  # of a paper's crops, and of its scores
+
+
 class _Unscored(NamedTuple):
     crops: Entry
     figures: list[dict[str, Any]]
     scores: Entry
 
 
-def _entry(store: Store, cropped: Cropped, settings: Settings) -> Entry:
+def scores_entry(store: Store, cropped: Cropped, settings: Settings) -> Entry:
     seen = [(figure["pixels_sha256"], figure["figure_caption"]) for figure in cropped.figures]
     return store.entry("scores", key_of(seen, settings.model_dump(mode="json")))
 
 
 def stored_scores(store: Store, cropped: Cropped, settings: Settings) -> Scored | None:
-    return _entry(store, cropped, settings).read(Scored) if cropped.figures else Scored(None, [])
+    return scores_entry(store, cropped, settings).read(Scored) if cropped.figures else Scored(None, [])
 
 
 def score_all(
@@ -47,36 +50,44 @@ def score_all(
     store: Store,
     executor: Executor,
     progress: Progress,
-) -> None:
-    """Score what the store lacks, while `papers` is being extracted. Load a model only then."""
+) -> dict[Entry, str | None]:
+    """Score what the store lacks, while `papers` is being extracted. Load a model only then.
+
+    Gives the precision of each paper's scores, by its crops.
+    """
     done = seen = 0
+    precisions: dict[Entry, str | None] = {}
 
     def unscored() -> Iterator[_Unscored]:
         nonlocal seen
         for crops, cropped in papers:
-            if not stored_scores(store, cropped, settings):
+            if stored := stored_scores(store, cropped, settings):
+                precisions[crops] = stored.precision
+            else:
                 seen += len(cropped.figures)
-                yield _Unscored(crops, cropped.figures, _entry(store, cropped, settings))
+                yield _Unscored(crops, cropped.figures, scores_entry(store, cropped, settings))
 
     if waiting := peekable(unscored()):
-        for entry, scored in executor.stream(partial(_scorer, settings), waiting):
-            entry.write(scored)
+        for (crops, scores), scored in executor.stream(partial(_scorer, settings), waiting):
+            scores.write(scored)
+            precisions[crops] = scored.precision
             done += len(scored.figures)
             progress("classify", done, seen)
+    return precisions
 
 
-def _scorer(settings: Settings, threads: int) -> Stream[_Unscored, tuple[Entry, Scored]]:
+def _scorer(settings: Settings, threads: int) -> Stream[_Unscored, tuple[_Entries, Scored]]:
     from diagrambank_builder.classify.classifier import Classifier, Picture
 
     classifier = Classifier(settings, threads)
 
-    def pictures(paper: _Unscored) -> tuple[Entry, list[Picture]]:
+    def pictures(paper: _Unscored) -> tuple[_Entries, list[Picture]]:
         pairs = zip(images_of(paper.crops, paper.figures), paper.figures, strict=True)
-        return paper.scores, [Picture(image, figure["figure_caption"]) for image, figure in pairs]
+        return (paper.crops, paper.scores), [Picture(image, f["figure_caption"]) for image, f in pairs]
 
-    def score(papers: Iterable[_Unscored]) -> Iterator[tuple[Entry, Scored]]:
-        for entry, scores in classifier.score(map(pictures, papers)):
-            yield entry, Scored(classifier.precision, [*map(_columns, scores)])
+    def score(papers: Iterable[_Unscored]) -> Iterator[tuple[_Entries, Scored]]:
+        for entries, scores in classifier.score(map(pictures, papers)):
+            yield entries, Scored(classifier.precision, [*map(_columns, scores)])
 
     return score
 

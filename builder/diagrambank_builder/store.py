@@ -5,6 +5,7 @@ Everything under `cache/` can be made again, so a damaged entry counts as a miss
 
 import hashlib
 import json
+import shutil
 import zlib
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -12,20 +13,22 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
-from zipfile import BadZipFile, ZipFile
+from zipfile import BadZipFile, ZipFile, is_zipfile
 
 from pydantic import TypeAdapter
 
 from diagrambank_release.errors import UserError
 from diagrambank_release.files import locked, replacing
+from diagrambank_release.hashes import Hashes
 
 T = TypeVar("T")
 _DAMAGE = (BadZipFile, KeyError, ValueError, EOFError, NotImplementedError, RuntimeError, OSError, zlib.error)
 _adapter: Callable[[Any], TypeAdapter[Any]] = cache(TypeAdapter)
+_as_json = json.JSONEncoder(sort_keys=True).encode
 
 
 def key_of(*parts: Any) -> str:
-    return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:32]
+    return hashlib.sha256(_as_json(parts).encode()).hexdigest()[:32]
 
 
 @dataclass(frozen=True)
@@ -33,6 +36,10 @@ class Entry:
     """One result and its images, as a zip file, whose checksums reveal damage."""
 
     path: Path
+
+    def looks_whole(self) -> bool:
+        """A tenth of the cost of reading it, which alone finds all damage."""
+        return is_zipfile(self.path)
 
     def read(self, kind: type[T]) -> T | None:
         try:
@@ -86,7 +93,19 @@ class Store:
         return self.folder / "cache" / "tmp"
 
     def entry(self, stage: str, key: str) -> Entry:
-        return Entry(self.folder / "cache" / stage / key[:2] / f"{key}.zip")
+        return Entry(self.folder / f"cache/{stage}/{key[:2]}/{key}.zip")
+
+    @contextmanager
+    def hashes(self) -> Iterator[Hashes]:
+        """The hashes of the user's PDFs, which would take minutes to make again for a large folder."""
+        entry = self.entry("hashes", key_of("pdfs"))
+        hashes = entry.read(Hashes) or Hashes()
+        before = dict(hashes.known)
+        try:
+            yield hashes
+        finally:
+            if hashes.known != before:
+                entry.write(hashes)
 
     @contextmanager
     def held(self, out: Path) -> Iterator[None]:
@@ -99,7 +118,6 @@ class Store:
             self.folder.mkdir(parents=True, exist_ok=True)
             (self.folder / ".gitignore").write_text("*\n")  # it holds images that may not be shared
         with locked(self.folder):
+            shutil.rmtree(self.scratch, ignore_errors=True)
             self.scratch.mkdir(parents=True, exist_ok=True)
-            for partial in self.scratch.glob("*.partial"):
-                partial.unlink(missing_ok=True)
             yield

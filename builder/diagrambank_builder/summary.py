@@ -90,7 +90,7 @@ class Summary:
 
     def lines(self) -> Iterator[str]:
         if outcomes := self.papers + Counter(skipped=len(self.skipped)):
-            yield f"Papers: {tally(outcomes)}."
+            yield f"Papers{'' if self.release else ', were it not a dry run'}: {tally(outcomes)}."
         yield from (f"  skipped {skip}" for skip in self.skips())
         yield from (f"  pruned {paper}" for paper in self.pruned)
         for file, paper_id in self.versions.items():

@@ -11,12 +11,17 @@ from diagrambank_release.repeats import work_of
 
 # BibTeX counts `\{` as a brace too, so a lone one would swallow the rest of the file.
 _BRACES = UnicodeToLatexConversionRule(RULE_DICT, {ord("{"): r"\textbraceleft", ord("}"): r"\textbraceright"})
-escape = UnicodeToLatexEncoder(
+_to_latex = UnicodeToLatexEncoder(
     conversion_rules=[_BRACES, "defaults"],
     replacement_latex_protection="braces-all",
     unknown_char_warning=False,
 ).unicode_to_latex
+_AS_IT_IS = re.compile(r"[A-Za-z0-9 .,:;()/?!-]*")
 _JOURNALS = re.compile(r"TMLR|JMLR|TPAMI|TACL|.*\b(journal|transactions)\b.*", re.IGNORECASE)
+
+
+def escape(text: str) -> str:
+    return text if _AS_IT_IS.fullmatch(text) else _to_latex(text)  # which takes 2 µs a letter
 
 
 def generate(paper: Row) -> str:

@@ -1,6 +1,6 @@
 """Read a release on disk."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from operator import itemgetter
@@ -127,11 +127,15 @@ class Release:
 
     def column(self, name: str, figure_ids: Iterable[str]) -> dict[str, Any]:
         """One column of a few figures, by id."""
-        wanted = pc.field("figure_id").isin(pa.array(list(figure_ids), pa.string()))
-        tables = (
-            pq.read_table(path, columns=["figure_id", name], filters=wanted) for path in self.candidate_files
-        )
+        tables = self._rows_with("figure_id", set(figure_ids), ["figure_id", name])
         return {row["figure_id"]: row[name] for table in tables for row in table.to_pylist()}
+
+    def _rows_with(self, key: str, values: Collection[str], columns: list[str]) -> Iterator[pa.Table]:
+        """A table for each `candidates` shard that has some of these values. The others are not read."""
+        wanted = pa.array(values, pa.string())
+        for file in map(pq.ParquetFile, self.candidate_files if values else ()):
+            if (found := pc.is_in(file.read([key])[key], wanted)).to_numpy().any():
+                yield file.read(columns).filter(found)
 
     def link_only_ids(self) -> set[str]:
         table = self.candidates(["figure_id", "link_only"])
@@ -139,10 +143,10 @@ class Release:
 
     def figures_of(self, paper_ids: Iterable[str]) -> Iterator[tuple[str, list[Row]]]:
         """Each of these papers with its figures, as the cascade left them before any overrule."""
-        wanted = pc.field("paper_id").isin(pa.array(list(paper_ids), pa.string()))
-        for path in self.candidate_files:
+        for table in self._rows_with(
+            "paper_id", self.papers.keys() & paper_ids, [*FIGURE_FEATURES, "overruled"]
+        ):
             papers: dict[str, list[Row]] = {}
-            table = pq.read_table(path, columns=[*FIGURE_FEATURES, "overruled"], filters=wanted)
             for row in map(own_verdict, table.to_pylist()):
                 del row["overruled"]
                 papers.setdefault(row["paper_id"], []).append(row)

@@ -30,9 +30,7 @@ def harvesting(years: Sequence[VenueYear], arrivals: Arrivals, job: Job) -> Iter
         ]
         arrivals.licenses |= {submission.stated.get("license") for submission in new}
         cost = openreview.estimate(new, options.pdfs)
-        job.note(
-            f"OpenReview lists {len(listing.wanted):,} papers, of which {len(new):,} are to be read. {cost}"
-        )
+        job.note(f"Papers listed on OpenReview: {len(listing.wanted):,}. To be read: {len(new):,}. {cost}")
         new = [] if options.dry_run else new
 
         def downloaded() -> Generator[Incoming, None, None]:
