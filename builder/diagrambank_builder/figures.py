@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from diagrambank import Row
 from diagrambank_builder.classify.settings import Settings
 from diagrambank_builder.crops import Cropped, crops_entry, images_of
-from diagrambank_builder.papers import figure_row, figure_rows, with_ids
+from diagrambank_builder.papers import figure_rows, masked, with_ids
 from diagrambank_builder.scoring import stored_scores
 from diagrambank_builder.store import Store
 from diagrambank_release.columns import among
@@ -28,7 +28,7 @@ def texts_in(store: Store, paper: Row, figures: Sequence[Row]) -> dict[str, Row]
     cropped = crops_entry(store, paper["extraction"]).read(Cropped)
     wanted = {(figure["figure_id"], figure["pixels_sha256"]) for figure in figures}
     return {
-        figure_id: figure_row(paper["paper_id"], figure_id, figure)
+        figure_id: masked(figure)
         for figure_id, figure in with_ids(paper["paper_id"], cropped.figures if cropped else [])
         if "stored_as" in figure and (figure_id, figure["pixels_sha256"]) in wanted
     }

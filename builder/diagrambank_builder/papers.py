@@ -25,7 +25,16 @@ def file_safe(name: str) -> str:
 
 def figure_rows(paper_id: str, figures: Iterable[Row]) -> list[Row]:
     """Cropped figures as rows."""
-    return [figure_row(paper_id, figure_id, figure) for figure_id, figure in with_ids(paper_id, figures)]
+    return [
+        {
+            **dict.fromkeys(FIGURE_FEATURES),
+            **masked(figure),
+            "figure_id": figure_id,
+            "paper_id": paper_id,
+            "reproduced": bool(REPRODUCED.search(figure["figure_caption"])),
+        }
+        for figure_id, figure in with_ids(paper_id, figures)
+    ]
 
 
 def with_ids(paper_id: str, figures: Iterable[Row]) -> Iterator[tuple[str, Row]]:
@@ -36,15 +45,8 @@ def with_ids(paper_id: str, figures: Iterable[Row]) -> Iterator[tuple[str, Row]]
         yield name if seen[name] == 1 else f"{name}_{seen[name]}", figure
 
 
-def figure_row(paper_id: str, figure_id: str, figure: Row) -> Row:
-    return {
-        **dict.fromkeys(FIGURE_FEATURES),
-        **figure,
-        **{name: without_addresses(figure.get(name)) for name in QUOTED},
-        "figure_id": figure_id,
-        "paper_id": paper_id,
-        "reproduced": bool(REPRODUCED.search(figure["figure_caption"])),
-    }
+def masked(figure: Row) -> Row:
+    return figure | {name: without_addresses(figure.get(name)) for name in QUOTED}
 
 
 def identify(read: Mapping[str, tuple[Incoming, Front]], released: Mapping[str, Row]) -> dict[str, str]:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 
+from pylatexenc.latex2text import LatexNodes2Text, MacroTextSpec, get_default_latex_context_db
 from pylatexenc.latexencode import RULE_DICT, UnicodeToLatexConversionRule, UnicodeToLatexEncoder
 from slugify import slugify
 
@@ -17,11 +18,34 @@ _to_latex = UnicodeToLatexEncoder(
     unknown_char_warning=False,
 ).unicode_to_latex
 _AS_IT_IS = re.compile(r"[A-Za-z0-9 .,:;()/?!-]*")
+_CHARACTERS = {
+    "textbraceleft": "{",
+    "textbraceright": "}",
+    "textbackslash": "\\",
+    "textasciicircum": "^",
+    "LaTeX": "LaTeX",
+    "TeX": "TeX",
+}
+_MACROS = get_default_latex_context_db()
+_MACROS.add_context_category(
+    "characters", prepend=True, macros=[MacroTextSpec(name, text) for name, text in _CHARACTERS.items()]
+)
+BROKEN_LATEX = (ValueError, LookupError, TypeError, AttributeError, RecursionError)  # what `unescape` raises
 _JOURNALS = re.compile(r"TMLR|JMLR|TPAMI|TACL|.*\b(journal|transactions)\b.*", re.IGNORECASE)
 
 
 def escape(text: str) -> str:
     return text if _AS_IT_IS.fullmatch(text) else _to_latex(text)  # which takes 2 µs a letter
+
+
+def unescape(latex: str) -> str:
+    if _AS_IT_IS.fullmatch(latex) and "--" not in latex:
+        return latex
+    return LatexNodes2Text(_MACROS).latex_to_text(re.sub(r"(?<!\\)([%&])", r"\\\1", latex))
+
+
+def unescape_link(link: str) -> str:
+    return re.sub(r"\\([_%&#])", r"\1", link)
 
 
 def generate(paper: Row) -> str:

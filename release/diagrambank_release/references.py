@@ -10,7 +10,6 @@ from operator import itemgetter
 from pybtex.database import Person
 from pybtex.database.input.bibtex import Parser
 from pybtex.exceptions import PybtexError
-from pylatexenc.latex2text import LatexNodes2Text, MacroTextSpec, get_default_latex_context_db
 from slugify import slugify
 
 from diagrambank import Row, sha256
@@ -38,18 +37,6 @@ _NAMED = (
 _LETTER = rf"(?:[A-Za-z0-9*]|\\(?:{_NAMED})(?![A-Za-z]))"
 _SYMBOL = rf"(?:{_LETTER}|[ ()+,.=/-]|\\(?:math(?:cal|rm|bf|it|sf|tt)|sqrt)\{{[A-Za-z0-9]+\}})"
 _SIMPLE_MATHS = re.compile(rf"(?<![\\$])(\$(?:{_SYMBOL}(?:[_^](?:{_LETTER}|\{{{_SYMBOL}+\}}))?)+\$)")
-_CHARACTERS = {
-    "textbraceleft": "{",
-    "textbraceright": "}",
-    "textbackslash": "\\",
-    "textasciicircum": "^",
-    "LaTeX": "LaTeX",
-    "TeX": "TeX",
-}
-_MACROS = get_default_latex_context_db()
-_MACROS.add_context_category(
-    "characters", prepend=True, macros=[MacroTextSpec(name, text) for name, text in _CHARACTERS.items()]
-)
 
 
 def entries(papers: Mapping[str, Row], chosen: Iterable[str]) -> dict[str, tuple[str, str]]:
@@ -90,8 +77,8 @@ def _entry(paper: Row, key: str) -> str:
     try:
         if paper["bibtex"] != bibtex.generate(paper):
             return _rewritten(paper["bibtex"] or "", key)
-    except (PybtexError, ValueError, LookupError, TypeError, AttributeError, RecursionError):
-        pass  # pylatexenc fails in all of these ways on broken LaTeX
+    except (PybtexError, *bibtex.BROKEN_LATEX):
+        pass
     authors = [name for name in map(_one_line, paper["authors"] or ()) if re.search(r"\w", name)]
     texts = {name: _one_line(paper[name] or "") for name in ("title", "venue", "doi", "source_url")}
     generated = bibtex.generate(paper | texts | {"authors": authors})
@@ -135,7 +122,7 @@ def _plain(latex: str) -> str:
         return latex
     if _ONLY_GROUPS.fullmatch(latex):
         return _typesettable(latex.replace("{", "").replace("}", ""))
-    return _typesettable(LatexNodes2Text(_MACROS).latex_to_text(re.sub(r"(?<!\\)([%&])", r"\\\1", latex)))
+    return _typesettable(bibtex.unescape(latex))
 
 
 def _typesettable(text: str) -> str:
@@ -149,4 +136,4 @@ def _one_line(text: str) -> str:
 
 
 def _unescaped(link: str) -> str:
-    return _one_line(re.sub(r"\\([_%&#])", r"\1", link))
+    return _one_line(bibtex.unescape_link(link))

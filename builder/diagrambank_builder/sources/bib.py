@@ -8,9 +8,8 @@ from pathlib import Path
 from pybtex.database import BibliographyData, Entry, Person
 from pybtex.database.input.bibtex import Parser
 from pybtex.exceptions import PybtexError
-from pylatexenc.latex2text import LatexNodes2Text
 
-from diagrambank_release.bibtex import format_entry
+from diagrambank_release.bibtex import BROKEN_LATEX, format_entry, unescape, unescape_link
 from diagrambank_release.errors import UserError
 from diagrambank_release.licenses import spdx_id
 from diagrambank_release.tables import Line, read_text
@@ -30,7 +29,7 @@ def read_bib(path: Path) -> Iterator[Line]:
     for key, entry in entries.items():
         fields = {name.lower(): value for name, value in entry.fields.items()}
         cells: dict[str, object] = {
-            name: re.sub(r"\\([_%&#])", r"\1", value) if name in _VERBATIM else _plain(value)
+            name: unescape_link(value) if name in _VERBATIM else _plain(value)
             for name, value in fields.items()
         }
         # Zotero, JabRef and Mendeley write `description:path:type`, and `;` between attachments.
@@ -51,9 +50,12 @@ def read_bib(path: Path) -> Iterator[Line]:
 
 
 def checked_entry(text: str) -> str:
-    if len(_parse(text).entries) != 1:
+    entries = list(_parse(text).entries.items())
+    if len(entries) != 1:
         raise ValueError("must be exactly one BibTeX entry")
-    return text[text.index("@") :]
+    [(key, entry)] = entries
+    personal = any(_PERSONAL.fullmatch(name.lower()) for name in entry.fields)
+    return _formatted(key, entry) if personal else text[text.index("@") :]
 
 
 def _parse(text: str) -> BibliographyData:
@@ -64,7 +66,10 @@ def _parse(text: str) -> BibliographyData:
 
 
 def _plain(latex: str) -> str:
-    return LatexNodes2Text().latex_to_text(re.sub(r"(?<!\\)([%&])", r"\\\1", latex))
+    try:
+        return unescape(latex)
+    except BROKEN_LATEX:
+        return latex
 
 
 def _name(person: Person) -> str:

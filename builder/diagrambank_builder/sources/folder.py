@@ -57,7 +57,7 @@ def read_folders(
 def _folders(pdfs: Sequence[Pdf]) -> list[Path]:
     """Every folder from a PDF up to its root, the deepest first."""
     homes = {(pdf.root, pdf.name.rpartition("/")[0]) for pdf in pdfs}
-    folders = {root / folder for root, home in homes for folder in (home, *Path(home).parents)}
+    folders = {root / folder for root, home in homes for folder in (Path(home), *Path(home).parents)}
     return sorted(folders, key=lambda folder: (-len(folder.parts), folder))
 
 

@@ -42,7 +42,7 @@ class Listing:
         alike = [*self._by_ending.get(parts, ())]
         alike += [pdf for start in range(1, len(parts)) for pdf in self._by_path.get(parts[start:], ())]
         if len(alike) != 1 and (digest := line.cells.get("pdf_sha256")):
-            alike = [pdf for pdf in alike or self._by_hash.get(str(digest), ()) if self._hash(pdf) == digest][
+            alike = [pdf for pdf in alike or self._by_hash.get(str(digest), []) if self._hash(pdf) == digest][
                 :1
             ]
         if not alike:

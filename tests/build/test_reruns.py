@@ -1,0 +1,98 @@
+"""A build onto a large release must read no more than its change calls for."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from diagrambank import sha256
+from diagrambank_builder import figures
+from diagrambank_builder.build import Options, build
+from diagrambank_builder.sources import listing
+from diagrambank_builder.sources.folder import read_folders
+from diagrambank_builder.sources.metadata import parse_metadata
+from diagrambank_builder.store import Entry, Store
+from diagrambank_release import bibtex, hashes
+from fake_judges import serving
+
+
+@pytest.fixture
+def spy(monkeypatch):
+    def on(owner, name):
+        calls, real = [], getattr(owner, name)
+        monkeypatch.setattr(owner, name, lambda *args: calls.append(args) or real(*args))
+        return calls
+
+    return on
+
+
+def test_a_rerun_hashes_no_pdf_and_reads_no_papers_figures(desk, spy, monkeypatch):
+    monkeypatch.setattr(hashes, "SETTLING_NS", 0)
+    build(Options(["pdfs"]))
+    hashed, read = spy(hashes, "sha256_of"), spy(Entry, "read")
+    summary = build(Options(["pdfs"]))
+
+    assert summary.papers == {"already released": 6} and not summary.changed
+    assert not [path for (path,) in hashed if path.suffix == ".pdf"]
+    assert {entry.path.parts[-3] for entry, _ in read} == {"hashes"}
+
+
+def test_with_judges_only_papers_that_lack_a_vote_are_decided_again(desk, spy):
+    with serving() as judges:
+        recipe = judges.recipe(Path("judges.toml"), doubt=(0, 1))
+        [first] = build(Options(["pdfs/gated-memory.pdf"], recipe=recipe)).release.papers
+        asked = spy(figures.FigureRows, "of")
+        summary = build(Options(["pdfs/haze-removal.pdf"]))
+    assert {i for _, ids in asked for i in ids} == summary.release.papers.keys() - {first}
+
+
+def test_a_licence_that_comes_to_light_reads_only_the_images_that_it_releases(desk, spy):
+    build(Options(["pdfs/late-clients.pdf"]))
+    read = spy(Entry, "images")
+    release = build(Options(["pdfs/late-clients.pdf"], license="MIT")).release
+    released = sum(shard.images for shard in release.manifest.shards)
+    assert sum(len(numbers) for _, numbers in read) == released < release.manifest.counts.figures
+
+
+def test_a_killed_runs_scratch_folders_are_cleared(tmp_path):
+    store = Store(tmp_path / "work")
+    (store.scratch / "spill").mkdir(parents=True)
+    with store.held(tmp_path / "out"):
+        assert not any(store.scratch.iterdir())
+
+
+def test_many_pdfs_of_one_name_are_not_each_compared_with_every_row(tmp_path, spy):
+    names = [f"{n}/paper.pdf" for n in range(200)]
+    for name in names:
+        (tmp_path / name).parent.mkdir()
+        (tmp_path / name).write_text(name)
+    (tmp_path / "papers.csv").write_text("file,title\n" + "".join(f"D:/all/{n},{n}\n" for n in names))
+    looks = spy(listing, "_parts")
+    assert all(pdf.stated == {"title": pdf.name} for pdf in read_folders([tmp_path], None, print).pdfs)
+    assert len(looks) < 5 * len(names)
+
+
+def test_a_row_finds_its_renamed_pdf_by_its_hash(tmp_path):
+    (tmp_path / "old.pdf").write_text("one")
+    (tmp_path / "papers.csv").write_text(f"file,title,pdf_sha256\nold.pdf,T,{sha256(b'one')}\n")
+    shutil.move(tmp_path / "old.pdf", tmp_path / "new.pdf")
+    assert [pdf.stated for pdf in read_folders([tmp_path], None, print).pdfs] == [{"title": "T"}]
+
+
+def test_broken_latex_stays_text_and_a_librarys_paths_stay_at_home(tmp_path):
+    (tmp_path / "a.pdf").write_text("one")
+    (tmp_path / "papers.bib").write_text(r"@misc{a, title={Ends \href}}")
+    [pdf] = read_folders([tmp_path], None, print).pdfs
+    assert pdf.stated["title"].startswith("Ends")
+    pasted = parse_metadata({"bibtex": "@misc{a, title={T}, file={/home/ann/a.pdf}}"}, "here")
+    assert pasted == {"bibtex": "@misc{a,\n  title = {T},\n}"}
+
+
+@given(st.text("aZ0 .,:;()/?!-&_é"))
+def test_plain_text_skips_the_latex_library_and_comes_out_the_same(text):
+    quick = bibtex.escape(text), bibtex.unescape(text)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(bibtex, "_AS_IT_IS", bibtex.re.compile("(?!)"))
+        assert quick == (bibtex.escape(text), bibtex.unescape(text))
