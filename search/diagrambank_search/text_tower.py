@@ -18,7 +18,7 @@ from diagrambank_builder.classify.precision import Int8Linear, best_device, best
 class TextTower:
     def __init__(self, name: str, revision: str) -> None:
         torch.set_num_threads(1)  # the other core searches the texts meanwhile
-        self.model, self.tokenizer = open_model(checkpoints.fetch(name, revision)[0], name)
+        self.model, self.tokenizer = open_model(checkpoints.weights_of(name, revision).parent, name)
         del self.model.visual
         self.device, tower = best_device(), getattr(self.model, "text", None)
         precision = best_precision("auto", self.device, quantisable=_is_siglip(tower))

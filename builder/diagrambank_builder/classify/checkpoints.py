@@ -26,12 +26,17 @@ def current_revision(model: str) -> str:
         return Path(cached if isinstance(cached, str) else hf_hub_download(repo, CONFIG)).parent.name
 
 
-def fetch(model: str, revision: str) -> tuple[Path, str]:
-    """The model's folder, downloaded if need be, and the SHA-256 of its weights."""
+def weights_of(model: str, revision: str) -> Path:
+    """Downloaded if need be."""
     folder = _folder(model)
-    weights = _weights_in(folder) if folder else _download(model, revision)
+    return _weights_in(folder) if folder else _download(model, revision)
+
+
+def fetch(model: str, revision: str) -> tuple[Path, str]:
+    """The model's folder, and the SHA-256 of its weights."""
+    weights = weights_of(model, revision)
     sha256 = digest(weights)
-    if folder and sha256 != revision:
+    if _folder(model) and sha256 != revision:
         raise UserError(
             f"The weights in {model} are not revision {revision}: restore them, or unset revision."
         )
