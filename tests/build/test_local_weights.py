@@ -2,13 +2,16 @@
 
 import json
 import shutil
+from pathlib import Path
 
 import pytest
 
+from diagrambank_builder.build import Options, build
 from diagrambank_builder.classify.settings import SHIPPED_HEAD
 from diagrambank_builder.recipe import resolve
 from diagrambank_builder.store import key_of
-from made_up_rows import paper, release_of
+from made_up_rows import files_of, paper, release_of
+from tiny_encoder import tiny_encoder
 
 
 def recipe_in(folder):
@@ -48,3 +51,12 @@ def test_a_release_that_holds_paths_keeps_its_scores(first, tmp_path):
     manifest = released_under(first.for_papers() | {"classify": with_paths}, tmp_path)
     for name in (None, tmp_path / "ann/recipe.toml"):
         assert resolve(name, manifest).pinned(tmp_path / "work").scoring == key_of(with_paths)
+
+
+def test_a_build_leaves_no_path_in_the_release_and_builds_on(desk):
+    Path("own.toml").write_text(f"[classify]\nmodel = '{tiny_encoder(desk / 'encoder')}'")
+    build(Options(["pdfs/late-clients.pdf"], recipe="own.toml", workers=1))
+    summary = build(Options(["pdfs/haze-removal.pdf"], workers=1))
+    assert (len(summary.release.papers), summary.earlier_scores) == (2, 0)
+    assert "local:encoder" in Path("diagrambank/README.md").read_text()
+    assert not any(bytes(desk) in data for data in files_of(desk / "diagrambank").values())

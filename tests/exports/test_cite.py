@@ -105,6 +105,13 @@ def test_a_whole_bibliography_has_cites_entries_and_remakes_only_those_that_chan
     assert again.lower() == whole_bibliography(papers).lower() and again.count("  title = ") == 1
 
 
+def test_a_releases_own_file_has_the_keys_that_cite_prints_and_compiles(tmp_path):
+    folder = release_of(tmp_path / "bank", [paper(f"s{n}", bibtex=e) for n, e in enumerate(SUPPLIED)]).folder
+    typeset = typeset_by_bibtex(tmp_path, (folder / "references.bib").read_text("utf-8"))
+    cited = json.loads(run("cite", "--release", folder, "--json").output)
+    assert set(re.findall(r"\\bibitem\{(.*)\}", typeset)) == {item["key"] for item in cited}
+
+
 def test_figures_papers_and_subsets_are_cited(public, tmp_path):
     def cited(*arguments):
         found = json.loads(run("cite", "--release", public, "--json", *arguments).output)
