@@ -6,10 +6,10 @@ import os
 import signal
 import sys
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import FIRST_COMPLETED, Future, wait
+from concurrent.futures import Future
 from dataclasses import dataclass
 from functools import partial
-from itertools import islice
+from queue import SimpleQueue
 from typing import Protocol, TypeVar
 
 from pebble import ProcessExpired, ProcessPool
@@ -75,15 +75,16 @@ def as_finished(
     submit: Callable[[Item], Future[Result]], items: Iterable[Item], most: Callable[[], int]
 ) -> Iterator[tuple[Item, Future[Result]]]:
     """Each item once its work is done, with at `most` so many under way."""
-    waiting = iter(items)
     running: dict[Future[Result], Item] = {}
-    while True:
-        for item in islice(waiting, max(0, most() - len(running))):
-            running[submit(item)] = item
-        if not running:
-            return
-        for future in wait(running, return_when=FIRST_COMPLETED).done:
-            yield running.pop(future), future
+    finished: SimpleQueue[Future[Result]] = SimpleQueue()
+    for item in items:
+        running[future := submit(item)] = item
+        future.add_done_callback(finished.put)
+        # What is done goes on at once, since the next item may be a slow download.
+        for _ in range(max(len(running) + 1 - most(), not finished.empty())):
+            yield running.pop(future := finished.get()), future
+    while running:
+        yield running.pop(future := finished.get()), future
 
 
 def guarded_pool(workers: int) -> ProcessPool:

@@ -54,7 +54,7 @@ def extract_all(
         yield from extracted(again)
 
 
-def _extract(settings: Settings, store: Store, pdf: Incoming) -> Cropped | Skip:
+def _extract(settings: Settings, store: Store, pdf: Incoming) -> Cropped | Skip | Failure:
     from diagrambank_builder.extract.paper import extract_pdf  # only workers need PyMuPDF
 
     entry = crops_entry(store, extraction_key(pdf.sha256, settings))
@@ -65,4 +65,5 @@ def _extract(settings: Settings, store: Store, pdf: Incoming) -> Cropped | Skip:
             writer.set_result(cropped := Cropped(figures, found.front, found.pages, found.problems))
             return cropped
     entry.path.unlink(missing_ok=True)
-    return found
+    # That it cannot be read may be this worker's fault.
+    return Failure(found.reason, found.detail) if found.reason == "unreadable" else found

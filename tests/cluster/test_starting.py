@@ -7,10 +7,12 @@ from pathlib import Path
 
 import psutil
 import pytest
+import ray
 from hypothesis import given
 from hypothesis import strategies as st
 
 from diagrambank_builder.build import Options, build
+from diagrambank_builder.cluster.connection import connected
 from diagrambank_builder.cluster.seats import MAX_CORES, seats_on
 from diagrambank_release.errors import UserError
 from diagrambank_release.folder import Release
@@ -38,6 +40,12 @@ def test_with_no_address_ray_is_started_on_loopback_alone_and_stopped(built_samp
     assert listening and all(map(is_loopback, listening))
     assert not psutil.wait_procs(family, timeout=30)[1]
     assert Release.open(tmp_path / "diagrambank").sha256 == Release.open(built_sample / "diagrambank").sha256
+
+
+def test_one_process_can_start_ray_again():
+    for _ in range(2):
+        with connected(None, cpus=1):
+            assert ray.cluster_resources()["CPU"] == 1
 
 
 def test_a_build_with_nothing_to_compute_needs_no_cluster(desk):

@@ -1,4 +1,5 @@
 import os
+import socket
 import time
 from collections import Counter
 from dataclasses import replace
@@ -36,7 +37,7 @@ def second(cluster):
 @pytest.fixture
 def executor(cluster, tmp_path):
     with ray.init(cluster.address):
-        yield RayExecutor(lambda: Site(tmp_path, []))
+        yield RayExecutor(lambda: Site(tmp_path, tmp_path), print)
 
 
 def witness(seconds=0.0):
@@ -102,10 +103,36 @@ def test_a_hang_or_a_crash_costs_only_its_input(executor):
     }
 
 
+def test_a_node_that_fails_on_good_inputs_loses_none_and_is_named(executor, monkeypatch):
+    monkeypatch.setattr("diagrambank_builder.cluster.executor.MAX_FAULTS", 2)
+    monkeypatch.setenv("ONLY_HERE", "yes")
+    results = executor.run(eval, ["__import__('os').environ['ONLY_HERE']"] * 5, timeout=30)
+    assert next(results)[1] == "yes"
+    with pytest.raises(UserError, match=f"node {socket.gethostname()} fails on what works here .*KeyError"):
+        next(results)
+
+
+def test_a_worker_follows_its_build_to_another_folder(executor, tmp_path):
+    for folder in (tmp_path, tmp_path.parent):
+        moved = RayExecutor(partial(Site, folder, folder), print)
+        assert dict(moved.run(os.path.abspath, ["x"], timeout=30)) == {"x": str(folder / "x")}
+
+
+def test_a_model_that_hangs_is_replaced(executor, tmp_path, monkeypatch):
+    monkeypatch.setattr("diagrambank_builder.cluster.holders.MAX_CALL_SECONDS", 1)
+
+    def load(threads):
+        first = not (tmp_path / "loaded").exists()
+        (tmp_path / "loaded").touch()
+        return lambda items: [time.sleep(600 * first) or item for item in items]
+
+    assert list(executor.stream(load, [1])) == [1]
+
+
 def test_work_in_flight_is_bounded(executor):
     items = iter(range(10_000))
     next(executor.run(abs, items, timeout=30))
-    assert next(items) == AHEAD
+    assert next(items) <= AHEAD
     next(executor.stream(witness(), items))
     assert next(items) < AHEAD + 10
 
@@ -125,6 +152,6 @@ def test_a_nodes_error_reaches_the_user_as_it_is(cluster, desk):
 def test_a_node_must_share_the_files_and_the_software(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     with pytest.raises(UserError, match="cannot see pdfs: mount it"):
-        Site(tmp_path, [Path("pdfs")]).enter()
+        Site(tmp_path, Path("pdfs")).enter()
     with pytest.raises(UserError, match="install diagrambank 9 there"):
-        replace(Site(tmp_path, []), software="diagrambank 9").enter()
+        replace(Site(tmp_path, tmp_path), software="diagrambank 9").enter()

@@ -6,11 +6,12 @@ import secrets
 import socket
 import sys
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, redirect_stdout
+from contextlib import ExitStack, contextmanager, redirect_stdout, suppress
 from typing import Any
 from unittest.mock import patch
 from urllib.parse import urlsplit
 
+import psutil
 import ray
 from ray._private import node, ray_constants
 
@@ -18,6 +19,7 @@ from diagrambank_release.errors import UserError
 
 _QUIET: dict[str, Any] = {"logging_level": logging.ERROR, "log_to_driver": False}
 _OBJECT_STORE_BYTES = 256 * 2**20  # images travel by the work store, so Ray carries only text
+_TOKEN = secrets.token_hex(32)  # Ray keeps the first one that a process sees
 
 
 @contextmanager
@@ -33,7 +35,7 @@ def connected(address: str | None, cpus: int) -> Iterator[None]:
             _join(address)
         else:
             stack.enter_context(kept_to_this_machine())
-            ray.init("local", num_cpus=cpus, object_store_memory=_OBJECT_STORE_BYTES, **_QUIET)
+            _start(cpus)
         yield
 
 
@@ -43,7 +45,7 @@ def kept_to_this_machine() -> Iterator[None]:
     environment = {
         ray_constants.ENABLE_RAY_CLUSTERS_ENV_VAR: "0",  # on any system, this means loopback only
         "RAY_AUTH_MODE": "token",
-        "RAY_AUTH_TOKEN": secrets.token_hex(32),
+        "RAY_AUTH_TOKEN": _TOKEN,
     }
     with (
         patch.dict(os.environ, environment),
@@ -52,6 +54,17 @@ def kept_to_this_machine() -> Iterator[None]:
         patch.object(node.Node, "start_api_server"),
     ):
         yield
+
+
+def _start(cpus: int) -> None:
+    older = set(psutil.Process().children(recursive=True))
+    try:
+        ray.init("local", num_cpus=cpus, object_store_memory=_OBJECT_STORE_BYTES, **_QUIET)
+    except BaseException:  # such as Ctrl-C. Ray cannot shut down what it has only half started
+        for process in set(psutil.Process().children(recursive=True)) - older:
+            with suppress(psutil.NoSuchProcess):
+                process.kill()
+        raise
 
 
 def _join(address: str) -> None:

@@ -1,11 +1,12 @@
 """The executor that runs a build's stages on Ray."""
 
 import time
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -17,10 +18,11 @@ from diagrambank_builder.cluster.connection import connected
 from diagrambank_builder.cluster.holders import Holders, last_line
 from diagrambank_builder.cluster.node import Site, run_guarded
 from diagrambank_builder.cluster.seats import seats_on
-from diagrambank_builder.executors import AHEAD, Failure, Item, Result, Stream, as_finished
+from diagrambank_builder.executors import AHEAD, Failure, Item, LocalExecutor, Result, Stream, as_finished
 from diagrambank_builder.job import Job
 from diagrambank_release.errors import UserError
 
+MAX_FAULTS = 10  # in a row, on one node
 _SURVEY_SECONDS = 1
 # Only the loss of a node or of its Ray worker is retried: the input itself runs in a child of that worker.
 _guarded: Any = ray.remote(num_cpus=1, max_retries=10, scheduling_strategy="SPREAD")(run_guarded)
@@ -30,23 +32,38 @@ _guarded: Any = ray.remote(num_cpus=1, max_retries=10, scheduling_strategy="SPRE
 class RayExecutor:
     connect: Callable[[], Site]
     """Called when there is work, so that a rerun with none starts nothing."""
+    note: Callable[[str], None]
+    _faults: Counter[str] = field(default_factory=Counter)
     _nodes: dict[str, dict[str, float]] = field(default_factory=dict)
     _surveyed: float = 0
 
     def run(
         self, stage: Callable[[Item], Result], items: Iterable[Item], timeout: float
     ) -> Iterator[tuple[Item, Result | Failure]]:
-        def submit(item: Item) -> Future[Result | Failure]:
-            return _guarded.remote(self._site, stage, timeout, item).future()
+        def submit(item: Item) -> Future[tuple[str, Result | Failure]]:
+            return _guarded.remote(partial(self._site.run, stage), timeout, item).future()
 
         def most() -> int:
             return AHEAD * max(1, int(sum(has.get("CPU", 0) for has in self._live_nodes().values())))
 
         for item, future in as_finished(submit, items, most):
-            yield item, future.result()
+            node, result = future.result()
+            if isinstance(result, Failure) and result.reason != "timeout":
+                # The node may be broken, or shutting down. Only a failure here too is the input's.
+                [(_, here)] = LocalExecutor(1).run(stage, [item], timeout)
+                self._faults[node] += not isinstance(here, Failure)
+                if self._faults[node] >= MAX_FAULTS:
+                    raise UserError(
+                        f"the Ray node {node} fails on what works here ({result.reason}: {result.detail}): "
+                        "mend or remove it. It must be able to read the PDFs, at the same paths"
+                    )
+                result = here
+            elif not isinstance(result, Failure):
+                del self._faults[node]
+            yield item, result
 
     def stream(self, load: Callable[[int], Stream[Item, Result]], items: Iterable[Item]) -> Iterator[Result]:
-        return Holders(self._site, load, lambda: seats_on(self._live_nodes())).stream(items)
+        return Holders(self._site, load, lambda: seats_on(self._live_nodes()), self.note).stream(items)
 
     @cached_property
     def _site(self) -> Site:
@@ -67,14 +84,11 @@ def ray_executor(job: Job) -> Iterator[RayExecutor]:
         stack.enter_context(connected(options.address, options.workers))
         has = ray.cluster_resources()
         job.note(f"Ray has {has.get('CPU', 0):,.0f} CPUs and {has.get('GPU', 0):,.0f} GPUs.")
-        # A node may have a work store of its own at that path. Only the shared one has this folder.
-        proof = stack.enter_context(TemporaryDirectory(dir=job.store.scratch))
-        sources = [path for path in map(Path, (*options.sources, *options.pdfs)) if path.exists()]
-        return Site(Path.cwd(), [*sources, options.work, Path(proof)])
+        return Site(Path.cwd(), Path(stack.enter_context(TemporaryDirectory(dir=job.store.scratch))))
 
     with ExitStack() as stack:
         try:
-            yield RayExecutor(connect)
+            yield RayExecutor(connect, job.note)
         except RayError as error:
             if isinstance(error, RayTaskError) and isinstance(error.cause, (OSError, UserError)):
                 raise error.cause from None

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from dataclasses import dataclass, field
 from functools import partial
+from math import inf
 from typing import Any, NamedTuple
 
 import ray
@@ -19,7 +20,8 @@ from diagrambank_builder.executors import Stream
 from diagrambank_release.errors import UserError
 
 MAX_DEATHS = 3  # in a row, on one seat
-_POLL_SECONDS = 1
+MAX_CALL_SECONDS = 1800  # a batch takes seconds, so by then its actor is stuck in a driver or a file system
+_POLL_SECONDS, _REST_SECONDS, _QUIET_SECONDS = 1, 30, 120
 _LOST = (RayActorError, ActorUnschedulableError, OutOfMemoryError)
 
 
@@ -27,6 +29,7 @@ class _Call(NamedTuple):
     seat: Seat
     actor: Any
     batch: list[Any]
+    made: float
 
 
 @dataclass
@@ -34,10 +37,13 @@ class Holders:
     site: Site
     load: Callable[[int], Stream[Any, Any]]
     seats: Callable[[], Sequence[Seat]]
+    note: Callable[[str], None]
     _actors: dict[Seat, Any] = field(default_factory=dict)
     _calls: dict[Future[list[Any]], _Call] = field(default_factory=dict)
     _loaded: set[Seat] = field(default_factory=set)
     _deaths: Counter[Seat] = field(default_factory=Counter)
+    _resting_until: dict[Seat, float] = field(default_factory=dict)
+    _heard: float = field(default_factory=time.monotonic)
 
     def stream(self, items: Iterable[Any]) -> Iterator[Any]:
         waiting = peekable(items)
@@ -48,6 +54,7 @@ class Holders:
                     self._call(seat, take(seat.batch, waiting) if seat in self._loaded else [])
                 elif not self._calls:
                     time.sleep(_POLL_SECONDS)  # until a node joins
+                self._mind_the_clock()
                 for future in wait(self._calls, 0 if seat else _POLL_SECONDS, FIRST_COMPLETED).done:
                     call = self._calls.pop(future)
                     if isinstance(error := future.exception(), _LOST):
@@ -63,7 +70,8 @@ class Holders:
     def _freest_seat(self) -> Seat | None:
         """Each has as many calls queued as running, so that it never waits for the next."""
         busy = Counter(call.seat for call in self._calls.values())
-        free = (seat for seat in self.seats() if busy[seat] < (2 * seat.calls if seat in self._loaded else 1))
+        ready = (seat for seat in self.seats() if self._resting_until.get(seat, 0) < time.monotonic())
+        free = (seat for seat in ready if busy[seat] < (2 * seat.calls if seat in self._loaded else 1))
         return min(free, key=lambda seat: busy[seat] / seat.calls, default=None)
 
     def _call(self, seat: Seat, batch: list[Any]) -> None:
@@ -77,9 +85,19 @@ class Holders:
             )
             self._actors[seat] = holder.remote(self.site, partial(self.load, seat.threads))
         actor = self._actors[seat]
-        self._calls[actor.run.remote(batch).future()] = _Call(seat, actor, batch)
+        self._calls[actor.run.remote(batch).future()] = _Call(seat, actor, batch, time.monotonic())
+
+    def _mind_the_clock(self) -> None:
+        now = time.monotonic()
+        if not self._loaded and now > self._heard + _QUIET_SECONDS:
+            self.note("Still waiting for a Ray node to load the model. `ray status` shows if none is free.")
+            self._heard = inf
+        for future, call in self._calls.items():
+            if call.batch and now > call.made + MAX_CALL_SECONDS and not future.done():
+                ray.kill(call.actor)
 
     def _answered(self, call: _Call) -> None:
+        self._heard = time.monotonic()
         if self._actors.get(call.seat) is call.actor:
             self._loaded.add(call.seat)
             if call.batch:
@@ -90,9 +108,10 @@ class Holders:
             return
         ray.kill(self._actors.pop(call.seat))
         self._loaded.discard(call.seat)
-        self._deaths[call.seat] += not isinstance(
-            error, ActorUnschedulableError
-        )  # that means its node is gone
+        if isinstance(error, ActorUnschedulableError):  # its node is gone, or draining
+            self._resting_until[call.seat] = time.monotonic() + _REST_SECONDS
+            return
+        self._deaths[call.seat] += 1
         if self._deaths[call.seat] >= MAX_DEATHS:
             raise UserError(
                 f"the model's process on a Ray node keeps dying ({last_line(error)}): check its memory"

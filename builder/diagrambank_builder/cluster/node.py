@@ -27,27 +27,27 @@ class Site:
     """What every node must share with the one that runs the build."""
 
     folder: Path
-    paths: Sequence[Path]
+    proof: Path
+    """Something new in the work store, which a node's own store at that path would lack."""
     software: str = field(default_factory=software)
 
     def enter(self) -> None:
         node = f"the Ray node {socket.gethostname()}"
         if software() != self.software:
             raise UserError(f"{node} has {software()}: install {self.software} there, as here")
-        for path in (self.folder, *self.paths):
+        for path in (self.folder, self.proof):
             if not (self.folder / path).exists():
                 raise UserError(f"{node} cannot see {path}: mount it on every node, at the same path")
         os.chdir(self.folder)
 
+    def run(self, stage: Callable[[Item], Result], item: Item) -> Result:
+        self.enter()
+        return stage(item)
 
-def run_guarded(site: Site, stage: Callable[[Item], Result], timeout: float, item: Item) -> Result | Failure:
-    """In a child process, with the limits that a local worker has."""
-    site.enter()
-    result = outcome(schedule(_own_pool(), stage, timeout, item), timeout)
-    if isinstance(result, Failure) and result.reason == "crashed":
-        # A node that is shutting down may lose the child first, which says nothing about the input.
-        return outcome(schedule(_own_pool(), stage, timeout, item), timeout)
-    return result
+
+def run_guarded(stage: Callable[[Item], Result], timeout: float, item: Item) -> tuple[str, Result | Failure]:
+    """This node's name, and the result of a child process that has the limits of a local worker."""
+    return socket.gethostname(), outcome(schedule(_own_pool(), stage, timeout, item), timeout)
 
 
 class Holder:

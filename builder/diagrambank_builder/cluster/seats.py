@@ -24,7 +24,7 @@ class Seat(NamedTuple):
 def seats_on(nodes: Mapping[str, Mapping[str, float]]) -> list[Seat]:
     """Given each node's resources: one seat to a GPU or, if there is none at all, to a group of cores.
 
-    The two are never mixed, because their arithmetic differs and chance would pick one for each paper.
+    The two are not used together, because their arithmetic differs and chance would pick one for each paper.
     """
     with_gpus = any(has.get("GPU") for has in nodes.values())
     seats = []
