@@ -5,6 +5,7 @@ import pytest
 
 from diagrambank_builder.extract.model import Extraction, Settings, Skip
 from diagrambank_builder.extract.paper import extract_pdf
+from diagrambank_builder.extract.render import encode
 
 
 @pytest.mark.parametrize(
@@ -84,6 +85,15 @@ def test_bad_page_costs_only_itself(paper):
     result = paper.extract()
     assert [figure.figure_number for figure in result.figures] == ["1"]
     assert [(problem.reason, problem.page) for problem in result.problems] == [("bad_page", 2)]
+
+
+def test_a_crop_beyond_what_can_be_drawn_costs_only_itself(paper):
+    paper.simple("Figure 1: One.")
+    far = paper.simple("Figure 2: Two.").page.xref
+    paper.document.xref_set_key(far, "MediaBox", "[0 0 612 10000000]")
+    result = paper.extract(keep=encode)
+    assert [figure.figure_number for figure in result.figures] == ["1"]
+    assert [(problem.reason, problem.page) for problem in result.problems] == [("not_drawn", 2)]
 
 
 def test_damage_never_raises(paper):

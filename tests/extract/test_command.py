@@ -71,6 +71,12 @@ def test_rerun_replaces_results_unless_nothing_is_read(tmp_path):
     assert "No PDF could be read" in result.output
 
 
+def test_a_first_run_that_fails_leaves_nothing(tmp_path):
+    (pdf := tmp_path / "a.pdf").write_text("<html>")
+    assert extract(pdf, "--out", tmp_path / "out").exit_code == 1
+    assert list(tmp_path.iterdir()) == [pdf]
+
+
 def test_foreign_or_busy_folder_is_refused(tmp_path):
     pdf = write(tmp_path / "a.pdf")
     for out in (tmp_path, pdf):

@@ -4,7 +4,8 @@ import json
 import os
 import shutil
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, field
 from functools import partial
 from pathlib import Path
@@ -13,7 +14,7 @@ from typing import Any
 from diagrambank_builder.executors import Executor, Failure
 from diagrambank_builder.pdfs import Pdf, find_pdfs
 from diagrambank_release.errors import UserError
-from diagrambank_release.files import locked
+from diagrambank_release.files import locked, writing_to
 from diagrambank_release.progress import Progress, silent
 
 from .model import Extraction, Settings, Skip
@@ -44,8 +45,7 @@ def extract_folder(
     """Replace the results in `out`, unless no PDF can be read."""
     pdfs = find_pdfs(paths)
     jobs = list(zip(distinct_names(pdfs), (pdf.path for pdf in pdfs), strict=True))
-    _claim(out)
-    with locked(out):
+    with _claimed(out), writing_to(out):
         staging = out / _STAGING
         shutil.rmtree(staging, ignore_errors=True)
         staging.mkdir()
@@ -95,14 +95,27 @@ def _printable(name: str) -> str:
     return name.encode(errors="backslashreplace").decode()
 
 
-def _claim(out: Path) -> None:
+@contextmanager
+def _claimed(out: Path) -> Iterator[None]:
+    """A folder that ends up with no results is left as it was found."""
     foreign = out.is_file() or any(path.name != ".DS_Store" for path in out.glob("*"))
     if foreign and not (out / _MARKER).exists():
         raise UserError(
             f"{out} holds something other than extracted figures: give --out a new or empty folder."
         )
+    is_new = not out.exists()
     out.mkdir(parents=True, exist_ok=True)
     (out / _MARKER).touch()
+    with locked(out):
+        try:
+            yield
+        finally:
+            if not any((out / name).exists() for name in _RESULTS):
+                with suppress(OSError):  # Windows keeps a lock that is held
+                    (out / _MARKER).unlink()
+                    (out / ".lock").unlink()
+                    if is_new:
+                        out.rmdir()
 
 
 def _write_rows(folder: Path, results: dict[str, Extraction[str] | Skip | Failure]) -> Report:

@@ -24,6 +24,8 @@ def draw(page: Page, bbox: BBox, dpi: int) -> Image.Image:
     box = page.upright(bbox)
     clip = pymupdf.Rect(box.x0, box.y0, box.x1, box.y1)
     pixmap = page.drawing.get_pixmap(matrix=pymupdf.Matrix(dpi / 72, dpi / 72), clip=clip, alpha=False)
+    if not (pixmap.w and pixmap.h):
+        raise ValueError("it lies outside the area that MuPDF can draw")
     return Image.frombytes("RGB", (pixmap.w, pixmap.h), pixmap.samples_mv)
 
 

@@ -1,5 +1,6 @@
 """A slower, closer reading for the title and authors, where raised marks and small capitals matter."""
 
+import math
 import re
 from typing import Any
 
@@ -17,7 +18,7 @@ def read_bare_lines(page: Page) -> list[Line]:
     lines: list[Line] = []
     for line in (line for block in blocks for line in block.get("lines", ()) if line["dir"][0] > 0.99):
         worded = [span for span in line["spans"] if any(map(str.isalpha, span["text"]))]
-        if not worded:
+        if not worded or not all(math.isfinite(span["size"] + span["origin"][1]) for span in worded):
             continue
         main = max(worded, key=lambda span: (round(span["size"]), len(span["text"])))
         base, size = main["origin"][1], main["size"]
