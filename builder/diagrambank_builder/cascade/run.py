@@ -60,6 +60,7 @@ class Cascade:
         if undecided:
             from diagrambank_builder.cascade.panel import Panel  # the API client is slow to import
 
+            self.votes.check()
             panel = Panel(self.settings, self._endpoints(), self.votes, image_of, max_calls)
             panel.hear(undecided, progress)
             hearing.calls, hearing.unanswered = panel.calls, panel.unanswered
