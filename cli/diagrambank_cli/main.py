@@ -1,6 +1,7 @@
 """The `diagrambank` command. Commands import their work when they run, so `--help` is instant."""
 
 import atexit
+import errno
 import gc
 import pkgutil
 from importlib import import_module
@@ -10,7 +11,8 @@ import click
 
 from diagrambank_cli import commands
 from diagrambank_cli.display import printable
-from diagrambank_release.errors import UserError
+from diagrambank_cli.interrupt import interruptible
+from diagrambank_release.errors import NO_ROOM, UserError
 
 # Each module of `commands` holds the command of its name, with `_` after a Python keyword.
 _MODULES = {module.name.rstrip("_"): module.name for module in pkgutil.iter_modules(commands.__path__)}
@@ -26,16 +28,23 @@ class Commands(click.Group):
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
-            return super().invoke(ctx)
+            with interruptible():
+                return super().invoke(ctx)
         except BrokenPipeError:
             raise  # click ends quietly on this one
-        except PermissionError as error:
-            message = (
-                f"{error.filename} may not be read or written: change its permissions, or name another path"
-            )
-            raise click.ClickException(printable(message)) from error
         except (UserError, OSError) as error:
-            raise click.ClickException(printable(" ".join(str(error).split()))) from error
+            raise click.ClickException(printable(" ".join(_explained(error).split()))) from error
+
+
+def _explained(error: Exception) -> str:
+    match error:
+        case OSError(errno=code, filename=path, strerror=cause) if code in NO_ROOM:
+            return f"there is no room for {path or 'a file'} ({cause}): free some space, and run this again"
+        case OSError(errno=errno.EROFS, filename=path) if path:
+            return f"{path} is on a read-only disk: name another path"
+        case PermissionError(filename=path) if path:
+            return f"{path} may not be read or written: change its permissions, or name another path"
+    return str(error)
 
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})

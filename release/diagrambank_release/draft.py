@@ -68,6 +68,13 @@ def drafting(folder: Path, base: Release | None) -> Iterator[Draft]:
             _settle(folder)
 
 
+def finish(folder: Path) -> None:
+    """For a command with nothing left to change: a killed run of it may have left the old files behind."""
+    if (folder / STAGED).exists():
+        with locked(folder):
+            _settle(folder)
+
+
 def strays(folder: Path, release: Release | None) -> list[Path]:
     """Files in the release's own subfolders that its manifest does not list."""
     listed = {folder / file.path for file in release.manifest.listed()} if release else set()
@@ -88,6 +95,8 @@ def _settle(folder: Path) -> Release | None:
             for parent in path.relative_to(folder).parents[:-1]:
                 with suppress(OSError):  # not empty
                     (folder / parent).rmdir()
+    for partial in folder.glob(".*.partial"):
+        partial.unlink()
     shutil.rmtree(folder / STAGED, ignore_errors=True)
     return release
 

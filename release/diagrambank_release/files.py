@@ -5,11 +5,12 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from secrets import token_hex
 from typing import BinaryIO
 
 from filelock import FileLock, Timeout
 
-from diagrambank_release.errors import UserError
+from diagrambank_release.errors import NO_ROOM, UserError
 
 
 def sha256_of(path: Path) -> str:
@@ -18,12 +19,24 @@ def sha256_of(path: Path) -> str:
 
 
 @contextmanager
+def writing_to(path: Path) -> Iterator[None]:
+    """A write that fails for want of room does not say which disk is full."""
+    try:
+        yield
+    except OSError as error:
+        if error.errno in NO_ROOM and not error.filename:
+            error.filename = str(path)
+        raise
+
+
+@contextmanager
 def replacing(path: Path, *, scratch: Path | None = None, durable: bool = True) -> Iterator[BinaryIO]:
     """A file that takes `path`'s place once it is complete. Until then it lies in `scratch`."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    partial = (scratch or path.parent) / f".{path.name}.{os.getpid()}.partial"
+    # Not the process id, which containers on one shared disk have in common.
+    partial = (scratch or path.parent) / f".{path.name}.{token_hex(4)}.partial"
     try:
-        with partial.open("w+b") as file:
+        with writing_to(path), partial.open("w+b") as file:
             yield file
             if durable:
                 file.flush()

@@ -1,12 +1,15 @@
 """A lazy map on threads that reads only a bounded way ahead."""
 
+import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from typing import TypeVar
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+
+_thread = threading.local()
 
 
 def threaded(
@@ -14,7 +17,8 @@ def threaded(
 ) -> Iterator[Result]:
     """In order, with at most `ahead` items taken and not yet given back."""
     pending: deque[Future[Result]] = deque()
-    pool = ThreadPoolExecutor(threads)
+    abandoned = threading.Event()
+    pool = ThreadPoolExecutor(threads, initializer=setattr, initargs=(_thread, "abandoned", abandoned))
     try:
         for item in items:
             pending.append(pool.submit(work, item))
@@ -23,4 +27,11 @@ def threaded(
         while pending:
             yield pending.popleft().result()
     finally:
+        abandoned.set()
         pool.shutdown(cancel_futures=True)
+
+
+def stop_if_abandoned() -> None:
+    """For long work to call between its steps, since Ctrl-C or an error must wait for every thread."""
+    if hasattr(_thread, "abandoned") and _thread.abandoned.is_set():
+        raise CancelledError

@@ -1,6 +1,7 @@
 import itertools
 import subprocess
 import sys
+import threading
 
 import pytest
 import torch
@@ -9,6 +10,7 @@ from PIL import Image
 from diagrambank_builder.classify.classifier import BUNDLE, Classifier, Picture
 from diagrambank_builder.classify.settings import DIAGRAM_TYPES, LABELS, Settings
 from diagrambank_release.errors import UserError
+from diagrambank_release.streams import threaded
 from drawn_figures import encoded, flowchart, line_chart
 
 DIAGRAMS = [Picture(encoded(flowchart(seed)), "Figure 1: Overview of our model.") for seed in range(3)]
@@ -31,6 +33,23 @@ def test_diagrams_are_kept_after_a_full_look(classifier):
         assert scores.head_label == max(scores.clip, key=scores.clip.get) == "diagram"
         assert scores.diagram_type in DIAGRAM_TYPES[:2]
         assert scores.look == 224
+
+
+def test_a_look_stops_between_batches_after_ctrl_c(classifier, monkeypatch):
+    begun, batches, encode = threading.Event(), [], classifier.encoder.encode
+    monkeypatch.setattr(
+        classifier.encoder, "encode", lambda *a: begun.set() or batches.append(1) or encode(*a)
+    )
+    look, squares = classifier.looks[-1], [torch.zeros(1, 3, 224, 224, dtype=torch.uint8)]
+
+    def bundles():
+        yield [0] * 100 * look.batch
+        begun.wait()
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        list(threaded(lambda rows: look.take(squares, rows), bundles(), threads=1, ahead=2))
+    assert 0 < len(batches) < 100
 
 
 def test_plain_plots_are_settled_by_the_first_look(classifier):

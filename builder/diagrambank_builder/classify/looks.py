@@ -8,6 +8,7 @@ from torch import Tensor
 
 from diagrambank_builder.classify.encoder import NO_ROOM, Encoder
 from diagrambank_release.errors import UserError
+from diagrambank_release.streams import stop_if_abandoned
 
 # At half size and at full size. A CPU is fastest while a batch fits in its cache.
 BATCHES = {"cpu": (8, 2), "mps": (64, 16), "cuda": (512, 256)}
@@ -37,7 +38,8 @@ class Look:
         pixels = torch.cat([part.to(device, non_blocking=device == "cuda") for part in squares])
         # Kernels are chosen by shape, so padding keeps a figure's bits independent of its company.
         padded = torch.tensor([*rows, *[0] * (-len(rows) % size)], device=device)
-        features = [
-            self.encoder.encode(pixels[batch], self.side, self.layers) for batch in padded.split(size)
-        ]
+        features = []
+        for batch in padded.split(size):
+            stop_if_abandoned()
+            features.append(self.encoder.encode(pixels[batch], self.side, self.layers))
         return torch.cat(features)[: len(rows)].cpu().numpy()

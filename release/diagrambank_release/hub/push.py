@@ -1,5 +1,6 @@
 """Publish a release as one commit. Until that commit lands, the Hub serves the old release whole."""
 
+from contextlib import nullcontext
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -34,7 +35,8 @@ class Push:
 def push(folder: Path, repo: str, *, dry_run: bool = False, prune: bool = False) -> Push:
     release = Release.open(folder)
     _require_publishable(release)
-    with drafting(folder, release):  # no build may change the files between their check and their upload
+    # No build may change the files between their check and their upload.
+    with nullcontext() if dry_run else drafting(folder, release):
         if faults := verify(folder):
             more = f" ({len(faults) - 1:,} more: run `diagrambank verify`)" if faults[1:] else ""
             raise UserError(f"{folder} failed verification, so nothing was pushed: {faults[0]}{more}")
