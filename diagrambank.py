@@ -248,7 +248,9 @@ class Snapshot(NamedTuple):
             hf_hub_download(source, "manifest.json", repo_type="dataset", revision=folder.name)
             root = f"hf://datasets/{source}@{folder.name}"
         else:
-            raise FileNotFoundError(f"no release at {folder.absolute()}: make one with `diagrambank build`")
+            inside = looks_like_a_release(Path())
+            mend = "you are inside one, so go up a folder" if inside else "make one with `diagrambank build`"
+            raise FileNotFoundError(f"no release at {folder.absolute()}: {mend}")
         # The card commits a build by naming its manifest, which a killed build may have left staged.
         card = (folder / "README.md").read_bytes()
         for path in (folder / STAGED / "manifest.json", folder / "manifest.json"):
@@ -264,6 +266,10 @@ class Snapshot(NamedTuple):
         """The shards for `datasets`, which keys its cache on their hashes."""
         hashes = {f"{self.root}/{shard['path']}": (shard["sha256"],) for shard in shards}
         return DataFilesList(list(hashes), list(hashes.values()))
+
+
+def looks_like_a_release(folder: Path) -> bool:
+    return all((folder / name).is_file() for name in ("manifest.json", "croissant.json", "references.bib"))
 
 
 def _checked(manifest: Row, path: Path) -> Row:
@@ -383,10 +389,14 @@ def declaration(view: str = "cascade_release", source: str | Path = "diagrambank
         f"CLIP confidence at least {threshold:g}" if threshold else "no CLIP threshold",
         f"cascade paths {', '.join(sorted(paths))}",
         *([f"licences {', '.join(_listed(options['licenses']))}"] if options.get("licenses") else []),
+        *(["rows with images only"] if options.get("require_image") else []),
     ]
-    return (
-        f"We use DiagramBank release {release.sha256[:12]} ({'; '.join(terms)}): {', '.join(sizes.values())}."
-    )
+    name = release.sha256[:12]
+    if release.root.startswith("hf://"):
+        name += f" at {release.root.removeprefix('hf://datasets/')}"
+    elif original := release.manifest.get("copy_of"):
+        name += f", a hydrated copy of {original[:12]}"
+    return f"We use DiagramBank release {name} ({'; '.join(terms)}): {', '.join(sizes.values())}."
 
 
 def choose(

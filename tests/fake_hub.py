@@ -44,6 +44,7 @@ class Repo:
     tags: dict = field(default_factory=dict)
     blobs: dict = field(default_factory=dict)  # bytes by hash
     large: dict = field(default_factory=dict)  # the name that each LFS blob was committed under
+    made_with: dict = field(default_factory=dict)
 
     def commit(self, files, deleted=()):
         tree = self.commits.get(self.branches.get("main"), {}) | files
@@ -176,6 +177,7 @@ def _writing(app, hub):
         if repo in hub.repos:
             return url | {"error": "You already created this dataset repo"}, 409
         hub.put(repo, {".gitattributes": b"*.parquet filter=lfs diff=lfs merge=lfs -text\n"})
+        hub.repos[repo].made_with = request.json
         return url
 
     @app.post("/api/validate-yaml")

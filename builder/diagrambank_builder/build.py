@@ -8,7 +8,7 @@ from pathlib import Path
 import pyarrow as pa
 from more_itertools import partition
 
-from diagrambank import Row
+from diagrambank import Row, looks_like_a_release
 from diagrambank_builder.cascade.run import Cascade
 from diagrambank_builder.cascade.votes import open_votes
 from diagrambank_builder.figures import FigureRows
@@ -40,6 +40,8 @@ def build(
     """Add the sources to the release in `options.out`. `note` hears what the user should know at once."""
     options = options.checked()
     store, summary = Store(options.work), Summary(options.out)
+    if outer := next(filter(looks_like_a_release, options.out.resolve().parents), None):
+        raise UserError(f"{options.out} would lie inside the release {outer}: run this from the folder above")
     with store.held(options.out), open_votes(store.folder) as votes:
         target = _target(options)
         if target.sample:  # it always shows what this version and this recipe make of it
@@ -99,6 +101,10 @@ def _target(options: Options) -> Target:
 @contextmanager
 def _gathering(sources: Sequence[str | Path], job: Job) -> Iterator[Arrivals]:
     paths, venues = map(list, partition(lambda s: is_venue(str(s)) and not Path(s).exists(), sources))
+    if missing := next((path for path in paths if not Path(path).exists()), None):
+        raise UserError(
+            f"{missing} does not exist: give a PDF, a folder of PDFs, or a venue such as ICLR:2025"
+        )
     with job.store.hashes() as hashes:
         arrivals = read_folders([*map(Path, paths)], job.options.metadata, job.note, hashes.of)
     if not venues:

@@ -28,6 +28,7 @@ class Intake:
     fresh: set[str] = field(default_factory=set)
     """The papers whose figures and scores are to be taken from the work store."""
     skipped: list[tuple[Incoming, Skip]] = field(default_factory=list)
+    figureless: list[Incoming] = field(default_factory=list)
 
 
 def take_in(arrivals: Arrivals, job: Job) -> Intake:
@@ -62,6 +63,7 @@ def take_in(arrivals: Arrivals, job: Job) -> Intake:
             elif pdf.sha256 not in read or pdf.name < read[pdf.sha256][0].name:
                 read[pdf.sha256] = pdf, replace(result, figures=[])  # the figures wait on disk
                 if pdf.sha256 not in settled:
+                    intake.figureless += [] if result.figures else [pdf]
                     yield crops(pdf), result
 
     def without_pdf() -> Iterator[tuple[Entry, Cropped]]:

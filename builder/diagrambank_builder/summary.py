@@ -29,6 +29,8 @@ class Summary:
     skipped: list[dict[str, str]] = field(default_factory=list)
     problems: list[dict[str, Any]] = field(default_factory=list)
     """Figures and pages that were lost from the papers just added."""
+    figureless: list[str] = field(default_factory=list)
+    """PDFs just read in which no figure was found."""
     pruned: list[str] = field(default_factory=list)
     versions: dict[str, str] = field(default_factory=dict)
     """New PDFs that have the title of a released paper, with that paper's id."""
@@ -44,6 +46,7 @@ class Summary:
     def took_in(self, arrivals: Arrivals, intake: Intake, papers: Mapping[str, Row], job: Job) -> None:
         skips = [*arrivals.failed, *((_shown(pdf), skip) for pdf, skip in intake.skipped)]
         self.skipped = [{"file": file, **vars(skip)} for file, skip in skips]
+        self.figureless = sorted(map(_shown, intake.figureless))
         for paper_id in intake.papers:
             outcome = "redone" if paper_id in job.released else "added"
             outcome = outcome if paper_id in intake.fresh else "already released"
@@ -95,6 +98,8 @@ class Summary:
         yield from (f"  pruned {paper}" for paper in self.pruned)
         for file, paper_id in self.versions.items():
             yield f"  {file} has the title of {paper_id}. Both stay, unless you --prune without one"
+        if bare := self.figureless:
+            yield f"  no figure was found in {len(bare):,}: {', '.join(bare[:5])}{', …' * (len(bare) > 5)}"
         if self.problems:
             reasons = tally(Counter(problem["reason"] for problem in self.problems))
             yield f"  figures or pages lost from papers that were read: {reasons} (--json lists them)"
@@ -102,7 +107,8 @@ class Summary:
             yield f"  {self.earlier_scores:,} keep an earlier recipe's scores: --rescore, with their PDFs"
         yield from self._judges()
         if self.guesses:
-            yield f"What was guessed is in {self.guesses}. To correct it, edit it and rerun with --metadata."
+            yield f"What was guessed is in {self.guesses}."
+            yield "  To correct it, edit it (`unknown` removes a guess) and rerun with it as --metadata."
         if release := self.release:
             changed = f"shards written: {self.shards_written:,}" if self.changed else "unchanged"
             yield f"Release: {self.out} ({release.manifest.kind}, {release.sha256[:12]}), {changed}."

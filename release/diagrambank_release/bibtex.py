@@ -7,7 +7,7 @@ from pylatexenc.latex2text import LatexNodes2Text, MacroTextSpec, get_default_la
 from pylatexenc.latexencode import RULE_DICT, UnicodeToLatexConversionRule, UnicodeToLatexEncoder
 from slugify import slugify
 
-from diagrambank import Row, sha256
+from diagrambank import REJECTIONS, Row, sha256
 from diagrambank_release.repeats import work_of
 
 # BibTeX counts `\{` as a brace too, so a lone one would swallow the rest of the file.
@@ -50,12 +50,16 @@ def unescape_link(link: str) -> str:
 
 def generate(paper: Row) -> str:
     authors, venue = paper["authors"] or [], paper["venue"]
+    # A paper that names neither an author nor a decision is an anonymous submission.
+    submitted = paper["decision"] in REJECTIONS or not (paper["decision"] or work_of(paper)[1])
+    note, venue = (f"Submitted to {escape(venue)}", None) if venue and submitted else (None, venue)
     kind = "misc" if not venue else "article" if _JOURNALS.fullmatch(venue) else "inproceedings"
     fields = {
         "title": f"{{{escape(paper['title'] or 'Untitled')}}}",
         "author": " and ".join(map(escape_name, authors)) or "Anonymous",
         "journal" if kind == "article" else "booktitle": venue and escape(venue),
         "year": paper["year"],
+        "note": note,
         "doi": paper["doi"] and escape_link(paper["doi"]),
         "url": paper["source_url"] and escape_link(paper["source_url"]),
     }

@@ -104,7 +104,7 @@ def _cause(error: BaseException) -> str:
         case errors.RepositoryNotFoundError():
             return "there is no such dataset, or it is private: check the name, or run `hf auth login`"
         case errors.HfHubHTTPError(response=response) if response.status_code in (401, 403):
-            return "the Hub refused: run `hf auth login` with a token that may do this"
+            return "the Hub refused: give a token that may do this, in HF_TOKEN or by `hf auth login`"
         case errors.HfHubHTTPError(response=response):
             return f"the Hub answered {response.status_code} ({error.server_message or 'no reason given'})"
         case httpx.TransportError() | errors.OfflineModeIsEnabled():

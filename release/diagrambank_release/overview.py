@@ -8,8 +8,8 @@ from diagrambank_release.folder import Release
 from diagrambank_release.gate import RESTRICTIONS
 
 LICENCE_MENDS = (
-    "Add --private to keep every image for your own use, "
-    "or give the licences that you know with --license or a `license` column in papers.csv."
+    "Give the licences that you know with --license or a `license` column in papers.csv. To keep every image "
+    "for your own use add --private, after which the release cannot be pushed; `hydrate` makes such a copy."
 )
 
 

@@ -16,6 +16,7 @@ import diagrambank
 from diagrambank_builder.build import Options, build
 from diagrambank_builder.sources.folder import SAMPLE
 from diagrambank_cli.main import main
+from diagrambank_release.errors import UserError
 from diagrambank_release.files import locked
 from diagrambank_release.folder import Release
 from diagrambank_release.verify import verify
@@ -207,6 +208,45 @@ def test_guesses_can_be_corrected_and_handed_back(desk):
 
     [paper] = [paper for paper in papers_in() if paper["title"] == "Corrected"]
     assert paper["venue"] is None and "Corrected" in paper["bibtex"]
+
+
+def test_untouched_cells_of_the_guesses_never_undo_a_later_correction(desk):
+    table = Path("pdfs/papers.csv")
+    table.write_text("file,license,title\ngated-memory.pdf,CC BY 4.0,\n")
+    guesses = build(Options(["pdfs/gated-memory.pdf"])).guesses
+    [row] = csv.DictReader(guesses.read_text("utf-8-sig").splitlines())
+    with guesses.open("w") as file:
+        csv.writer(file).writerows([row.keys(), (row | {"authors": "Ann Lee"}).values()])
+
+    table.write_text("file,license,title\ngated-memory.pdf,all rights reserved,Stated\n")
+    release = build(Options(["pdfs/gated-memory.pdf"], metadata=guesses)).release
+    [paper] = papers_in()
+    assert (paper["title"], paper["authors"]) == ("Stated", ["Ann Lee"])
+    assert not any(shard.images for shard in release.manifest.shards)
+
+
+@pytest.mark.parametrize("source", ["ICLR", "ICLR2025", "iclr-2025"])
+def test_a_misspelt_venue_is_shown_its_spelling(desk, source):
+    with pytest.raises(UserError, match="ICLR:2025"):
+        build(Options([source]))
+
+
+def test_nothing_is_built_inside_a_release(desk, monkeypatch):
+    build(Options(["pdfs"]))
+    monkeypatch.chdir("diagrambank")
+    with pytest.raises(UserError, match="inside the release"):
+        build(Options(["../pdfs"]))
+    with pytest.raises(UserError, match="you are inside one"):
+        Release.open(Path("diagrambank"))
+    assert not Path(".diagrambank").exists()
+
+
+def test_a_pdf_with_no_figure_is_named(desk):
+    with pymupdf.open("pdfs/gated-memory.pdf") as pdf:
+        pdf.new_page().insert_textbox((72, 72, 500, 700), "An invoice for three nights at the inn. " * 60)
+        pdf.select([len(pdf) - 1])
+        pdf.save("pdfs/invoice.pdf")
+    assert "  no figure was found in 1: pdfs/invoice.pdf" in build(Options(["pdfs"])).lines()
 
 
 def test_names_do_not_make_papers(desk):

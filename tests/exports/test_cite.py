@@ -6,6 +6,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import diagrambank
+from diagrambank_release.bibtex import generate
 from diagrambank_release.credit import credit_line
 from diagrambank_release.references import bibliography, entries, whole_bibliography
 from hub_steps import run
@@ -151,3 +153,16 @@ def test_a_credit_says_what_the_licence_allows(row, ending):
     line = credit_line({"title": "Two\nlines", "authors": ["A", "B", "C"], "doi": "10.1/x", **row})
     assert line.startswith("Cropped from “Two lines” by A, B and C, https://doi.org/10.1/x. ")
     assert line.endswith(ending)
+
+
+def test_a_private_release_is_cited_for_all_that_load_gives(private):
+    cited = json.loads(run("cite", "--release", private, "--require-image", "--json").output)
+    loaded = diagrambank.load(source=private, require_image=True)["train"]
+    assert not all(loaded["redistributable"])
+    assert sorted(name for item in cited for name in item["credits"]) == sorted(loaded["figure_id"])
+
+
+@pytest.mark.parametrize("columns", [{"decision": "rejected"}, {"decision": None, "authors": None}])
+def test_a_submission_is_not_cited_as_published(columns):
+    entry = generate(paper("one", venue="ICLR", **columns))
+    assert entry.startswith("@misc") and "Submitted to ICLR" in entry and "booktitle" not in entry

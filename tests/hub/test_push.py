@@ -27,6 +27,11 @@ def test_a_first_push_is_one_tagged_commit_of_the_listed_files(hub, unpushed):
     assert len(hub.repos[REPO].commits) == 2
 
 
+def test_a_mistyped_name_publishes_nothing(hub, ada):
+    assert "a new, private dataset" in run("push", f"{REPO}x", "--release", ada).output
+    assert hub.repos[f"{REPO}x"].made_with["visibility"] == "private"
+
+
 def test_a_later_year_uploads_only_its_own_shards(hub, ada):
     before = hub.files(REPO)
     release_of(ada, [paper("new", year=2025)])

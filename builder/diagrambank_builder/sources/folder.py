@@ -1,6 +1,6 @@
 """PDFs on disk, each with what the files beside it say about it."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -9,6 +9,7 @@ from more_itertools import flatten
 
 from diagrambank_builder.extract.model import Skip
 from diagrambank_builder.pdfs import Pdf, find_pdfs
+from diagrambank_builder.sources.guesses import corrections
 from diagrambank_builder.sources.incoming import Arrivals, Incoming
 from diagrambank_builder.sources.listing import Listing
 from diagrambank_builder.sources.metadata import ALIASES, Metadata, parse_metadata
@@ -17,7 +18,7 @@ from diagrambank_release.errors import UserError
 from diagrambank_release.files import sha256_of
 
 SAMPLE = Path(__file__).parents[1] / "sample"
-_KNOWN_COLUMNS = {*Metadata.model_fields, *ALIASES, "file", "pdf_sha256", "guessed"}
+_KNOWN_COLUMNS = {*Metadata.model_fields, *ALIASES, "file", "pdf_sha256", "guessed", "as_written"}
 
 
 def read_folders(
@@ -28,13 +29,14 @@ def read_folders(
 ) -> Arrivals:
     """One `Incoming` for each distinct PDF. The `metadata` file outranks those in the folders."""
     pdfs = find_pdfs(paths)
-    final = dict(_entries(metadata, Listing({pdf.root for pdf in pdfs}, hash_of), note)) if metadata else {}
     stated: dict[Path, dict[str, Any]] = {}
     for folder in _folders(pdfs):
         if sidecars := sidecars_in(folder):
             listing = Listing([folder], hash_of)
             for path, fields in flatten(_entries(sidecar, listing, note) for sidecar in sidecars):
                 stated[path] = fields | stated.get(path, {})
+    roots = {pdf.root for pdf in pdfs}
+    final = dict(_entries(metadata, Listing(roots, hash_of), note, described=stated)) if metadata else {}
 
     distinct: dict[str, Incoming] = {}
     failed = []
@@ -62,7 +64,7 @@ def _folders(pdfs: Sequence[Pdf]) -> list[Path]:
 
 
 def _entries(
-    sidecar: Path, listing: Listing, note: Callable[[str], None]
+    sidecar: Path, listing: Listing, note: Callable[[str], None], described: Container[Path] = ()
 ) -> Iterator[tuple[Path, dict[str, Any]]]:
     seen: dict[Path, tuple[str, dict[str, Any]]] = {}
     unknown: set[str] = set()
@@ -78,7 +80,7 @@ def _entries(
         if earlier != fields:
             raise UserError(f"{line.where} and {where} disagree about {path.name}: keep one")
         unknown |= line.cells.keys() - _KNOWN_COLUMNS
-        yield path, fields
+        yield path, corrections(fields, line.cells.get("as_written") or "") if path in described else fields
     if unattached and not seen:
         raise UserError(
             f"no entry of {sidecar} matches a PDF: give each a `file` field, or its PDF's name as key"

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from pathlib import Path
+from zlib import crc32
 
 from diagrambank import Row, sha256
 from diagrambank_builder.sources.incoming import Incoming
@@ -30,7 +31,7 @@ def write_guesses(folder: Path, papers: Iterable[tuple[Incoming, Row]]) -> Path 
     if not any(row["guessed"] for row in rows):
         return None
     more = [name for name in Metadata.model_fields if name not in _FIRST and any(name in row for row in rows)]
-    data = table_bytes(["file", "guessed", *_FIRST, *more, "pdf_sha256"], rows)
+    data = table_bytes(["file", "guessed", *_FIRST, *more, "pdf_sha256", "as_written"], rows)
     path = folder / _name(sha256(data))
     for earlier in folder.glob("guessed-*.csv"):
         if earlier != path and earlier.name == _name(sha256_of(earlier)):
@@ -50,7 +51,23 @@ def _row(pdf: Incoming, paper: Row) -> Row:
     if paper["license_source"] == "command":
         guessed.remove("license")
     cells = {name: _cell(name, paper[name]) for name in (*paper["stated"], *guessed)}
-    return {**cells, "file": pdf.name, "guessed": " ".join(guessed), "pdf_sha256": pdf.sha256}
+    copied = [name for name, value in (pdf.stated or {}).items() if name in cells and paper[name] == value]
+    return cells | {
+        "file": pdf.name,
+        "guessed": " ".join(guessed),
+        "pdf_sha256": pdf.sha256,
+        "as_written": " ".join(_mark(name, cells[name]) for name in (*guessed, *copied)),
+    }
+
+
+def corrections(fields: Row, as_written: str) -> Row:
+    """A row that was handed back, less its untouched guesses and copies, which may be out of date by now."""
+    marks = as_written.split()
+    return {name: value for name, value in fields.items() if _mark(name, _cell(name, value)) not in marks}
+
+
+def _mark(name: str, cell: str) -> str:
+    return f"{name}:{crc32(cell.encode(errors='replace')):x}"
 
 
 def _cell(name: str, value: object) -> str:

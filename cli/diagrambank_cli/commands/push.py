@@ -48,5 +48,8 @@ def push(repo: str, release: Path, dry_run: bool, prune: bool, as_json: bool) ->
         f"({tqdm.format_sizeof(sum(done.uploads.values()), 'B')}), {len(done.deletions):,} deleted, "
         f"{done.unchanged:,} unchanged."
     )
+    if done.creates:
+        why = ", as this folder came from another" if done.creates == "private" else ""
+        say(f"{repo} {'would be' if dry_run else 'is'} a new, {done.creates} dataset{why}.")
     if done.new_takedowns and not dry_run:
         say(f"Old revisions still hold what was taken down: `diagrambank purge {repo}` erases them.")

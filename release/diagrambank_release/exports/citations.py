@@ -1,7 +1,7 @@
 """BibTeX and credit lines for chosen figures, or for a whole subset."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
@@ -28,7 +28,12 @@ def cite(release: Release, ids: Sequence[str] = (), selection: Selection | None 
     """One for each paper. An id names a figure, or a paper and so its diagrams; with none, the selection."""
     if ids and selection not in (None, Selection()):
         raise UserError("name figures or papers, or choose a subset with the options, but not both")
-    rows = _named(release, ids) if ids else _subset(Rows(release, selection or Selection()))
+    # No image leaves, so the rows are all those that `load` gives, a private release's too.
+    rows = (
+        _named(release, ids)
+        if ids
+        else _subset(Rows(release, replace(selection or Selection(), private=True)))
+    )
     credits = map_reduce(rows, lambda row: row["paper_id"], lambda row: (row["figure_id"], row["credit"]))
     figures = {figure_id for pairs in credits.values() for figure_id, _ in pairs}
     if unknown := [name for name in ids if name not in figures and name not in release.papers]:

@@ -1,8 +1,10 @@
 """Publish a release as one commit. Until that commit lands, the Hub serves the old release whole."""
 
+import shlex
 from contextlib import nullcontext
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Literal
 
 from huggingface_hub import CommitOperation, CommitOperationAdd, CommitOperationDelete, HfApi
 
@@ -30,6 +32,8 @@ class Push:
     deletions: list[str] = field(default_factory=list)
     unchanged: int = 0
     new_takedowns: int = 0
+    creates: Literal["public", "private"] | None = None
+    """What the dataset is made as, if there was none."""
 
 
 def push(folder: Path, repo: str, *, dry_run: bool = False, prune: bool = False) -> Push:
@@ -42,12 +46,16 @@ def push(folder: Path, repo: str, *, dry_run: bool = False, prune: bool = False)
             raise UserError(f"{folder} failed verification, so nothing was pushed: {faults[0]}{more}")
         head = Remote.if_any(repo)
         plan = _plan(release, repo, head, prune)
+        if head is None:
+            # A folder that came from elsewhere may be a private dataset's, and the name a slip.
+            moved = release.origin and release.origin.repo.lower() != repo.lower()
+            plan.creates = "private" if moved else "public"
         if dry_run:
             return plan
         if head is None:
             with reaching(repo, "create"):
-                HfApi().create_repo(repo, repo_type="dataset", exist_ok=True)
-            plan = _plan(release, repo, head := Remote.at(repo), prune)
+                HfApi().create_repo(repo, repo_type="dataset", exist_ok=True, private=bool(moved))
+            plan = replace(_plan(release, repo, head := Remote.at(repo), prune), creates=plan.creates)
         landed = _commit(release, plan) if plan.uploads else head
         landed.origin(release).save(folder)
         plan.commit, plan.tag = landed.commit, tag_version(repo, landed.commit)
@@ -100,11 +108,15 @@ def _require_successor(release: Release, head: Remote, published: Release, prune
     """The release must have been built on the published one, and must undo none of it by accident."""
     origin, repo = release.origin, head.repo
     if not origin or origin.repo.lower() != repo.lower():
-        raise UserError(f"{repo} holds a release that {release.folder} was not built on: {_catch_up(repo)}")
+        raise UserError(
+            f"{repo} holds a release that {release.folder} was not built on: {_catch_up(release, repo)}"
+        )
     if origin.commit != head.commit:
-        raise _overtaken(repo, both_changed=origin.manifest_sha256 not in (release.sha256, published.sha256))
+        raise _overtaken(
+            release, repo, both_changed=origin.manifest_sha256 not in (release.sha256, published.sha256)
+        )
     if takedowns_beyond(published, release):
-        raise UserError(f"{repo} records a takedown that {release.folder} lacks: {_catch_up(repo)}")
+        raise UserError(f"{repo} records a takedown that {release.folder} lacks: {_catch_up(release, repo)}")
     taken_down = removed_papers(published.papers, release.manifest.takedowns)
     lost = sorted(published.papers.keys() - release.papers.keys() - taken_down)
     if lost and not prune:
@@ -114,12 +126,17 @@ def _require_successor(release: Release, head: Remote, published: Release, prune
         )
 
 
-def _catch_up(repo: str) -> str:
-    return f"run `diagrambank pull {repo} --force`, build again, and push"
+def _catch_up(release: Release, repo: str) -> str:
+    return f"run `{_pull(release, repo)} --force`, which drops its unpushed changes, build again, and push"
 
 
-def _overtaken(repo: str, *, both_changed: bool = True) -> UserError:
-    mend = _catch_up(repo) if both_changed else f"run `diagrambank pull {repo}`, and push"
+def _pull(release: Release, repo: str) -> str:
+    elsewhere = release.folder.resolve() != Path("diagrambank").resolve()
+    return shlex.join(["diagrambank", "pull", repo, *(["--out", str(release.folder)] * elsewhere)])
+
+
+def _overtaken(release: Release, repo: str, *, both_changed: bool = True) -> UserError:
+    mend = _catch_up(release, repo) if both_changed else f"run `{_pull(release, repo)}`, and push"
     return UserError(f"{repo} has changed since this folder was last pulled or pushed: {mend}")
 
 
@@ -150,6 +167,6 @@ def _commit(release: Release, plan: Push) -> Remote:
             raise
         with head.release() as published:  # a commit may land although its answer is lost
             if published.sha256 != release.sha256:
-                raise _overtaken(plan.repo) from None
+                raise _overtaken(release, plan.repo) from None
         return head
     return Remote.at(plan.repo, commit.oid)
