@@ -50,6 +50,12 @@ def test_any_text_gives_distinct_numbers_that_a_caption_could_have(parts):
     assert [read_label(f"Figure {number}: Text").number for number in cited] == cited
 
 
+@given(st.lists(numbers, min_size=1, max_size=4))
+def test_any_figure_that_is_cited_again_counts_once(cited):
+    text = " ".join(f"See Figure {number}." for number in cited * 2)
+    assert cited_figures(text) == list(dict.fromkeys(cited))
+
+
 @pytest.mark.parametrize(
     ("text", "cited"),
     [
