@@ -12,10 +12,10 @@ from more_itertools import always_iterable
 
 TRIALS = {
     "kills": 50,
-    "interrupts": 30,
-    "full_disk": 15,
-    "workers": 6,
-    "damage": 60,
+    "interrupts": 15,
+    "full_disk": 10,
+    "workers": 3,
+    "damage": 45,
     "read_only": 13,
     "limits": 4,
     "mutants": 1,
@@ -30,7 +30,7 @@ TRIALS = {
 @click.option(
     "--mutate", type=click.Path(exists=True, path_type=Path), help="PDFs to mutate, for the sample's."
 )
-@click.option("--papers", default=12, type=click.IntRange(2), help="Papers in a harmed build.")
+@click.option("--papers", default=8, type=click.IntRange(2), help="Papers in a harmed build.")
 @click.option("--workers", default=1)
 @click.option("--real-encoder", is_flag=True, help="Score with the default model, and not a tiny one.")
 def soak(

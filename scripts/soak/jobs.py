@@ -112,6 +112,10 @@ class Build(Job):
             shutil.copytree(self.after / STORE / "cache", desk / STORE / "cache", dirs_exist_ok=True)
         return desk
 
+    def rerun(self, desk: Path) -> None:
+        super().rerun(desk)
+        require(not (left := [*(desk / STORE).glob("cache/tmp/*")]), f"the work store still has {left}")
+
     def signs(self, desk: Path) -> Signs:
         def stored(stage: str) -> int:
             return len([*(desk / STORE / "cache" / stage).glob("*/*.zip")])

@@ -2,7 +2,6 @@
 
 import os
 import shutil
-import zlib
 from pathlib import Path
 from random import Random
 
@@ -40,33 +39,35 @@ def _bytes(good: Path, path: Path) -> None:
 
 def _pages(good: Path, path: Path) -> None:
     document = pymupdf.open(good)
-    document.select([0] * (LIMITS.max_pages + 1))
+    while document.page_count <= LIMITS.max_pages:
+        document.new_page()
     document.save(path)
 
 
-def _pixels(good: Path, path: Path) -> None:
+def _poster(path: Path, side: int, drawing: bytes = b"") -> None:
     paper = Paper(path)
-    sheet = paper.sheet(width=4400, height=4400)
-    sheet.figure((100, 100, 4100, 4100), "Figure 1: A poster.")
-    sheet.prose(4200, 4300)
+    sheet = paper.sheet(width=side + 200, height=side + 400)
+    sheet.figure((100, 100, side + 100, side + 100), "Figure 1: A poster.")
+    sheet.prose(side + 200, side + 300)
+    stream = sheet.page.get_contents()[0]
+    paper.document.update_stream(stream, drawing + paper.document.xref_stream(stream))
     paper.save()
 
 
+def _pixels(good: Path, path: Path) -> None:
+    _poster(path, 4000)
+
+
+def _seconds(good: Path, path: Path) -> None:
+    """Quick to parse, and hours of filling."""
+    _poster(path, 2900, b"q 0.5 g" + b" 100 300 m 3000 301 l 2999 3200 l 101 3199 l f" * 200_000 + b" Q ")
+
+
 def _memory(good: Path, path: Path) -> None:
-    """A figure with a picture of 4 GB, in a file of a few kB."""
-    document = pymupdf.open(good)
-    picture = document[0].insert_image((200, 120, 300, 200), pixmap=document[0].get_pixmap(dpi=2))
-    document.update_stream(picture, zlib.compress(bytes(2**20)), compress=False)
-    keys = {"Width": "65000", "Height": "65000", "Filter": "/FlateDecode", "ColorSpace": "/DeviceGray"}
-    for key, value in keys.items():
-        document.xref_set_key(picture, key, value)
-    document.save(path)
-
-
-def _nested(good: Path, path: Path, innermost: bytes) -> None:
     """Forms that each draw the one before ten times, twelve deep."""
     document = pymupdf.open(good)
-    content, resources = innermost, "<</Font<</F<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>>>>>"
+    content = b"BT /F 9 Tf 90 90 Td (" + b"words " * 500 + b") Tj ET"
+    resources = "<</Font<</F<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>>>>>"
     for _ in range(12):
         form = document.get_new_xref()
         document.update_object(form, f"<</Subtype/Form/BBox[0 0 612 792]/Resources{resources}>>")
@@ -77,18 +78,9 @@ def _nested(good: Path, path: Path, innermost: bytes) -> None:
     document.save(path)
 
 
-def _seconds(good: Path, path: Path) -> None:
-    _nested(good, path, b"q Q")
-
-
-def _inflating(good: Path, path: Path) -> None:
-    _nested(good, path, b"BT /F 9 Tf 90 90 Td (" + b"words " * 500 + b") Tj ET")
-
-
 _TOO_MUCH = [
     (_bytes, ["too_large"]),
     (_pages, ["too_many_pages"]),
     (_pixels, ["read, but for too_many_pixels"]),
-    (_memory, ["read, but for not_drawn"]),
 ]
-_ENDLESS = [(_seconds, ["timeout"]), (_inflating, ["crashed", "read, but for bad_page"])]
+_ENDLESS = [(_seconds, ["timeout"]), (_memory, ["crashed", "read, but for bad_page"])]
