@@ -81,11 +81,13 @@ def _with_papers(figures: pa.Table, papers: Mapping[str, Row]) -> pa.Table:
 def _overruled(rows: pa.Table, overrules: Mapping[str, str]) -> pa.Table:
     fate = pa.array(overrules.values(), pa.string()).take(places_in(rows["figure_id"], overrules))
     changed = pc.not_equal(fate, rows["fate"]).fill_null(False)
-    own = rows.select(["fate", "cascade_path"]).to_struct_array()
+    own = {name: rows[name].combine_chunks() for name in ("fate", "cascade_path")}
     path = pc.binary_join_element_wise("maintainer", fate, "_")
     return with_columns(
         rows,
-        overruled=pc.if_else(changed, own, None),
+        overruled=pa.StructArray.from_arrays(
+            own.values(), list(own), mask=pc.invert(changed).combine_chunks()
+        ),
         fate=pc.if_else(changed, fate, rows["fate"]),
         cascade_path=pc.if_else(changed, path, rows["cascade_path"]),
     )
