@@ -1,7 +1,9 @@
-"""BibTeX for papers that come without it, and one bibliography with unique keys."""
+"""BibTeX for papers that come without it, and text to LaTeX and back."""
 
 import re
+import unicodedata
 from collections.abc import Mapping
+from functools import cache
 
 from pylatexenc.latex2text import LatexNodes2Text, MacroTextSpec, get_default_latex_context_db
 from pylatexenc.latexencode import RULE_DICT, UnicodeToLatexConversionRule, UnicodeToLatexEncoder
@@ -12,11 +14,12 @@ from diagrambank_release.repeats import work_of
 
 # BibTeX counts `\{` as a brace too, so a lone one would swallow the rest of the file.
 _BRACES = UnicodeToLatexConversionRule(RULE_DICT, {ord("{"): r"\textbraceleft", ord("}"): r"\textbraceright"})
-_to_latex = UnicodeToLatexEncoder(
+_ENCODER = UnicodeToLatexEncoder(
     conversion_rules=[_BRACES, "defaults"],
     replacement_latex_protection="braces-all",
     unknown_char_warning=False,
-).unicode_to_latex
+)
+_escape_one = cache(_ENCODER.unicode_to_latex)  # its rules are each for one character, and it is slow
 _AS_IT_IS = re.compile(r"[A-Za-z0-9 .,:;()/?!-]*")
 _CHARACTERS = {
     "textbraceleft": "{",
@@ -35,7 +38,7 @@ _JOURNALS = re.compile(r"TMLR|JMLR|TPAMI|TACL|.*\b(journal|transactions)\b.*", r
 
 
 def escape(text: str) -> str:
-    return text if _AS_IT_IS.fullmatch(text) else _to_latex(text)  # which takes 2 µs a letter
+    return "".join(map(_escape_one, unicodedata.normalize("NFC", text)))
 
 
 def unescape(latex: str) -> str:

@@ -11,6 +11,7 @@ from diagrambank import Row
 from diagrambank_release import takedowns
 from diagrambank_release.addresses import without_addresses
 from diagrambank_release.assemble import amend
+from diagrambank_release.draft import finish
 from diagrambank_release.errors import UserError
 from diagrambank_release.files import sha256_of
 from diagrambank_release.folder import Release
@@ -35,8 +36,12 @@ def take_down(
     if not (target.strip() and reason.strip()):
         raise UserError("a takedown needs a target and a --reason, which the manifest will show")
     release = Release.open(folder)
+    if not dry_run:
+        finish(release.folder)
     rows = release.candidates(takedowns.COLUMNS)
-    paper, figures = _find(release, rows, target)
+    if not (found := _find(release, rows, target)):
+        return Removed(release, [], [])
+    paper, figures = found
     own, spares = figures["figure_id"].to_pylist(), _originals(release, rows, figures, paper)
     named = target if target in own else paper["paper_id"]
     takedown = takedowns.record(named, paper, figures.to_pylist(), removes, without_addresses(reason), spares)
@@ -61,7 +66,8 @@ def _bare(name: str) -> str:
     return re.sub(r"(?<=\d{4})(v\d+)?(\.pdf)?$", "", name)
 
 
-def _find(release: Release, rows: pa.Table, target: str) -> tuple[Row, pa.Table]:
+def _find(release: Release, rows: pa.Table, target: str) -> tuple[Row, pa.Table] | None:
+    """The target's paper and figures, or None if it has been taken down already, with its rows."""
     if figure := rows.filter(pc.field("figure_id") == target):
         return release.papers[figure["paper_id"][0].as_py()], figure
     name_given = (
@@ -79,6 +85,6 @@ def _find(release: Release, rows: pa.Table, target: str) -> tuple[Row, pa.Table]
         )
     if paper := release.papers.get(target) or next(iter(known_as), None):
         return paper, rows.filter(pc.field("paper_id") == paper["paper_id"])
-    if any(takedown.target == target for takedown in release.manifest.takedowns):
-        raise UserError(f"{target} has been taken down already, with its rows")
+    if takedowns.names_a_removal(release.manifest.takedowns, target, bare):
+        return None
     raise UserError(f"{release.folder} has no paper or figure {target!r}: give an id, link, title or PDF")

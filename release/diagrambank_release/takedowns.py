@@ -35,6 +35,12 @@ def record(
     )
 
 
+def names_a_removal(takedowns: Sequence[Takedown], target: str, bare_id: str) -> bool:
+    """Whether a target that the release lacks is one that was taken down, by its id, PDF hash or title."""
+    names = {_hashed(bare_id), _hashed(repeats.title_of({"title": target}))} - {None}
+    return any(t.target == target or (not t.figure and names & {*t.ids, t.title}) for t in takedowns)
+
+
 def removed_papers(papers: Mapping[str, Row], takedowns: Sequence[Takedown]) -> set[str]:
     """The papers of which nothing may stay."""
     whole = [takedown for takedown in takedowns if takedown.removes == "rows" and not takedown.figure]

@@ -20,7 +20,7 @@ class Words:
 
     @staticmethod
     def write(folder: Path, texts: Iterable[str]) -> None:
-        bm25 = bm25s.BM25()
+        bm25 = bm25s.BM25(csc_backend="scipy")  # its own way to sort takes twice the memory
         # BM25 divides by the mean length, so no row may leave it at zero.
         bm25.index(_tokens((f"{text} figure" for text in texts), ids=True), show_progress=False)
         bm25.save(str(folder), allow_pickle=False, show_progress=False)

@@ -1,5 +1,6 @@
 """A build onto a large release must read no more than its change calls for."""
 
+import re
 import shutil
 from pathlib import Path
 
@@ -90,9 +91,10 @@ def test_broken_latex_stays_text_and_a_librarys_paths_stay_at_home(tmp_path):
     assert pasted == {"bibtex": "@misc{a,\n  title = {T},\n}"}
 
 
-@given(st.text("aZ0 .,:;()/?!-&_é"))
-def test_plain_text_skips_the_latex_library_and_comes_out_the_same(text):
-    quick = bibtex.escape(text), bibtex.unescape(text)
+@given(st.text("aZ0 .,:;()/?!-") | st.text("aZ {}\\&_ée\u0301α→"))
+def test_the_shortcuts_round_the_latex_library_give_what_it_would(text):
+    assert bibtex.escape(text) == bibtex._ENCODER.unicode_to_latex(text)
+    quick = bibtex.unescape(bibtex.escape(text))
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(bibtex, "_AS_IT_IS", bibtex.re.compile("(?!)"))
-        assert quick == (bibtex.escape(text), bibtex.unescape(text))
+        patch.setattr(bibtex, "_AS_IT_IS", re.compile("(?!)"))
+        assert quick == bibtex.unescape(bibtex.escape(text))

@@ -4,7 +4,7 @@ from click.testing import CliRunner
 import diagrambank
 from diagrambank_cli.main import main
 from diagrambank_release.errors import UserError
-from diagrambank_release.removal import take_down
+from diagrambank_release.removal import Removed, take_down
 from diagrambank_release.verify import verify
 from made_up_rows import PLOT, files_of, paper, picture, release_of, rows_of
 
@@ -39,8 +39,8 @@ def test_whole_rows_leave_no_trace_of_the_authors(bank):
     assert list(rows_of(release)) == ["b_fig1"] and list(release.papers) == ["b"]
     assert not any(b"Tiny" in data or b"Ann Lee" in data for data in files_of(bank).values())
     assert verify(bank) == []
-    with pytest.raises(UserError, match="taken down already"):
-        take_down(bank, "a", "asked", "rows")
+    for again in "a", "doi:10.1/tiny", OWN["title"]:  # as after a kill
+        assert take_down(bank, again, "asked", "rows") == Removed(release, [], [])
 
 
 @pytest.mark.parametrize("removes", ["images", "rows"])
