@@ -371,8 +371,9 @@ def declaration(view: str = "cascade_release", source: str | Path = "diagrambank
     splits = load(view, source, **{**options, "columns": ["link_only", "cascade_path"], "streaming": True})
     sizes, paths = {}, set()
     for name, rows in splits.items():
-        if not (columns := next(iter(rows.iter(batch_size=10**9)), None)):
+        if not (table := next(iter(rows.with_format("arrow").iter(batch_size=10**9)), None)):
             continue
+        columns = table.to_pydict()
         images = 0 if view == "candidates" else columns["link_only"].count(False)
         sizes[name] = f"{name} {len(columns['link_only']):,} rows ({images:,} with images)"
         paths.update(columns["cascade_path"])

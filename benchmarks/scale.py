@@ -1,7 +1,8 @@
 """Time and memory of the real commands, on made-up corpora of a tenth of the paper's size and of all of it.
 
-    python benchmarks/scale.py [--figures 47000 475000] [--keep DIR] [--only STEP ...]
+    python -m benchmarks.scale [--figures 47000 475000] [--keep DIR] [--only STEP ...]
 
+`rerun` names the whole folder again, and `add` one more PDF of the largest venue and year.
 Every figure is in the work store already, with its scores, so no PDF is opened and no figure classified.
 Images are tiny. `index` gets its text vectors from a loopback endpoint and its image vectors from an
 untrained one-layer encoder: the real models take time in proportion to the rows, and would hide all else.
@@ -12,59 +13,31 @@ import base64
 import json
 import os
 import shutil
-import subprocess
-import sys
-import time
 import zlib
 from collections.abc import Iterator
-from contextlib import suppress
 from pathlib import Path
-from tempfile import TemporaryDirectory, TemporaryFile
-from typing import NamedTuple
+from tempfile import TemporaryDirectory
 
 import numpy as np
-import psutil
-from scale_corpus import Corpus
 
+from benchmarks.measure import Timing, command
+from benchmarks.scale_corpus import Corpus
 from diagrambank_search.text_model import URL_VARIABLE
-
-sys.path.append(str(Path(__file__).parents[1] / "tests"))
 from fake_judges import Reply
 from fake_model_apis import Apis, Call, serving
 
-DIAGRAMBANK = [sys.executable, "-c", "from diagrambank_cli.main import main; main()"]
 STEPS = ("build", "rerun", "add", "takedown", "verify", "stats", "index")
 VECTORS = [base64.b64encode(v).decode() for v in np.random.default_rng(0).standard_normal((4096, 384), "f4")]
 
 
-class Cost(NamedTuple):
-    wall: float
-    cpu: float
-    gigabytes: float
-
-
-def measure(*arguments: object) -> Cost:
-    """The command and all of its processes."""
-    with TemporaryFile("w+") as output:
-        start, before, peak = time.perf_counter(), os.times(), 0
-        process = psutil.Popen([*DIAGRAMBANK, *map(str, arguments)], stdout=output, stderr=subprocess.STDOUT)
-        while process.poll() is None:
-            with suppress(psutil.Error):  # one has just ended
-                peak = max(peak, sum(p.memory_info().rss for p in (process, *process.children(True))))
-            time.sleep(0.05)
-        wall, after = time.perf_counter() - start, os.times()
-        if process.returncode:
-            output.seek(0)
-            sys.exit(f"diagrambank {arguments[0]} failed:\n{output.read()}")
-    return Cost(wall, sum(after[2:4]) - sum(before[2:4]), peak / 1e9)
-
-
-def run(corpus: Corpus, steps: list[str], encoder: str | None) -> Iterator[tuple[str, Cost]]:
+def run(corpus: Corpus, steps: list[str], encoder: str | None) -> Iterator[tuple[str, Timing]]:
     """`build` leaves its release for later runs. The other steps change a copy of it."""
     built, bank = corpus.folder / "built", corpus.folder / "bank"
     if "build" in steps or not built.exists():
         shutil.rmtree(built, ignore_errors=True)
-        yield "build", measure("build", corpus.pdfs, "--work", corpus.work, "--out", built)
+        for entry in corpus.work.rglob("*.zip"):  # as if just written, whatever the system has kept in memory
+            entry.read_bytes()
+        yield "build", command("build", corpus.pdfs, "--work", corpus.work, "--out", built)
     shutil.rmtree(bank, ignore_errors=True)
     shutil.copytree(built, bank)
     onto = ("--work", corpus.work, "--out", bank)
@@ -76,7 +49,7 @@ def run(corpus: Corpus, steps: list[str], encoder: str | None) -> Iterator[tuple
         "stats": ("stats", bank),
         "index": ("index", bank, "--text-model", "api:any", "--image-model", encoder),
     }
-    yield from ((step, measure(*command)) for step, command in commands.items() if step in steps)
+    yield from ((step, command(*words)) for step, words in commands.items() if step in steps)
 
 
 def _an_example(bank: Path) -> str:
@@ -103,15 +76,20 @@ def on_disk(folder: Path) -> str:
     return f"{size / 1e9:.2f} GB, and at most {most:,} files in a folder"
 
 
-def report(costs: dict[int, dict[str, Cost]]) -> None:
+def report(costs: dict[int, dict[str, Timing]]) -> None:
     smallest, largest = costs[min(costs)], costs[max(costs)]
-    heads = [f"{size:,}: {unit}" for size in costs for unit in ("wall s", "CPU s", "peak GB")]
-    print("\n| " + " | ".join(["step", *heads, "wall ratio", "CPU ratio"]) + " |")
-    print("|---" * (len(heads) + 3) + "|")
+    print(
+        "\n| " + " | ".join(["step", *(f"{size:,} figures" for size in costs), "ratio", "CPU ratio"]) + " |"
+    )
+    print("|---" * (len(costs) + 3) + "|")
     for step in (step for step in STEPS if step in smallest and step in largest):
-        cells = ["{:.1f} | {:.1f} | {:.2f}".format(*own[step]) for own in costs.values()]
-        ratios = [f"{large / small:.1f}" for small, large in zip(smallest[step], largest[step], strict=True)]
-        print("| " + " | ".join([step, *cells, *ratios[:2]]) + " |")
+        small, large = smallest[step], largest[step]
+        ratios = f"{large.seconds / small.seconds:.1f} | {large.cpu_seconds / small.cpu_seconds:.1f}"
+        print("| " + " | ".join([step, *(_cell(own[step]) for own in costs.values()), ratios]) + " |")
+
+
+def _cell(cost: Timing) -> str:
+    return f"{cost.seconds:.1f} s (CPU {cost.cpu_seconds:.1f} s), {cost.peak_bytes / 1e9:.2f} GB"
 
 
 def main() -> None:
@@ -120,7 +98,7 @@ def main() -> None:
     parser.add_argument("--keep", type=Path, help="a folder in which to keep the corpora for the next run")
     parser.add_argument("--only", nargs="+", choices=STEPS, default=list(STEPS))
     args = parser.parse_args()
-    costs: dict[int, dict[str, Cost]] = {}
+    costs: dict[int, dict[str, Timing]] = {}
     with TemporaryDirectory() as scratch, serving() as apis:
         answer_quickly(apis)
         encoder = None
@@ -132,7 +110,7 @@ def main() -> None:
             corpus = Corpus.of(size, args.keep or Path(scratch))
             for step, cost in run(corpus, args.only, encoder):
                 costs.setdefault(size, {})[step] = cost
-                print(f"{size:,} figures, {step}: " + "{:.1f} s, CPU {:.1f} s, {:.2f} GB".format(*cost))
+                print(f"{size:,} figures, {step}: {_cell(cost)}", flush=True)
             print(f"  work store: {on_disk(corpus.work)}\n  release: {on_disk(corpus.folder / 'built')}")
     report(costs)
 

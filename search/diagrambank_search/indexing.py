@@ -6,6 +6,7 @@ is never found. It appears by a rename, whole or not at all.
 
 import json
 import shutil
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -15,7 +16,7 @@ import pyarrow.compute as pc
 from filelock import FileLock
 from pydantic import ValidationError
 
-from diagrambank import sha256
+from diagrambank import Row, sha256
 from diagrambank_builder.classify.settings import DEFAULT_MODEL
 from diagrambank_release.errors import UserError
 from diagrambank_release.files import replacing
@@ -27,7 +28,7 @@ from diagrambank_release.twins import LOOKS, first_twins
 from diagrambank_release.twins import NONE as NO_TWIN
 from diagrambank_search import text_model
 from diagrambank_search.cache import Cache, home_of
-from diagrambank_search.catalogue import TEXTS, key_of, keys_of, read_rows, searchable, words_of
+from diagrambank_search.catalogue import TEXTS, key_of, read_rows, searchable, words_of
 from diagrambank_search.embedding import cached_vectors, embed_images, embed_texts
 from diagrambank_search.forget import forget, version_prefix
 from diagrambank_search.image_model import NONE, ImageModel
@@ -97,15 +98,11 @@ def _built(release: Release, version: Path, models: Models, progress: Progress) 
     home, cache = version.parent, Cache(version.parent)
     table = pa.concat_tables(read_rows(release, number) for number, _ in searchable(release))
     table = table.sort_by([("year", "descending"), ("figure_id", "ascending")])
-    rows = table.to_pylist()
+    pa.default_memory_pool().release_unused()
     # What has left the release goes first, in case the rest fails.
     for old in home.glob("*/"):
         shutil.rmtree(old)
-    cache.keep_only({key for row in rows for key in keys_of(row)})
-    embedded = {
-        "texts": embed_texts(rows, models.text, cache, progress),
-        "images": embed_images(release, rows, models.image, cache, progress),
-    }
+    keys, embedded = _embedded(release, table.to_pylist(), models, cache, progress)
     draft = home / f"draft-{version.name}"
     draft.mkdir()
     makers = dict.fromkeys(TEXTS, models.text.identity) | (
@@ -113,17 +110,32 @@ def _built(release: Release, version: Path, models: Models, progress: Progress) 
     )
     for done, (field, maker) in enumerate(makers.items()):
         progress("indices", done, len(makers) + 1)
-        keys = [key_of(row, field) for row in rows]
-        if slots := {key: slot for slot, key in enumerate(dict.fromkeys(filter(None, keys)))}:
+        if slots := {key: slot for slot, key in enumerate(dict.fromkeys(filter(None, keys[field])))}:
             Vectors.write(draft / f"{field}.faiss", cached_vectors(cache, maker, [*slots]), BITS[field])
-            table = table.append_column(f"slot_{field}", pa.array([slots.get(key or "", -1) for key in keys]))
-    Words.write(draft / "words", map(words_of, rows))
+            table = table.append_column(
+                f"slot_{field}", pa.array([slots.get(k or "", -1) for k in keys[field]])
+            )
+    Words.write(
+        draft / "words", (words_of(row) for batch in table.to_batches(1_000) for row in batch.to_pylist())
+    )
     table = table.append_column("family", pa.array(_families(table))).combine_chunks()
     with pa.ipc.new_file(str(draft / "rows.arrow"), table.schema) as out:
         out.write_table(table)
     draft.rename(version)
     progress("indices", len(makers) + 1, len(makers) + 1)
     return Index(release, version, models, embedded)
+
+
+def _embedded(
+    release: Release, rows: Sequence[Row], models: Models, cache: Cache, progress: Progress
+) -> tuple[dict[str, list[str | None]], dict[str, int]]:
+    """Leave just these rows' vectors in the cache. Gives their keys by field, and how many were new."""
+    keys = {field: [key_of(row, field) for row in rows] for field in BITS}
+    cache.keep_only({key for of_field in keys.values() for key in of_field if key})
+    return keys, {
+        "texts": embed_texts(rows, models.text, cache, progress),
+        "images": embed_images(release, rows, models.image, cache, progress),
+    }
 
 
 def _families(rows: pa.Table) -> np.ndarray:

@@ -8,6 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from benchmarks.scale_corpus import Corpus
 from diagrambank import sha256
 from diagrambank_builder import figures
 from diagrambank_builder.build import Options, build
@@ -98,3 +99,9 @@ def test_the_shortcuts_round_the_latex_library_give_what_it_would(text):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(bibtex, "_AS_IT_IS", re.compile("(?!)"))
         assert quick == bibtex.unescape(bibtex.escape(text))
+
+
+def test_the_scale_benchmarks_corpus_builds_with_no_pdf_opened(tmp_path):
+    corpus = Corpus.of(60, tmp_path)
+    summary = build(Options([corpus.pdfs, corpus.late], out=tmp_path / "bank", work=corpus.work))
+    assert summary.release.manifest.counts.figures == 70 and not summary.skipped
