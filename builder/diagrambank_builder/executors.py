@@ -7,12 +7,14 @@ import signal
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future
+from concurrent.futures.process import BrokenProcessPool
 from dataclasses import dataclass
 from functools import partial
 from queue import SimpleQueue
 from typing import Protocol, TypeVar
 
 from pebble import ProcessExpired, ProcessPool
+from pebble.pool.process import PoolManager
 
 from diagrambank_release.errors import UserError
 
@@ -89,13 +91,36 @@ def as_finished(
 
 def guarded_pool(workers: int) -> ProcessPool:
     # Forking is unsafe once torch or Arrow has started threads.
-    return ProcessPool(workers, initializer=_prepare_worker, context=multiprocessing.get_context("spawn"))
+    spawn = multiprocessing.get_context("spawn")
+    pool = ProcessPool(workers, initializer=_prepare_worker, context=spawn)
+    pool._pool_manager = _Forgiving(pool._context, spawn)
+    return pool
+
+
+class _Forgiving(PoolManager):
+    """Pebble ends the pool, and may never answer what is queued, if a worker dies while all are idle."""
+
+    idle_deaths = 0
+
+    def handle_worker_expiration(self, expiration: tuple) -> None:
+        try:
+            super().handle_worker_expiration(expiration)
+        except BrokenProcessPool:
+            self.idle_deaths += 1
+            if self.idle_deaths > 4 * self.context.workers:  # they cannot start at all
+                raise
 
 
 def schedule(
     pool: ProcessPool, stage: Callable[[Item], Result], timeout: float, item: Item
 ) -> Future[Result]:
-    return pool.schedule(_run_orphan_safe, (stage, item, timeout), timeout=timeout)
+    # Workers inherit the mask, so Ctrl-C cannot reach one that has yet to ignore it.
+    mask = getattr(signal, "pthread_sigmask", lambda how, signals: ())  # Windows has none
+    before = mask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        return pool.schedule(_run_orphan_safe, (stage, item, timeout), timeout=timeout)
+    finally:
+        mask(signal.SIG_SETMASK, before)
 
 
 def _prepare_worker() -> None:
@@ -125,6 +150,13 @@ def outcome(future: Future[Result], timeout: float) -> Result | Failure:
         return Failure("timeout", f"still running after {timeout:g} s")
     except ProcessExpired as error:
         return Failure("crashed", f"its worker died with exit code {error.exitcode}")
+    except BrokenProcessPool:
+        raise UserError(
+            "the workers keep dying as they start: free some memory, or from Python "
+            'call this under `if __name__ == "__main__":`'
+        ) from None
+    except MemoryError:
+        return Failure("crashed", "its worker ran out of memory")
     except (OSError, UserError):
         raise  # a full disk is not this input's fault, and would fail every other
     except Exception as error:

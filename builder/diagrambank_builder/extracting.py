@@ -25,8 +25,8 @@ def extract_all(
     def crops(pdf: Incoming) -> Entry:
         return crops_entry(store, extraction_key(pdf.sha256, settings))
 
-    def skips(pdf: Incoming) -> Entry:
-        return store.entry("skips", key_of(pdf.sha256, VERSION, asdict(settings)))
+    def skips(pdf: Incoming, stage: str = "skips") -> Entry:
+        return store.entry(stage, key_of(pdf.sha256, VERSION, asdict(settings)))
 
     def missing() -> Iterator[Incoming]:
         for pdf in pdfs:
@@ -39,9 +39,11 @@ def extract_all(
         for pdf, result in executor.run(partial(_extract, settings, store), waiting, settings.max_seconds):
             if isinstance(result, Failure):
                 result = Skip(result.reason, result.detail)
-            # A crash or a read error may pass, so those are tried again. A timeout would slow every rerun.
+            # A crash or a read error may pass, so those are tried again. So may a timeout, on a machine
+            # that stalled, but it gets only one more try: it would slow every rerun.
             if isinstance(result, Skip) and result.reason not in ("crashed", "unreadable"):
-                skips(pdf).write(result)
+                first_timeout = result.reason == "timeout" and not skips(pdf, "timeouts").read(Skip)
+                skips(pdf, "timeouts" if first_timeout else "skips").write(result)
             yield pdf, result
 
     yield from extracted(missing())

@@ -20,7 +20,7 @@ def test_a_worker_that_dies_costs_only_its_input():
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces the cap")
 def test_an_input_that_asks_for_too_much_memory_is_refused():
     results = dict(LocalExecutor(1).run(bytearray, [MAX_WORKER_BYTES, 1], timeout=30))
-    assert results[1] == b"\0" and results[MAX_WORKER_BYTES].detail.startswith("MemoryError")
+    assert results[1] == b"\0" and results[MAX_WORKER_BYTES].detail == "its worker ran out of memory"
 
 
 def test_a_bug_that_one_input_meets_costs_only_that_input():
