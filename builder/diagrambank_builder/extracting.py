@@ -5,10 +5,11 @@ from dataclasses import asdict
 from functools import partial
 
 from diagrambank_builder.crops import Cropped, crops_entry, keep
-from diagrambank_builder.executors import Executor, Failure
+from diagrambank_builder.executors import Executor
 from diagrambank_builder.extract.model import VERSION, Settings, Skip
 from diagrambank_builder.sources.incoming import Incoming
 from diagrambank_builder.store import Entry, Store, key_of
+from diagrambank_builder.workers import Failure
 
 
 def extraction_key(pdf_sha256: str, settings: Settings) -> str:

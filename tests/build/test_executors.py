@@ -4,7 +4,8 @@ import time
 
 import pytest
 
-from diagrambank_builder.executors import MAX_WORKER_BYTES, Failure, LocalExecutor
+from diagrambank_builder.executors import LocalExecutor
+from diagrambank_builder.workers import MAX_WORKER_BYTES, Failure
 
 
 def test_an_endless_input_is_killed_and_the_rest_finish():

@@ -12,7 +12,8 @@ import ray
 from diagrambank_builder.build import Options, build
 from diagrambank_builder.cluster.executor import RayExecutor
 from diagrambank_builder.cluster.node import Site
-from diagrambank_builder.executors import AHEAD, Failure
+from diagrambank_builder.executors import AHEAD
+from diagrambank_builder.workers import Failure
 from diagrambank_release.errors import UserError
 from diagrambank_release.folder import Release
 from ray_cluster import ray_cluster

@@ -18,8 +18,9 @@ from diagrambank_builder.cluster.connection import connected
 from diagrambank_builder.cluster.holders import Holders, last_line
 from diagrambank_builder.cluster.node import Site, run_guarded
 from diagrambank_builder.cluster.seats import seats_on
-from diagrambank_builder.executors import AHEAD, Failure, Item, LocalExecutor, Result, Stream, as_finished
+from diagrambank_builder.executors import AHEAD, LocalExecutor, Stream, as_finished
 from diagrambank_builder.job import Job
+from diagrambank_builder.workers import Failure, Item, Result
 from diagrambank_release.errors import UserError
 
 MAX_FAULTS = 10  # in a row, on one node

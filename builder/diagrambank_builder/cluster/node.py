@@ -9,8 +9,9 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from diagrambank_builder.executors import Failure, Item, Result, Stream, guarded_pool, outcome, schedule
+from diagrambank_builder.executors import Stream
 from diagrambank_builder.extract.model import VERSION
+from diagrambank_builder.workers import Failure, Item, Result, guarded_pool, outcome, schedule
 from diagrambank_release.errors import UserError
 
 _own_pool = cache(partial(guarded_pool, 1))

@@ -11,8 +11,9 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from diagrambank_builder.executors import Executor, Failure
+from diagrambank_builder.executors import Executor
 from diagrambank_builder.pdfs import Pdf, find_pdfs
+from diagrambank_builder.workers import Failure
 from diagrambank_release.errors import UserError
 from diagrambank_release.files import locked, writing_to
 from diagrambank_release.progress import Progress, silent

@@ -12,11 +12,12 @@ from more_itertools import map_reduce
 from PIL import Image
 
 from diagrambank_builder.crops import Cropped, crops_entry, keep
-from diagrambank_builder.executors import Executor, Failure
+from diagrambank_builder.executors import Executor
 from diagrambank_builder.extract.model import Settings
 from diagrambank_builder.published.location import Location
 from diagrambank_builder.published.records import Paper
 from diagrambank_builder.store import EntryWriter, Store
+from diagrambank_builder.workers import Failure
 from diagrambank_release.images import on_white
 from diagrambank_release.progress import Progress
 
