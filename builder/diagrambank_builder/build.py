@@ -55,7 +55,7 @@ def build(
         with _gathering(options.sources, job) as arrivals:
             if target.kind(options.private) == "public" and _lacks_licences(arrivals, job):
                 note(NO_LICENCE)
-            intake = take_in(arrivals, job)
+            intake = take_in(arrivals, job, reread=_may_call_for_images(job, target))
 
         papers = _papers(arrivals, intake, job, target)
         summary.took_in(arrivals, intake, papers, job)
@@ -114,6 +114,13 @@ def _gathering(sources: Sequence[str | Path], job: Job) -> Iterator[Arrivals]:
 
     with harvesting(venue_years([*map(str, venues)], job.options.venues), arrivals, job):
         yield arrivals
+
+
+def _may_call_for_images(job: Job, target: Target) -> bool:
+    """Whether released papers may need images that only the work store has, so that damage there matters."""
+    options, before = job.options, target.manifest
+    same = before and (before.kind, before.licenses) == (target.kind(options.private), job.recipe.licenses)
+    return bool(not same or options.license or options.overrule)
 
 
 def _lacks_licences(arrivals: Arrivals, job: Job) -> bool:

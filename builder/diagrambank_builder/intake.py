@@ -31,7 +31,8 @@ class Intake:
     figureless: list[Incoming] = field(default_factory=list)
 
 
-def take_in(arrivals: Arrivals, job: Job) -> Intake:
+def take_in(arrivals: Arrivals, job: Job, reread: bool) -> Intake:
+    """Unless `reread`, what the work store has of a released paper is taken on trust."""
     options, released = job.options, job.released
     intake = Intake(
         {i: restate(released[i], stated, options.license) for i, stated in arrivals.restated.items()}
@@ -47,7 +48,7 @@ def take_in(arrivals: Arrivals, job: Job) -> Intake:
     def unsettled() -> Iterator[Incoming]:
         """A released row stands, unread, unless its source says more or the work store lacks its images."""
         for pdf in arrivals.pdfs:
-            paper = None if options.license else settled.get(pdf.sha256)
+            paper = None if reread else settled.get(pdf.sha256)
             if paper and says_nothing_new(pdf, paper) and crops(pdf).looks_whole():
                 standing[pdf.sha256] = pdf, _UNREAD
                 job.progress("extract", next(done), arrivals.expected)

@@ -12,6 +12,7 @@ from benchmarks.scale_corpus import Corpus
 from diagrambank import sha256
 from diagrambank_builder import figures
 from diagrambank_builder.build import Options, build
+from diagrambank_builder.crops import crops_entry
 from diagrambank_builder.sources import listing
 from diagrambank_builder.sources.folder import read_folders
 from diagrambank_builder.sources.metadata import parse_metadata
@@ -56,6 +57,15 @@ def test_a_licence_that_comes_to_light_reads_only_the_images_that_it_releases(de
     release = build(Options(["pdfs/late-clients.pdf"], license="MIT")).release
     released = sum(shard.images for shard in release.manifest.shards)
     assert sum(len(numbers) for _, numbers in read) == released < release.manifest.counts.figures
+
+
+def test_damage_that_a_rerun_overlooks_is_mended_once_the_images_are_needed(desk):
+    pdfs = ["pdfs/late-clients.pdf"]
+    [paper] = build(Options(pdfs)).release.papers.values()
+    path = crops_entry(Store(Path(".diagrambank")), paper["extraction"]).path
+    path.write_bytes(path.read_bytes().replace(b"figure_caption", b"figure_captiom"))
+    assert not build(Options(pdfs)).changed
+    assert any(shard.images for shard in build(Options(pdfs, private=True)).release.manifest.shards)
 
 
 def test_a_killed_runs_scratch_folders_are_cleared(tmp_path):
