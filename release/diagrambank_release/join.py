@@ -2,7 +2,7 @@
 
 import glob
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from itertools import groupby
 from operator import itemgetter
@@ -10,6 +10,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import duckdb
+import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 from more_itertools import chunked, flatten
@@ -18,7 +19,14 @@ from diagrambank import FIGURE_FEATURES, Row
 from diagrambank_release.folder import Release
 from diagrambank_release.gate import QUOTED
 
+ROWS_PER_LOT = 20_000
 _NEW = -1
+_SETTINGS = {
+    "memory_limit": "1GB",
+    "threads": "2",  # each needs its share of that, and Python reads the rows no faster
+    # Left to choose, it holds the figures and all their text in a join's hash table, and not the ids.
+    "disabled_optimizers": "join_order,build_side_probe_side",
+}
 _BEFORE_OVERRULE = """REPLACE (
     coalesce(overruled.fate, fate) AS fate, coalesce(overruled.cascade_path, cascade_path) AS cascade_path
 )"""
@@ -45,15 +53,28 @@ class Figures:
         return dict(self.db.sql(f"SELECT figure_id, md5(f::VARCHAR) FROM ({untexted}) AS f").fetchall())
 
     def in_groups(self, groups: Sequence[pa.Table]) -> Iterator[list[Row]]:
-        """The whole rows of each group, in one pass, a group at a time."""
-        if not groups:
-            return
+        """The whole rows of each group, a group at a time."""
+        for lot in self._in_lots(groups) if groups else ():
+            ordered = self.db.from_arrow(lot).order("part, paper_id, page, bbox[2], figure_id")
+            rows = flatten(batch.to_pylist() for batch in ordered.to_arrow_reader(2_000))
+            for _, group in groupby(rows, key=itemgetter("part")):
+                yield list(group)
+
+    def _in_lots(self, groups: Sequence[pa.Table]) -> Iterator[pa.Table]:
+        """Deal the rows into a file for each run of groups: sorted all at once, they outgrow the memory."""
+        lot_of = np.cumsum([*map(len, groups)]) // ROWS_PER_LOT
         numbered = (rows.append_column("part", pa.repeat(n, len(rows))) for n, rows in enumerate(groups))
         self._want(pa.concat_tables(numbered))
-        query = "FROM wanted JOIN figures USING (figure_id) ORDER BY part, paper_id, page, bbox[2], figure_id"
-        rows = flatten(batch.to_pylist() for batch in self.db.sql(query).to_arrow_reader(2_000))
-        for _, group in groupby(rows, key=itemgetter("part")):
-            yield list(group)
+        batches = self.db.sql("FROM figures JOIN wanted USING (figure_id)").to_arrow_reader(10_000)
+        paths = {lot: str(self.new.with_name(f"lot-{lot}.arrows")) for lot in lot_of}
+        with ExitStack() as stack:
+            files = {lot: stack.enter_context(pa.ipc.new_stream(paths[lot], batches.schema)) for lot in paths}
+            for batch in batches:
+                for lot in np.unique(lots := lot_of[batch["part"].to_numpy()]):
+                    files[lot].write(batch.filter(lots == lot))
+        for path in paths.values():
+            with pa.OSFile(path) as file:
+                yield pa.ipc.open_stream(file).read_all()
 
     def _want(self, rows: pa.Table) -> None:
         self.db.register("wanted", rows.drop_columns("source"))
@@ -83,7 +104,7 @@ def joined(
         with pq.ParquetWriter(fresh := Path(spill, "new.parquet"), schema) as writer:
             for rows in chunked(new, 2_000):
                 writer.write_table(pa.Table.from_pylist(rows, schema))
-        with duckdb.connect(config={"memory_limit": "1GB", "temp_directory": spill}) as db:
+        with duckdb.connect(config={**_SETTINGS, "temp_directory": spill}) as db:
             db.execute("SET enable_progress_bar = false")
             papers = pa.table({"paper_id": pa.array(carried, pa.string())})
             yield Figures(db, fresh, old.candidate_files if old and len(papers) else [], papers)

@@ -11,7 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from diagrambank import FIGURE_FEATURES, REJECTIONS, VIEWS, cell_of
-from diagrambank_release import changes, plan, repeats, twins
+from diagrambank_release import changes, join, plan, repeats, twins
 from diagrambank_release.gate import LicensePolicy
 from diagrambank_release.manifest import Terms, hash_bits
 from diagrambank_release.removal import take_down
@@ -164,3 +164,11 @@ def test_one_more_paper_hashes_only_the_figures_that_share_its_shards(tmp_path, 
     monkeypatch.setattr(changes.Figures, "digests", lambda *a: hashed.append(digests(*a)) or hashed[-1])
     release_of(tmp_path / "bank", [paper("c", year=2021)])
     assert [sorted(ids) for ids in hashed] == [["b_fig1", "c_fig1"]]
+
+
+def test_the_bytes_do_not_depend_on_how_many_rows_are_sorted_at_once(tmp_path, monkeypatch):
+    papers = [paper(f"p{n}", {"page": 2}, {"page": 1}, year=2020 + n % 3) for n in range(7)]
+    release_of(tmp_path / "whole", papers)
+    monkeypatch.setattr(join, "ROWS_PER_LOT", 5)
+    release_of(tmp_path / "dealt", papers[3:])
+    assert files_of(release_of(tmp_path / "dealt", papers[:3]).folder) == files_of(tmp_path / "whole")
