@@ -20,12 +20,8 @@ if TYPE_CHECKING:
     from diagrambank_search.index import Index
 
 
-def _config(holdout: str | None) -> str:
-    return f"holdout_{slug(holdout)}" if holdout else "all_clip"
-
-
-def load_dataset(release: str, holdout: str | None) -> float:
-    return timed(datasets.load_dataset, release, _config(holdout))
+def load_dataset(release: str, holdout: str) -> float:
+    return timed(datasets.load_dataset, release, f"holdout_{slug(holdout)}")
 
 
 def load(release: str, holdout: str, view: str = "cascade_release") -> float:
@@ -42,7 +38,7 @@ def stream(release: str, holdout: str, plain: bool) -> dict[str, float]:
     def rows(columns: list[str] | None = None) -> datasets.IterableDataset:
         if not plain:
             return diagrambank.load(source=release, holdout=holdout, columns=columns, streaming=True)["train"]
-        split = datasets.load_dataset(release, _config(holdout), streaming=True)["train"]
+        split = datasets.load_dataset(release, f"holdout_{slug(holdout)}", streaming=True)["train"]
         return split.select_columns(columns) if columns else split
 
     def count() -> Counter:

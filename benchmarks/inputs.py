@@ -6,7 +6,7 @@ import shutil
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 
 from benchmarks import made_up, peers
@@ -63,9 +63,9 @@ class Inputs:
     def of_rows(self) -> str:
         return f"{self.rows:,} rows"
 
-    @property
-    def row_count(self) -> int:
-        return self.rows if self.is_large else 20
+    def rows_at(self, share: float) -> int:
+        """For jobs that make their own rows. The slowest take a share, to keep the whole run short."""
+        return round(self.rows * share) if self.is_large else 20
 
     @property
     def holdout(self) -> str:
@@ -90,11 +90,8 @@ class Inputs:
             command("index", folder)
         return folder
 
-    @cached_property
-    def published(self) -> Path:
-        return self._kept(
-            f"published-{self.row_count}", lambda out: whole(made_up.published, out, self.row_count)
-        )
+    def published(self, rows: int) -> Path:
+        return self._kept(f"published-{rows}", lambda out: whole(made_up.published, out, rows))
 
     # ---- Floors that several cases stand beside
 
@@ -106,10 +103,6 @@ class Inputs:
     def reading_rows(self) -> tuple[str, Timing]:
         return "Arrow reads every row's text", whole(peers.read_candidates, self.release)
 
-    @cached_property
-    def loading_models(self) -> tuple[str, Timing]:
-        return "the libraries load both models", whole(peers.load_models, *made_up.model_folders())
-
     def _kept(self, name: str, make: Callable[[Path], object]) -> Path:
         if not (path := self.folder / name).exists():
             self.folder.mkdir(parents=True, exist_ok=True)
@@ -117,6 +110,11 @@ class Inputs:
             make(draft)
             draft.rename(path)
         return path
+
+
+@cache
+def loading_models() -> tuple[str, Timing]:
+    return "the libraries load both models", whole(peers.load_models, *made_up.model_folders())
 
 
 def copy(release: Path, to: str | Path = "diagrambank") -> Path:

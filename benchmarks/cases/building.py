@@ -1,9 +1,9 @@
 """Starting up, and the commands that take in papers."""
 
 import os
-import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
 from benchmarks import peers
 from benchmarks.inputs import Inputs
@@ -66,18 +66,22 @@ def hydrate(given: Inputs) -> Iterator[Line]:
     yield _beside_yardstick("`hydrate --pdfs`", given, ours, "render")
     ours = command("build", "--from-manifest", *source, "--out", "again")
     yield _beside_yardstick("`build --from-manifest`", given, ours, "render")
+    published = given.published(rows := given.rows_at(0.2))
+    command("import", published, "--no-images", "--out", "links")
+    ours = command("hydrate", "links", "--tarballs", published, "--out", "filled")
+    yield Line("`hydrate --tarballs`", f"{rows:,} rows", ours, *_reading(published))
+
+
+def _reading(published: Path) -> tuple[str, Timing]:
+    return "`json` and `tarfile` read it all", whole(peers.read_published, published, True)
 
 
 def adopt(given: Inputs) -> Iterator[Line]:
-    source = given.published
-    lines = "`json` parses the lines", whole(peers.read_published, source, False)
-    members = "that, and `tarfile` reads the images", whole(peers.read_published, source, True)
+    source = given.published(given.rows_at(1))
     ours = command("import", source, "--no-images", "--out", "links")
-    yield Line("`import --no-images`", given.of_rows, ours, *lines)
-    yield Line("`import --private`", given.of_rows, command("import", source, "--private"), *members)
-    shutil.rmtree(".diagrambank")
-    ours = command("hydrate", "links", "--tarballs", source, "--out", "full")
-    yield Line("`hydrate --tarballs`", given.of_rows, ours, *members)
+    theirs = whole(peers.read_published, source, False)
+    yield Line("`import --no-images`", given.of_rows, ours, "`json` parses the lines", theirs)
+    yield Line("`import --private`", given.of_rows, command("import", source, "--private"), *_reading(source))
 
 
 def openreview(given: Inputs) -> Iterator[Line]:

@@ -16,23 +16,19 @@ OURS, THEIRS = "lab/diagrambank", "lab/peer"
 def publish(given: Inputs) -> Iterator[Line]:
     paper = a_paper(copy(given.release))
     with serving(Path.cwd()) as hub:
-        upload = whole(peers.upload, THEIRS, given.release)
-        download, squash = whole(peers.download, THEIRS), whole(peers.squash, THEIRS)
+        upload = "`upload_folder`, all files", whole(peers.upload, THEIRS, given.release)
+        download = "`snapshot_download`, all files", whole(peers.download, THEIRS)
+        squash = "`super_squash_history`", whole(peers.squash, THEIRS)
         del hub.repos[THEIRS]  # which it holds in memory
 
-        yield Line("`push`", given.of_rows, command("push", OURS), "`upload_folder`", upload)
-        for out, *flags in ("whole",), ("outline", "--metadata-only"):
-            ours = command("pull", OURS, "--out", out, *flags)
-            yield Line(
-                f"`{' '.join(['pull', *flags])}`", given.of_rows, ours, "`snapshot_download`", download
-            )
+        rows = given.of_rows
+        yield Line("`push`", rows, command("push", OURS), *upload)
+        yield Line("`pull`", rows, command("pull", OURS, "--out", "whole"), *download)
+        ours = command("pull", OURS, "--metadata-only", "--out", "outline")
+        yield Line("`pull --metadata-only`", rows, ours, *download)
         command("takedown", paper, "--reason", "asked")
-        yield Line(
-            "`push`, after a takedown", given.of_rows, command("push", OURS), "`upload_folder`", upload
-        )
-        yield Line(
-            "`purge`", given.of_rows, command("purge", OURS, "--yes"), "`super_squash_history`", squash
-        )
+        yield Line("`push`, after a takedown", rows, command("push", OURS), *upload)
+        yield Line("`purge`", rows, command("purge", OURS, "--yes"), *squash)
 
 
 CASES = dict.fromkeys(("push", "pull", "purge"), publish)

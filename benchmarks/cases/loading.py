@@ -3,21 +3,22 @@
 from collections.abc import Iterator
 
 from benchmarks import calls
-from benchmarks.inputs import Inputs
+from benchmarks.inputs import Inputs, loading_models
 from benchmarks.measure import inside, parts
 from benchmarks.report import Line
 
-EPOCH = 2_000  # samples of it that are timed
+EPOCH = 1_000  # samples of it that are timed
 
 
 def load(given: Inputs) -> Iterator[Line]:
     choice, rows = (given.release, given.holdout), given.of_rows
+    loads = {}
     for state in ("cold", "warm"):
-        theirs = inside(calls.load_dataset, *choice)
+        theirs, loads[state] = inside(calls.load_dataset, *choice), inside(calls.load, *choice)
         yield Line(f"`load_dataset`, {state}", rows, theirs, *given.hashing)
-        yield Line(f"`load`, {state}", rows, inside(calls.load, *choice), "`load_dataset`", theirs)
-    ours, theirs = inside(calls.load, *choice, "all_clip"), inside(calls.load_dataset, given.release, None)
-    yield Line("`load`, another view", rows, ours, "`load_dataset`", theirs)
+        yield Line(f"`load`, {state}", rows, loads[state], "`load_dataset`", theirs)
+    another = inside(calls.load, *choice, "all_clip")
+    yield Line("`load`, another view", rows, another, "`load`, cold", loads["cold"])
 
     ours, theirs = (parts(calls.stream, *choice, plain) for plain in (False, True))
     for step in ours:
@@ -32,7 +33,7 @@ def load(given: Inputs) -> Iterator[Line]:
 
 def searcher(given: Inputs) -> Iterator[Line]:
     steps = parts(calls.search, given.indexed, given.holdout)
-    yield Line("`Searcher`, until the first hits", given.of_rows, steps.pop("first"), *given.loading_models)
+    yield Line("`Searcher`, until the first hits", given.of_rows, steps.pop("first"), *loading_models())
     staged, deep_fetch, embedding = map(steps.pop, ("staged", "deep fetch", "embedding"))
     for step, ours in steps.items():
         yield Line(f"`Searcher.search`, {step}", given.of_rows, ours, "MiniLM embeds the request", embedding)

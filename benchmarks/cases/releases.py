@@ -25,17 +25,17 @@ def a_paper(release: Path) -> str:
 
 
 def write(given: Inputs) -> Iterator[Line]:
-    source, rows = given.built / "private", given.row_count
+    source, rows = given.built / "private", given.rows_at(0.2)
     theirs = inside(made_up.write_with_datasets, source, "peer", rows)
-    their_size = _size_of("peer")
-    shutil.rmtree("peer")
-    ours = inside(made_up.write, source, "ours", rows)
-    note = f"{_size_of('ours')} on disk; the peer, {their_size} and {megabytes(theirs.peak_bytes)} of memory"
-    yield Line("write a release", given.of_rows, ours, "`from_generator` and `to_parquet`", theirs, note)
-    before = Release.open(Path("ours")).manifest.shards
-    added = inside(made_up.write, source, "ours", rows // 20, rows + rows % 2, 2027)
-    note = f"{len(set(before) - set(Release.open(Path('ours')).manifest.shards))} older shards are rewritten"
-    yield Line("add a later year, a twentieth more", given.of_rows, added, "writing it all", ours, note)
+    ours, peer = inside(made_up.write, source, "ours", rows), "`from_generator` and `to_parquet`, three views"
+    note = f"{_size_of('ours')} on disk, against the peer's {_size_of('peer')}"
+    yield Line("write a release", f"{rows:,} rows", ours, peer, theirs, note)
+
+    folder = copy(given.release) if given.is_large else Path("ours")
+    before = set(Release.open(folder).manifest.shards)
+    ours = inside(made_up.write, source, folder, given.rows_at(0.05), 2 * given.rows, 2027)
+    note = f"{len(before - set(Release.open(folder).manifest.shards))} older shards are rewritten"
+    yield Line("add a later year", f"{given.of_rows} and 5% more", ours, *given.reading_rows, note)
 
 
 def verify(given: Inputs) -> Iterator[Line]:

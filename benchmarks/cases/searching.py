@@ -13,7 +13,7 @@ from mcp import Client, StdioServerParameters
 
 import fake_model_apis
 from benchmarks import peers
-from benchmarks.inputs import Inputs, copy
+from benchmarks.inputs import Inputs, copy, loading_models
 from benchmarks.made_up import REQUESTS
 from benchmarks.measure import DIAGRAMBANK, Timing, Watch, command, medians, serving, whole
 from benchmarks.report import Line
@@ -21,7 +21,7 @@ from benchmarks.report import Line
 
 def index(given: Inputs) -> Iterator[Line]:
     ours = command("index", copy(given.built / "private", "fresh"))
-    yield Line("`index`, the first time", given.of_papers, ours, *given.loading_models)
+    yield Line("`index`, the first time", given.of_papers, ours, *loading_models())
     for version in (copy(given.indexed) / ".index").glob("*/"):  # as any change to the release does
         shutil.rmtree(version)
     yield Line("`index`, after a change", given.of_rows, command("index"), *given.reading_rows)
@@ -30,14 +30,14 @@ def index(given: Inputs) -> Iterator[Line]:
 
 def search(given: Inputs) -> Iterator[Line]:
     ours = command("search", REQUESTS[0], "--release", given.indexed)
-    yield Line("`search`", given.of_rows, ours, *given.loading_models)
+    yield Line("`search`", given.of_rows, ours, *loading_models())
 
 
 def paperbanana(given: Inputs) -> Iterator[Line]:
     ours = command(
         "export", "paperbanana", given.indexed, "--request", REQUESTS[0], "--limit", 200, "--out", "out"
     )
-    yield Line("`export paperbanana --limit 200`", given.of_rows, ours, *given.loading_models)
+    yield Line("`export paperbanana --limit 200`", given.of_rows, ours, *loading_models())
 
 
 def generate(given: Inputs) -> Iterator[Line]:
@@ -47,7 +47,7 @@ def generate(given: Inputs) -> Iterator[Line]:
         mock.patch.dict(os.environ, OPENAI_BASE_URL=apis.url, OPENAI_API_KEY="made-up"),
     ):
         ours = command(*words)
-    yield Line("`generate`, with a model that answers at once", given.of_rows, ours, *given.loading_models)
+    yield Line("`generate`, with a model that answers at once", given.of_rows, ours, *loading_models())
 
 
 def serve(given: Inputs) -> Iterator[Line]:
@@ -75,7 +75,7 @@ def serve(given: Inputs) -> Iterator[Line]:
         "`serve`: until the first page",
         given.of_rows,
         run._replace(seconds=ready.seconds),
-        *given.loading_models,
+        *loading_models(),
     )
     for step, taken in seconds.items():
         yield Line(
@@ -95,9 +95,7 @@ def mcp(given: Inputs) -> Iterator[Line]:
         "`import mcp`",
         whole(peers.only_import, "mcp.server"),
     )
-    yield Line(
-        "`mcp`: until the first hits", given.of_rows, run._replace(seconds=first), *given.loading_models
-    )
+    yield Line("`mcp`: until the first hits", given.of_rows, run._replace(seconds=first), *loading_models())
     yield Line(
         "`mcp`: `search`", given.of_rows, run._replace(seconds=later), "listing its tools", Timing(listing)
     )
