@@ -58,7 +58,10 @@ def serving():
 
     class Handler(BaseHTTPRequestHandler):
         def do_POST(self):
-            request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+            sent = self.rfile.read(length := int(self.headers["Content-Length"]))
+            if len(sent) < length:
+                return  # the caller was killed
+            request = json.loads(sent)
             image = request["messages"][0]["content"][0]["image_url"]["url"]
             judges.calls.append(
                 call := Call(request["model"], image, self.headers["Authorization"], time.monotonic())

@@ -29,7 +29,7 @@ def strike(job: Job, phase: str, chance: Random, send: Callable[[int], None]) ->
             running.until(signs[phase])
             time.sleep(chance.uniform(0, job.seconds[phase]) / 2**attempt)
             if running.process.poll() is None:
-                reached = [name for name, sign in signs.items() if sign()][-1]
+                reached = [name for name, sign in signs.items() if name == phase or sign()][-1]
                 sent = time.monotonic()
                 send(running.process.pid)
                 if (ended := running.ended(patience=60)).code:
