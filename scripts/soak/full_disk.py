@@ -37,14 +37,16 @@ def trial(rig: Rig, case: tuple[type[Job], str, str], chance: Random) -> str:
     if _may_mount():
         room = int(chance.random() * _needed(job, desk, folder))
         ended = _on_small_disk(job, desk, folder, room)
+        ended.failed_naming("no room", folder)
+        full = "votes.sqlite" if "votes.sqlite" in ended.err else folder
     else:
         limit = 12_288 if phase == "judging" else 2_000
         ended = run(desk, job.arguments, ["prlimit", f"--fsize={limit}"])
-    ended.failed_naming("no room", *([folder] if _may_mount() else []))
+        ended.failed_naming("no room")
+        full = "only a limit on file size"
     require("move it away" not in ended.err, f"its advice would lose votes: {ended.err}")
     job.recover(desk)
-    how = "a full file system" if _may_mount() else "a limit on file size"
-    return f"{job.arguments[0]}, {'votes.sqlite' if 'votes.sqlite' in ended.err else folder}, {how}"
+    return f"{job.arguments[0]}, {full}"
 
 
 @cache
