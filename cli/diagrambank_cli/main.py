@@ -3,6 +3,7 @@
 import atexit
 import errno
 import gc
+import os
 import pkgutil
 from importlib import import_module
 from typing import Any
@@ -32,11 +33,14 @@ class Commands(click.Group):
                 return super().invoke(ctx)
         except BrokenPipeError:
             raise  # click ends quietly on this one
-        except (UserError, OSError) as error:
-            raise click.ClickException(printable(" ".join(_explained(error).split()))) from error
+        except Exception as error:
+            if not (line := _explained(error)):
+                raise
+            raise click.ClickException(printable(" ".join(line.split()))) from error
 
 
-def _explained(error: Exception) -> str:
+def _explained(error: Exception) -> str | None:
+    """The line for an error that the user can mend."""
     match error:
         case OSError(errno=code, filename=path, strerror=cause) if code in NO_ROOM:
             return f"there is no room for {path or 'a file'} ({cause}): free some space, and run this again"
@@ -44,7 +48,11 @@ def _explained(error: Exception) -> str:
             return f"{path} is on a read-only disk: name another path"
         case PermissionError(filename=path) if path:
             return f"{path} may not be read or written: change its permissions, or name another path"
-    return str(error)
+        case UserError() | OSError():
+            return str(error)
+        case _ if any(os.strerror(code) in str(error) for code in NO_ROOM):  # DuckDB only quotes it
+            return f"there is no room ({error}): free some space, and run this again"
+    return None
 
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})

@@ -8,6 +8,8 @@ import pytest
 from diagrambank_builder.cascade.settings import Settings
 from diagrambank_builder.cascade.votes import open_votes
 from diagrambank_release.errors import UserError
+from made_up_rows import paper, release_of
+from scripts.soak.commands import run
 
 STUBBORN = """
 import multiprocessing, signal, threading
@@ -30,6 +32,13 @@ def test_ctrl_c_ends_threads_and_workers_that_would_never_stop():
     # The pipes close only when the worker is gone too.
     ended = subprocess.run([sys.executable, "-c", STUBBORN], capture_output=True, text=True, timeout=60)
     assert (ended.returncode, ended.stderr.strip()) == (130, "Interrupted.")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs prlimit")
+def test_duckdb_with_no_room_gives_one_line(tmp_path):
+    release_of(tmp_path / "diagrambank", [paper("a")])
+    ended = run(tmp_path, ["export", "duckdb", "--out", "db"], ["prlimit", "--fsize=10000"])
+    ended.failed_naming("no room", "diagrambank.duckdb")
 
 
 def spoilt_votes(work, old, new):
