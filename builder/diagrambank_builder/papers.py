@@ -7,6 +7,7 @@ from dataclasses import asdict
 
 from diagrambank import FIGURE_FEATURES, PAPER_FEATURES, Row
 from diagrambank_builder.extract.model import Front
+from diagrambank_builder.sources.guesses import handed_back
 from diagrambank_builder.sources.incoming import Incoming
 from diagrambank_builder.sources.metadata import UNKNOWN
 from diagrambank_builder.store import key_of
@@ -91,7 +92,10 @@ def describe(paper_id: str, pdf: Incoming, front: Front, released: Row | None, l
     filed = _filed(pdf, before)
     edited = {cell.partition(":")[0] for cell in set(filed) ^ set(filed_before)}
     earlier = {name: before[name] for name in before["stated"] or () if name not in edited}
-    stated = pdf.columns if pdf.final is not None else pdf.columns | earlier
+    if pdf.as_written:
+        stated = handed_back(pdf, earlier if released else None)
+    else:
+        stated = pdf.columns if pdf.final is not None else pdf.columns | earlier
     known = before["source_version"] if before["pdf_sha256"] == pdf.sha256 else None
     identity = {"paper_id": paper_id, "pdf_sha256": pdf.sha256, "source_version": pdf.version or known}
     return before | _merged(before | identity, asdict(front), stated, license) | {"filed": filed}

@@ -24,7 +24,8 @@ def digests(
     """Each shard's `contents`. Only shards in which something may have changed are hashed."""
     known = dict(_as_released(planned, rows, contents, old)) if old else {}
     unknown = {number: shard for number, shard in enumerate(planned) if number not in known}
-    return [*map((known | dict(_hashed(unknown, rows, figures, contents))).__getitem__, range(len(planned)))]
+    known.update(_hashed(unknown, rows, figures, contents))
+    return [known[number] for number in range(len(planned))]
 
 
 def _as_released(

@@ -225,6 +225,25 @@ def test_untouched_cells_of_the_guesses_never_undo_a_later_correction(desk):
     assert not any(shard.images for shard in release.manifest.shards)
 
 
+def test_old_guesses_change_nothing_in_a_release_and_carry_their_corrections_to_a_new_one(desk):
+    pdf, table, kept = Path("pdfs/gated-memory.pdf"), Path("pdfs/papers.csv"), Path("kept.csv")
+    table.write_text("file,year\ngated-memory.pdf,2020\n")
+    Path("m.csv").write_text("file,license\ngated-memory.pdf,MIT\n")
+    shutil.copy(build(Options([pdf], metadata=Path("m.csv"))).guesses, kept)
+    [paper] = build(Options([pdf], metadata=kept, out=Path("other"))).release.papers.values()
+    assert (paper["license"], paper["year"]) == ("MIT", 2020)
+
+    table.write_text("file,year,license\ngated-memory.pdf,2021,CC BY-NC 4.0\n")
+    build(Options([pdf]))
+    assert not build(Options([pdf], metadata=kept)).changed
+    table.unlink()
+    assert not build(Options([pdf], metadata=kept)).changed
+
+    shutil.move("pdfs/haze-removal.pdf", pdf)
+    with pytest.raises(UserError, match=r"describes an earlier gated-memory\.pdf"):
+        build(Options([pdf], metadata=kept))
+
+
 @pytest.mark.parametrize("source", ["ICLR", "ICLR2025", "iclr-2025"])
 def test_a_misspelt_venue_is_shown_its_spelling(desk, source):
     with pytest.raises(UserError, match="ICLR:2025"):

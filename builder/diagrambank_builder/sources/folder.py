@@ -1,6 +1,6 @@
 """PDFs on disk, each with what the files beside it say about it."""
 
-from collections.abc import Callable, Container, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -9,7 +9,6 @@ from more_itertools import flatten
 
 from diagrambank_builder.extract.model import Skip
 from diagrambank_builder.pdfs import Pdf, find_pdfs
-from diagrambank_builder.sources.guesses import corrections
 from diagrambank_builder.sources.incoming import Arrivals, Incoming
 from diagrambank_builder.sources.listing import Listing
 from diagrambank_builder.sources.metadata import ALIASES, Metadata, parse_metadata
@@ -33,10 +32,12 @@ def read_folders(
     for folder in _folders(pdfs):
         if sidecars := sidecars_in(folder):
             listing = Listing([folder], hash_of)
-            for path, fields in flatten(_entries(sidecar, listing, note) for sidecar in sidecars):
+            for path, fields, _ in flatten(_entries(sidecar, listing, note) for sidecar in sidecars):
                 stated[path] = fields | stated.get(path, {})
-    roots = {pdf.root for pdf in pdfs}
-    final = dict(_entries(metadata, Listing(roots, hash_of), note, described=stated)) if metadata else {}
+    rows = _entries(metadata, Listing({pdf.root for pdf in pdfs}, hash_of), note) if metadata else ()
+    final: dict[Path, dict[str, Any]] = {
+        path: {"final": fields, "as_written": marks} for path, fields, marks in rows
+    }
 
     distinct: dict[str, Incoming] = {}
     failed = []
@@ -45,7 +46,9 @@ def read_folders(
         try:
             if not pdf.path.is_file():
                 raise OSError(0, "it is not a regular file")
-            copy = Incoming(pdf.path, pdf.name, hash_of(pdf.path), stated.get(pdf.path), final.get(pdf.path))
+            copy = Incoming(
+                pdf.path, pdf.name, hash_of(pdf.path), stated.get(pdf.path), **final.get(pdf.path, {})
+            )
         except OSError as error:
             failed.append((name, Skip("unreadable", str(error.strerror))))
             continue
@@ -64,8 +67,8 @@ def _folders(pdfs: Sequence[Pdf]) -> list[Path]:
 
 
 def _entries(
-    sidecar: Path, listing: Listing, note: Callable[[str], None], described: Container[Path] = ()
-) -> Iterator[tuple[Path, dict[str, Any]]]:
+    sidecar: Path, listing: Listing, note: Callable[[str], None]
+) -> Iterator[tuple[Path, dict[str, Any], str]]:
     seen: dict[Path, tuple[str, dict[str, Any]]] = {}
     unknown: set[str] = set()
     unattached = 0
@@ -80,7 +83,7 @@ def _entries(
         if earlier != fields:
             raise UserError(f"{line.where} and {where} disagree about {path.name}: keep one")
         unknown |= line.cells.keys() - _KNOWN_COLUMNS
-        yield path, corrections(fields, line.cells.get("as_written") or "") if path in described else fields
+        yield path, fields, str(line.cells.get("as_written") or "")
     if unattached and not seen:
         raise UserError(
             f"no entry of {sidecar} matches a PDF: give each a `file` field, or its PDF's name as key"
@@ -99,4 +102,9 @@ def _merged(first: Incoming, copy: Incoming) -> Incoming:
     def either(one: dict[str, Any] | None, other: dict[str, Any] | None) -> dict[str, Any] | None:
         return other if one is None else (other or {}) | one
 
-    return replace(first, stated=either(first.stated, copy.stated), final=either(first.final, copy.final))
+    return replace(
+        first,
+        stated=either(first.stated, copy.stated),
+        final=either(first.final, copy.final),
+        as_written=first.as_written or copy.as_written,
+    )

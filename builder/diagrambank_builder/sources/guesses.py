@@ -23,6 +23,7 @@ _FIRST = (
     "abstract",
 )
 _READ_FROM_PDF = ("title", "authors", "venue", "year", "license", "doi", "arxiv_id", "abstract")
+_OWN = "!"  # ends the mark of an earlier correction, which neither the PDF nor its folder would give again
 
 
 def write_guesses(folder: Path, papers: Iterable[tuple[Incoming, Row]]) -> Path | None:
@@ -51,19 +52,33 @@ def _row(pdf: Incoming, paper: Row) -> Row:
     if paper["license_source"] == "command":
         guessed.remove("license")
     cells = {name: _cell(name, paper[name]) for name in (*paper["stated"], *guessed)}
-    copied = [name for name, value in (pdf.stated or {}).items() if name in cells and paper[name] == value]
+    copied = {name for name, value in (pdf.stated or {}).items() if name in cells and paper[name] == value}
+    marks = (
+        _mark(name, cell) + _OWN * (name not in copied and name not in guessed)
+        for name, cell in cells.items()
+    )
     return cells | {
         "file": pdf.name,
         "guessed": " ".join(guessed),
         "pdf_sha256": pdf.sha256,
-        "as_written": " ".join(_mark(name, cells[name]) for name in (*guessed, *copied)),
+        "as_written": " ".join(marks),
     }
 
 
-def corrections(fields: Row, as_written: str) -> Row:
-    """A row that was handed back, less its untouched guesses and copies, which may be out of date by now."""
-    marks = as_written.split()
-    return {name: value for name, value in fields.items() if _mark(name, _cell(name, value)) not in marks}
+def handed_back(pdf: Incoming, earlier: Row | None) -> Row:
+    """What is stated of a paper whose row of guesses came back. Its untouched cells may be out of date.
+
+    `earlier` is what the release remembers, or None if the paper is new to it.
+    """
+    row, marks = pdf.final or {}, set(pdf.as_written.split())
+    now = {name: _mark(name, _cell(name, value)) for name, value in row.items()}
+    if earlier is None:
+        own = {name: value for name, value in row.items() if now[name] not in marks}
+        return row if pdf.stated is None else pdf.stated | own
+    changed = {mark.removesuffix(_OWN) for mark in marks} ^ set(now.values())
+    edited = {mark.partition(":")[0] for mark in changed}
+    kept = {name: value for name, value in earlier.items() if name not in edited}
+    return (pdf.stated or {}) | kept | {name: row[name] for name in edited & row.keys()}
 
 
 def _mark(name: str, cell: str) -> str:

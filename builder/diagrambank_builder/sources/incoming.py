@@ -21,6 +21,8 @@ class Incoming:
     """Those from --metadata or OpenReview, which replace whatever was stated before."""
     version: str | None = None
     """What OpenReview calls this PDF, if it came from there."""
+    as_written: str = ""
+    """If `final` is a row of a build's guesses: a mark of each cell as that build wrote it."""
 
     @property
     def columns(self) -> dict[str, Any]:

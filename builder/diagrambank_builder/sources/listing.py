@@ -41,10 +41,16 @@ class Listing:
         # The row may give less of the path than the folder has, or more (one from another machine).
         alike = [*self._by_ending.get(parts, ())]
         alike += [pdf for start in range(1, len(parts)) for pdf in self._by_path.get(parts[start:], ())]
-        if len(alike) != 1 and (digest := line.cells.get("pdf_sha256")):
-            alike = [pdf for pdf in alike or self._by_hash.get(str(digest), []) if self._hash(pdf) == digest][
-                :1
-            ]
+        if digest := str(line.cells.get("pdf_sha256") or "").lower():
+            same = [pdf for pdf in alike if self._hash(pdf) in (digest, None)] or self._by_hash.get(
+                digest, []
+            )
+            if alike and not same:
+                raise UserError(
+                    f"{line.where} describes an earlier {name}, by its pdf_sha256: "
+                    "empty that cell if this is the same paper, or else remove the row"
+                )
+            alike = same[:1]
         if not alike:
             raise UserError(f"{line.where} names {name}, which matches no PDF: correct or remove the row")
 
