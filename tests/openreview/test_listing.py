@@ -119,6 +119,22 @@ def test_a_stopped_listing_resumes_while_it_is_fresh(fake, connect, tmp_path, ho
     assert fake.count("/notes") == 4 + (5 if hours_later else 2)
 
 
+def test_a_damaged_page_is_asked_for_again(fake, connect, tmp_path):
+    fake.page_size = 2
+    for _ in range(3):
+        fake.add("ICLR", 2025)
+    fake.script(None, "challenge")
+    with pytest.raises(UserError, match="challenge"), connect() as site:
+        site.papers(ICLR)
+    [page] = tmp_path.glob("work/cache/listings/*")
+    data = bytearray(page.read_bytes())
+    data[len(data) // 2] ^= 1
+    page.write_bytes(data)
+    with connect() as site:
+        assert len(site.papers(ICLR).wanted) == 3
+    assert fake.count("/notes") == 2 + 3
+
+
 def test_the_licence_is_the_papers_own(fake, site):
     for license in (None, "CC BY-NC-SA 4.0", "Our own terms"):  # every reply is under CC BY 4.0
         fake.add("ICLR", 2025, license=license)

@@ -157,6 +157,11 @@ def test_a_link_is_fetched_with_no_login(site, logged_in, monkeypatch):
     built(metadata=Path("links.csv"))
     assert hydrated().filled == 2 and site.logins == [None]
 
+    [download] = Path().glob("*/cache/downloads/*/*.pdf")
+    download.write_bytes(download.read_bytes()[:2000])
+    shutil.rmtree("full")
+    assert hydrated().filled == 2 and len(site.logins) == 2
+
 
 @pytest.mark.parametrize(
     ("link", "reason"),

@@ -1,7 +1,9 @@
 """List a venue's papers, or find papers by their ids."""
 
+import gzip
 import json
 import time
+import zlib
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -43,7 +45,7 @@ class Lister:
         self._used: set[Path] = set()
 
     def forget(self) -> None:
-        for path in self._folder.glob("*.json"):
+        for path in self._folder.glob("*"):
             if path in self._used or abs(time.time() - path.stat().st_mtime) > _RESUME_SECONDS:
                 path.unlink(missing_ok=True)
         self._used.clear()
@@ -164,17 +166,17 @@ class Lister:
             get: Callable[..., list[Any]] = client.get_notes_by_ids if "ids" in query else client.get_notes
             return get(**query)
 
-        path = self._folder / f"{key_of(self._api.url(api, route), query)}.json"
+        path = self._folder / f"{key_of(self._api.url(api, route), query)}.json.gz"  # for its checksum
         self._used.add(path)
-        with suppress(OSError, ValueError):
-            return json.loads(path.read_bytes())
+        with suppress(OSError, EOFError, ValueError, zlib.error):
+            return json.loads(gzip.decompress(path.read_bytes()))
         notes = [vars(note) for note in self._api.call(api, route, ask, Job())]
         page = {
             "notes": list(filter(None, map(public_paper, notes))),
             "last": next((note["id"] for note in reversed(notes) if isinstance(note["id"], str)), None),
         }
         with replacing(path, scratch=self._store.scratch, durable=False) as file:
-            file.write(json.dumps(page).encode())
+            file.write(gzip.compress(json.dumps(page).encode(), compresslevel=1))
         return page
 
 
