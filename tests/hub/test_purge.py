@@ -35,7 +35,7 @@ def test_a_purge_asks_first_and_leaves_only_the_current_release(hub, taken_down,
     assert push(taken_down, REPO).uploads == {}
 
     # The other maintainer's commit is gone, but not their work.
-    with pytest.raises(UserError, match=f"run `diagrambank pull {REPO}`, and push"):
+    with pytest.raises(UserError, match=f"run `diagrambank pull {REPO} --out .*`, and push"):
         push(bo, REPO)
     pull(REPO, bo)
     assert push(bo, REPO).tag == "v3" and verify(bo) == []
