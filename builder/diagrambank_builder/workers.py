@@ -17,6 +17,7 @@ from pebble.pool.process import PoolManager
 from diagrambank_release.errors import UserError
 
 MAX_WORKER_BYTES = 8 * 2**30  # a PDF that inflates without end must not take the machine with it
+MAX_INPUTS = 100  # to one process, since reading a PDF leaks about 2 MB outside the collector's reach
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -33,7 +34,7 @@ class Failure:
 def guarded_pool(workers: int) -> ProcessPool:
     # Forking is unsafe once torch or Arrow has started threads.
     spawn = multiprocessing.get_context("spawn")
-    pool = ProcessPool(workers, initializer=_prepare_worker, context=spawn)
+    pool = ProcessPool(workers, MAX_INPUTS, initializer=_prepare_worker, context=spawn)
     pool._pool_manager = _Forgiving(pool._context, spawn)
     return pool
 

@@ -1,11 +1,12 @@
 import os
 import sys
 import time
+from collections import Counter
 
 import pytest
 
 from diagrambank_builder.executors import LocalExecutor
-from diagrambank_builder.workers import MAX_WORKER_BYTES, Failure
+from diagrambank_builder.workers import MAX_INPUTS, MAX_WORKER_BYTES, Failure
 
 
 def test_an_endless_input_is_killed_and_the_rest_finish():
@@ -22,6 +23,11 @@ def test_a_worker_that_dies_costs_only_its_input():
 def test_an_input_that_asks_for_too_much_memory_is_refused():
     results = dict(LocalExecutor(1).run(bytearray, [MAX_WORKER_BYTES, 1], timeout=30))
     assert results[1] == b"\0" and results[MAX_WORKER_BYTES].detail == "its worker ran out of memory"
+
+
+def test_a_worker_is_replaced_before_its_leaks_add_up():
+    results = LocalExecutor(1).run(eval, ["__import__('os').getpid()"] * (2 * MAX_INPUTS + 1), timeout=30)
+    assert sorted(Counter(pid for _, pid in results).values()) == [1, MAX_INPUTS, MAX_INPUTS]
 
 
 def test_a_bug_that_one_input_meets_costs_only_that_input():
