@@ -25,7 +25,7 @@ def distinct_copies(papers: Path, count: int, folder: Path) -> Path:
         with pymupdf.open(path) as pdf:
             for page in pdf:
                 page.set_cropbox(page.cropbox + (shift, shift, -1, -1))  # noqa: RUF005 (a Rect, not a tuple)
-            pdf.save(folder / f"{number:04}.pdf")
+            pdf.save(folder / f"{number:04}.pdf", no_new_id=True)
     return folder
 
 
