@@ -54,7 +54,7 @@ def test_a_folder_that_is_only_behind_needs_no_force(hub, ada, bo):
     take_down(ada, "refused", "rows")
     release_of(ada, [paper("new", year=2025)])
     push(ada, REPO)
-    assert f"run `diagrambank pull {REPO} --out {bo}`, and" in run("push", REPO, "--release", bo).output
+    assert f"run `diagrambank pull {REPO} --out {bo}`, and push" in run("push", REPO, "--release", bo).output
     assert pull(REPO, bo).papers_removed == []
     assert "(1, such as new): if they are yours" in run("pull", f"{REPO}@v1", "--out", bo).output
 

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from diagrambank_release.errors import UserError
@@ -35,7 +37,7 @@ def test_a_purge_asks_first_and_leaves_only_the_current_release(hub, taken_down,
     assert push(taken_down, REPO).uploads == {}
 
     # The other maintainer's commit is gone, but not their work.
-    with pytest.raises(UserError, match=f"run `diagrambank pull {REPO} --out .*`, and push"):
+    with pytest.raises(UserError, match=re.escape(f"run `diagrambank pull {REPO} --out {bo}`, and push")):
         push(bo, REPO)
     pull(REPO, bo)
     assert push(bo, REPO).tag == "v3" and verify(bo) == []

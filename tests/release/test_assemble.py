@@ -232,6 +232,6 @@ def test_hostile_text_stays_text_in_paths_the_card_and_the_bibliography(tmp_path
 
     assert verify(release_of(release.folder, [paper("d")]).folder) == []
     assert "<script>" not in (release.folder / "README.md").read_text()
-    assert [key.partition("_")[0] for key in entries][1:] == ["same", "same"]
+    assert list(entries)[1:] == ["same_3e23e81600", "same_2e7d2c03a9"]
     assert len(next(iter(entries.values())).persons["author"]) == 2
     assert "\\input" not in next(iter(entries.values())).fields["title"]
