@@ -9,7 +9,7 @@ from pathlib import Path
 from diagrambank import Row, slug
 from diagrambank_builder.crops import Cropped, crops_entry
 from diagrambank_builder.executors import LocalExecutor, cores
-from diagrambank_builder.figures import originals_in
+from diagrambank_builder.figures import originals_in, texts_in
 from diagrambank_builder.openreview.harvest import OpenReview, logged_in
 from diagrambank_builder.papers import figure_rows, restate
 from diagrambank_builder.published.location import locate
@@ -99,6 +99,7 @@ def adopt(
             renewed=[paper.id for paper in renewed],
             figures=_figures(renewed, store),
             originals=partial(originals_in, store),
+            texts=partial(texts_in, store),
         )
         summary.released(
             write_release(options.out, target.existing, contents, store.scratch), target.existing
