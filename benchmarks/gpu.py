@@ -35,6 +35,7 @@ from diagrambank_builder.classify.classifier import BUNDLE, Classifier, Picture
 from diagrambank_builder.classify.head import Head
 from diagrambank_builder.classify.precision import best_device
 from diagrambank_builder.classify.settings import SHIPPED_HEAD, Settings
+from diagrambank_release.files import sha256_of
 
 Papers = list[list[Picture]]
 
@@ -60,7 +61,7 @@ def untrained(folder: Path) -> dict[str, str]:
     weights = folder / checkpoints.WEIGHTS[0]
     save_file(open_clip.create_model(f"local-dir:{folder}").state_dict(), weights)
     head = Head.load(SHIPPED_HEAD)
-    head = dataclasses.replace(head, encoder_sha256=checkpoints.digest(weights), bias=head.bias + 1000)
+    head = dataclasses.replace(head, encoder_sha256=sha256_of(weights), bias=head.bias + 1000)
     head.save(folder / "head")
     return {"model": str(folder), "head": str(folder / "head")}
 

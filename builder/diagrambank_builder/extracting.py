@@ -16,6 +16,10 @@ def extraction_key(pdf_sha256: str, settings: Settings) -> str:
     return key_of(pdf_sha256, VERSION, settings.dpi, settings.max_pixels)
 
 
+def crops_of(pdf: Incoming, settings: Settings, store: Store) -> Entry:
+    return crops_entry(store, extraction_key(pdf.sha256, settings))
+
+
 def extract_all(
     pdfs: Iterable[Incoming], settings: Settings, store: Store, executor: Executor, retry: bool
 ) -> Iterator[tuple[Incoming, Cropped | Skip]]:
@@ -23,15 +27,12 @@ def extract_all(
     stored: list[Incoming] = []
     again: list[Incoming] = []  # damaged, or to be retried
 
-    def crops(pdf: Incoming) -> Entry:
-        return crops_entry(store, extraction_key(pdf.sha256, settings))
-
     def skips(pdf: Incoming, stage: str = "skips") -> Entry:
         return store.entry(stage, key_of(pdf.sha256, VERSION, asdict(settings)))
 
     def missing() -> Iterator[Incoming]:
         for pdf in pdfs:
-            if crops(pdf).path.exists() or skips(pdf).path.exists():
+            if crops_of(pdf, settings, store).path.exists() or skips(pdf).path.exists():
                 stored.append(pdf)
             else:
                 yield pdf
@@ -49,7 +50,9 @@ def extract_all(
 
     yield from extracted(missing())
     for pdf in stored:
-        if result := crops(pdf).read(Cropped) or (None if retry else skips(pdf).read(Skip)):
+        if result := crops_of(pdf, settings, store).read(Cropped) or (
+            None if retry else skips(pdf).read(Skip)
+        ):
             yield pdf, result
         else:
             again.append(pdf)
@@ -60,7 +63,7 @@ def extract_all(
 def _extract(settings: Settings, store: Store, pdf: Incoming) -> Cropped | Skip | Failure:
     from diagrambank_builder.extract.paper import extract_pdf  # only workers need PyMuPDF
 
-    entry = crops_entry(store, extraction_key(pdf.sha256, settings))
+    entry = crops_of(pdf, settings, store)
     with entry.writing() as writer:
         found = extract_pdf(pdf.path, settings, partial(keep, writer))
         if not isinstance(found, Skip):

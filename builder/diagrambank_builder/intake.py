@@ -3,13 +3,14 @@
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import chain, count
 
 from diagrambank import Row
 from diagrambank_builder.crops import Cropped, crops_entry
 from diagrambank_builder.executors import Executor, LocalExecutor
 from diagrambank_builder.extract.model import Skip
-from diagrambank_builder.extracting import extract_all, extraction_key
+from diagrambank_builder.extracting import crops_of, extract_all, extraction_key
 from diagrambank_builder.job import Job
 from diagrambank_builder.papers import describe, identify, restate, says_nothing_new
 from diagrambank_builder.scoring import score_all
@@ -41,9 +42,7 @@ def take_in(arrivals: Arrivals, job: Job, reread: bool) -> Intake:
     read: dict[str, tuple[Incoming, Cropped]] = {}
     standing: dict[str, tuple[Incoming, Cropped]] = {}
     done = count(1)
-
-    def crops(pdf: Incoming) -> Entry:
-        return crops_entry(job.store, extraction_key(pdf.sha256, job.recipe.extract))
+    crops = partial(crops_of, settings=job.recipe.extract, store=job.store)
 
     def unsettled() -> Iterator[Incoming]:
         """A released row stands, unread, unless its source says more or the work store lacks its images."""

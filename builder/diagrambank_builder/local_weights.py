@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from diagrambank_builder.classify.checkpoints import folder_of
 from diagrambank_builder.classify.settings import Settings
 from diagrambank_builder.store import key_of
 from diagrambank_release.files import replacing
@@ -31,10 +32,10 @@ def remember(pinned: Settings, released: Mapping[str, Any], work: Path) -> dict[
 
 
 def _paths(settings: Settings) -> dict[str, Path]:
-    model = Path(settings.model.removeprefix("local-dir:")).expanduser()
+    model = folder_of(settings.model)
     head = Path(settings.head).expanduser()
     has_head = settings.head not in ("auto", "none") and head.is_file()
-    return ({"model": model} if model.is_dir() else {}) | ({"head": head} if has_head else {})
+    return ({"model": model} if model else {}) | ({"head": head} if has_head else {})
 
 
 def _note(settings: Settings, key: str, work: Path) -> Path:

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator, Mapping
 from diagrambank import Row
 from diagrambank_builder.cascade.rules import decide
 from diagrambank_builder.cascade.settings import Settings
+from diagrambank_builder.cascade.votes import released_answers
 from diagrambank_builder.job import Job
 from diagrambank_release.columns import among
 from diagrambank_release.folder import Release
@@ -23,12 +24,8 @@ def need_verdicts(
 
 
 def _lacking_a_vote(paper_ids: Collection[str], old: Release, settings: Settings) -> Iterator[str]:
-    judges = {judge.identity: name for name, judge in settings.judges.items()}
     figures = old.candidates(_EVIDENCE)
     for batch in figures.filter(among(figures["paper_id"], paper_ids)).to_batches(10_000):
         for figure in batch.to_pylist():
-            votes = {
-                judges.get((vote["model"], vote["prompt"]), ""): vote["label"] for vote in figure["votes"]
-            }
-            if decide(figure, settings, votes).awaits:
+            if decide(figure, settings, released_answers(figure, settings)).awaits:
                 yield figure["paper_id"]

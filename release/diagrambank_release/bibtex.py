@@ -10,7 +10,7 @@ from pylatexenc.latexencode import RULE_DICT, UnicodeToLatexConversionRule, Unic
 from slugify import slugify
 
 from diagrambank import REJECTIONS, Row, sha256
-from diagrambank_release.repeats import work_of
+from diagrambank_release.repeats import surname_of
 
 # BibTeX counts `\{` as a brace too, so a lone one would swallow the rest of the file.
 _BRACES = UnicodeToLatexConversionRule(RULE_DICT, {ord("{"): r"\textbraceleft", ord("}"): r"\textbraceright"})
@@ -54,7 +54,7 @@ def unescape_link(link: str) -> str:
 def generate(paper: Row) -> str:
     authors, venue = paper["authors"] or [], paper["venue"]
     # A paper that names neither an author nor a decision is an anonymous submission.
-    submitted = paper["decision"] in REJECTIONS or not (paper["decision"] or work_of(paper)[1])
+    submitted = paper["decision"] in REJECTIONS or not (paper["decision"] or surname_of(paper))
     note, venue = (f"Submitted to {escape(venue)}", None) if venue and submitted else (None, venue)
     kind = "misc" if not venue else "article" if _JOURNALS.fullmatch(venue) else "inproceedings"
     fields = {
@@ -76,7 +76,7 @@ def format_entry(kind: str, key: str, fields: Mapping[str, object]) -> str:
 
 
 def _key(paper: Row) -> str:
-    surname = slugify(work_of(paper)[1] or "anonymous")
+    surname = slugify(surname_of(paper) or "anonymous")
     word = next((word for word in slugify(paper["title"] or "").split("-") if len(word) > 3), "")
     return f"{surname[:20]}{paper['year'] or ''}{word[:20]}_{sha256(paper['paper_id'].encode())[:6]}"
 

@@ -69,7 +69,7 @@ def drafting(folder: Path, base: Release | None) -> Iterator[Draft]:
 
 
 def finish(folder: Path) -> None:
-    """For a command with nothing left to change: a killed run of it may have left the old files behind."""
+    """Complete a commit that has its card, such as a killed command's, and clear away the old files."""
     if (folder / STAGED).exists():
         with locked(folder):
             _settle(folder)

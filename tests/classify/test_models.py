@@ -15,6 +15,7 @@ from diagrambank_builder.classify import checkpoints
 from diagrambank_builder.classify.classifier import Classifier, Picture
 from diagrambank_builder.classify.settings import LABELS, SHIPPED_HEAD, Settings, pin
 from diagrambank_release.errors import UserError
+from diagrambank_release.files import sha256_of
 from drawn_figures import encoded, flowchart
 from tiny_encoder import tiny_encoder
 
@@ -34,7 +35,7 @@ def test_pinning_names_the_weights_without_torch():
     assert run.returncode == 0, run.stderr
     pinned = Settings.model_validate_json(run.stdout)
     assert len(pinned.revision) == 40
-    assert pinned.head_sha256 == checkpoints.digest(SHIPPED_HEAD)
+    assert pinned.head_sha256 == sha256_of(SHIPPED_HEAD)
 
 
 def test_pinned_settings_are_not_looked_up_again():

@@ -39,12 +39,7 @@ class Votes:
             for model, prompt, label in self.db.execute(query, [figure["pixels_sha256"]])
             if label in LABELS  # SQLite keeps no checksums, but no damage turns one label into another
         }
-        labels |= {(vote["model"], vote["prompt"]): vote["label"] for vote in figure["votes"]}
-        return {
-            name: labels[judge.identity]
-            for name, judge in settings.judges.items()
-            if judge.identity in labels
-        }
+        return _by_judge(labels, settings) | released_answers(figure, settings)
 
     def add(self, pixels_sha256: str, judge: Judge, label: str) -> None:
         self.db.execute("REPLACE INTO votes VALUES (?, ?, ?, ?)", [pixels_sha256, *judge.identity, label])
@@ -68,6 +63,16 @@ class Votes:
         with suppress(ValidationError):  # a recipe can name it again
             return found and Endpoint.model_validate_json(found[0])
         return None
+
+
+def released_answers(figure: Row, settings: Settings) -> dict[str, str]:
+    """The labels of these judges that the row itself carries."""
+    return _by_judge({(vote["model"], vote["prompt"]): vote["label"] for vote in figure["votes"]}, settings)
+
+
+def _by_judge(labels: dict[tuple[str, str], str], settings: Settings) -> dict[str, str]:
+    judges = settings.judges.items() if labels else ()  # most figures have none, and `identity` hashes
+    return {name: labels[judge.identity] for name, judge in judges if judge.identity in labels}
 
 
 @contextmanager

@@ -7,7 +7,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from diagrambank_release.errors import UserError
-from diagrambank_release.files import sha256_of as digest
+from diagrambank_release.files import sha256_of
 
 CONFIG = "open_clip_config.json"
 WEIGHTS = ("open_clip_model.safetensors", "open_clip_pytorch_model.bin")
@@ -16,8 +16,8 @@ TOKENIZER = ["*.json", "*.txt", "*.model"]
 
 def current_revision(model: str) -> str:
     """A folder's revision is its weights' SHA-256. The Hub's is the commit at hand, or else the newest."""
-    if folder := _folder(model):
-        return digest(_weights_in(folder))
+    if folder := folder_of(model):
+        return sha256_of(_weights_in(folder))
     from huggingface_hub import hf_hub_download, try_to_load_from_cache
 
     with _explained(model):
@@ -28,22 +28,22 @@ def current_revision(model: str) -> str:
 
 def weights_of(model: str, revision: str) -> Path:
     """Downloaded if need be."""
-    folder = _folder(model)
+    folder = folder_of(model)
     return _weights_in(folder) if folder else _download(model, revision)
 
 
 def fetch(model: str, revision: str) -> tuple[Path, str]:
     """The model's folder, and the SHA-256 of its weights."""
     weights = weights_of(model, revision)
-    sha256 = digest(weights)
-    if _folder(model) and sha256 != revision:
+    sha256 = sha256_of(weights)
+    if folder_of(model) and sha256 != revision:
         raise UserError(
             f"The weights in {model} are not revision {revision}: restore them, or unset revision."
         )
     return weights.parent, sha256
 
 
-def _folder(model: str) -> Path | None:
+def folder_of(model: str) -> Path | None:
     path = Path(model.removeprefix("local-dir:")).expanduser()
     return path if path.is_dir() else None
 

@@ -9,13 +9,14 @@ import numpy as np
 from more_itertools import constrained_batches
 from torch import Tensor
 
-from diagrambank_builder.classify import checkpoints, pixels
+from diagrambank_builder.classify import pixels
 from diagrambank_builder.classify.encoder import Encoder
 from diagrambank_builder.classify.head import Head, project
 from diagrambank_builder.classify.looks import Look
 from diagrambank_builder.classify.scores import Scores, scores_from, settled
 from diagrambank_builder.classify.settings import Settings, head_file, pin
 from diagrambank_release.errors import UserError
+from diagrambank_release.files import sha256_of
 from diagrambank_release.streams import threaded
 
 Key = TypeVar("Key")
@@ -101,7 +102,7 @@ def _load_head(settings: Settings) -> Head | None:
     path = head_file(settings)
     if path is None:
         return None
-    if checkpoints.digest(path) != settings.head_sha256:
+    if sha256_of(path) != settings.head_sha256:
         raise UserError(
             f"The head {path} is not the one that the recipe pins: "
             "restore that file, or remove [classify] head_sha256 to use this one."

@@ -9,6 +9,7 @@ from safetensors import safe_open
 
 from diagrambank_builder.classify import checkpoints
 from diagrambank_release.errors import UserError
+from diagrambank_release.files import sha256_of
 
 LABELS = ("diagram", "plot", "photo", "other")
 DIAGRAM_TYPES = ("architecture", "pipeline", "graph", "concept")
@@ -88,5 +89,5 @@ def pin(settings: Settings) -> Settings:
     if settings.revision is None:
         settings = settings.model_copy(update={"revision": checkpoints.current_revision(settings.model)})
     if settings.head_sha256 is None and (head := head_file(settings)):
-        settings = settings.model_copy(update={"head_sha256": checkpoints.digest(head)})
+        settings = settings.model_copy(update={"head_sha256": sha256_of(head)})
     return settings

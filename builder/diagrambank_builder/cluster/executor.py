@@ -71,7 +71,7 @@ class RayExecutor:
         return self.connect()
 
     def _live_nodes(self) -> dict[str, dict[str, float]]:
-        if ray.is_initialized() and time.monotonic() > self._surveyed + _SURVEY_SECONDS:
+        if time.monotonic() > self._surveyed + _SURVEY_SECONDS:
             self._nodes = {node["NodeID"]: node["Resources"] for node in ray.nodes() if node["Alive"]}
             self._surveyed = time.monotonic()
         return self._nodes

@@ -15,7 +15,7 @@ from diagrambank_builder.sources.folder import read_folders
 from diagrambank_builder.store import Store, key_of
 from diagrambank_release.files import sha256_of
 from diagrambank_release.progress import Progress
-from diagrambank_release.repeats import PAPER_IDS, work_of
+from diagrambank_release.repeats import PAPER_IDS, title_of
 
 
 @dataclass(frozen=True)
@@ -80,11 +80,11 @@ class PdfFinder:
             [pdf for pdf in pdfs if pdf.path not in used], Settings(), self.store, self.executor, False
         )
         titles = sorted(
-            (work_of(vars(result.front))[0], pdf.path) for pdf, result in read if not isinstance(result, Skip)
+            (title_of(vars(result.front)), pdf.path) for pdf, result in read if not isinstance(result, Skip)
         )
         by_title = {title: path for title, path in titles if title}
         return {
-            i: by_title[title] for i, paper in papers.items() if (title := work_of(paper)[0]) in by_title
+            i: by_title[title] for i, paper in papers.items() if (title := title_of(paper)) in by_title
         } | found
 
 

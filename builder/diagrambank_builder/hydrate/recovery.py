@@ -10,7 +10,7 @@ from diagrambank import Row
 from diagrambank_builder.crops import Cropped, crops_entry, images_of
 from diagrambank_builder.executors import Executor
 from diagrambank_builder.extract.model import Settings, Skip
-from diagrambank_builder.extracting import extract_all, extraction_key
+from diagrambank_builder.extracting import crops_of, extract_all
 from diagrambank_builder.hydrate.matching import BY_BOX, BY_CAPTION, Rule, match
 from diagrambank_builder.hydrate.pdfs import PdfFinder
 from diagrambank_builder.hydrate.redraw import Redrawing, redraw
@@ -88,7 +88,7 @@ class Recovery:
         )
         for used, group in groups.items():
             for pdf, result in extract_all(group, used, self.store, self.executor, retry=False):
-                paper_id, entry = pdf.name, crops_entry(self.store, extraction_key(pdf.sha256, used))
+                paper_id, entry = pdf.name, crops_of(pdf, used, self.store)
                 released_hash = self.release.papers[paper_id]["pdf_sha256"]
                 self.changed |= {paper_id} if released_hash not in (None, pdf.sha256) else set()
                 self._match(paper_id, entry, BY_BOX if released_hash == pdf.sha256 else BY_CAPTION)

@@ -14,7 +14,7 @@ from diagrambank import STAGED, Row, layout
 from diagrambank_card.card import config_list
 from diagrambank_release.assemble import write_release
 from diagrambank_release.contents import Contents
-from diagrambank_release.draft import drafting, strays
+from diagrambank_release.draft import drafting, finish, strays
 from diagrambank_release.errors import UserError
 from diagrambank_release.files import locked, sha256_of
 from diagrambank_release.folder import Release
@@ -71,7 +71,7 @@ def pull(
         if lacking := [file.path for file in wanted if not origin.has(file)]:
             raise UserError(f"{repo}/{lacking[0]} is missing or damaged: tell the dataset's maintainers")
         if (folder / STAGED / MANIFEST).exists():  # a killed command may have committed it
-            _finish_commit(folder, local)
+            finish(folder)
         with locked(folder):
             if Release.at(folder) != local:
                 raise UserError(f"another command changed {folder} meanwhile: run this one again")
@@ -90,7 +90,7 @@ def pull(
                     raise UserError(f"{repo} failed verification, so nothing was changed: {faults[0]}")
             removed = held.keys() - incoming.papers.keys() - removed_papers(held, incoming.manifest.takedowns)
             _land(incoming, origin, folder)
-    _finish_commit(folder, Release.open(folder))
+    finish(folder)
     return _outcome(origin, folder, fetched, removed)
 
 
@@ -200,12 +200,6 @@ def _land(incoming: Release, origin: Origin, folder: Path) -> None:
             (incoming.folder / file.path).replace(place)
     origin.save(folder, once_card_names=incoming.sha256)
     (incoming.folder / CARD).replace(folder / CARD)
-
-
-def _finish_commit(folder: Path, release: Release | None) -> None:
-    """An empty draft moves the staged files into place, and clears away the old release's."""
-    with drafting(folder, release):
-        pass
 
 
 def _outcome(origin: Origin, folder: Path, fetched: list[File], removed: Iterable[str] = ()) -> Pull:

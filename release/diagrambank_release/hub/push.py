@@ -54,7 +54,9 @@ def push(folder: Path, repo: str, *, dry_run: bool = False, prune: bool = False)
             return plan
         if head is None:
             with reaching(repo, "create"):
-                HfApi().create_repo(repo, repo_type="dataset", exist_ok=True, private=bool(moved))
+                HfApi().create_repo(
+                    repo, repo_type="dataset", exist_ok=True, private=plan.creates == "private"
+                )
             plan = replace(_plan(release, repo, head := Remote.at(repo), prune), creates=plan.creates)
         landed = _commit(release, plan) if plan.uploads else head
         landed.origin(release).save(folder)
