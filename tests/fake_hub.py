@@ -11,6 +11,7 @@ import io
 import json
 import logging
 import os
+import re
 import threading
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -21,7 +22,7 @@ import datasets
 import huggingface_hub
 import pytest
 from flask import Flask, abort, make_response, request, send_file
-from huggingface_hub import HfFileSystem, constants
+from huggingface_hub import HfFileSystem, RepoCard, constants
 from werkzeug.serving import make_server
 
 TOKEN = "hf_loopback"
@@ -76,6 +77,8 @@ class FakeHub:
         self.requests = []  # (method, path)
         self.sent = []  # (path in the repo, bytes of it that were sent)
         self.uploaded = []  # the hashes of LFS blobs
+        self.most_files = 100  # in a commit. The Hub only advises this, and may time out beyond it
+        self.late = 0  # if set, a commit is answered with a timeout, and lands this many seconds later
         # Hooks that get (method, path). What they return, if anything, is the answer.
         self.before = self.after = lambda method, path: None
 
@@ -163,7 +166,9 @@ def _reading(app, hub):
         def listed(kind, names):
             return [{"name": n, "ref": f"refs/{kind}/{n}", "targetCommit": c} for n, c in names.items()]
 
-        branches, tags = listed("heads", repo.branches), listed("tags", repo.tags)
+        # A tag is annotated: its target is the tag's own object, and not its commit.
+        annotated = {tag: sha256(f"{tag} {commit}".encode())[:40] for tag, commit in repo.tags.items()}
+        branches, tags = listed("heads", repo.branches), listed("tags", annotated)
         return {"branches": branches, "tags": tags, "converts": [], "pullRequests": []}
 
 
@@ -182,6 +187,9 @@ def _writing(app, hub):
 
     @app.post("/api/validate-yaml")
     def validate():
+        card = RepoCard(request.json["content"]).data
+        if card.get("license") == "other" and not re.fullmatch("[a-z0-9.-]+", card.get("license_name") or ""):
+            return {"errors": [{"message": '"license_name" is required, in lower case'}]}, 400
         return {}
 
     @app.post(f"{API}/preupload/<revision>")
@@ -234,6 +242,11 @@ def _writing(app, hub):
                     if path not in repo.commits[head]:
                         refuse(404, "A file with this name doesn't exist", "EntryNotFound")
                     deleted.add(path)
+        if len(files) + len(deleted) > hub.most_files:
+            refuse(413, "Too many files in one commit")
+        if hub.late:
+            threading.Timer(hub.late, repo.commit, [files, deleted]).start()
+            refuse(504, "Gateway Timeout")
         made = repo.commit(files, deleted)
         return {"commitUrl": f"{request.host_url}datasets/{org}/{name}/commit/{made}", "commitOid": made}
 

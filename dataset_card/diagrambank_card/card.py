@@ -1,5 +1,7 @@
 """A release's README.md: the YAML that `datasets` loads it by, and the page that people read."""
 
+import re
+
 import yaml
 from datasets import DatasetInfo
 from datasets.info import DatasetInfosDict
@@ -11,6 +13,7 @@ from diagrambank_card.columns import MEANINGS, type_name
 from diagrambank_card.wording import as_markdown_text, interval
 
 DEFAULT_CONFIG = "cascade_release"
+LICENSE_NAME = "per-figure"
 PAPER_URL = "https://arxiv.org/abs/2604.20857"
 CITATION = """\
 @article{yue2026diagrambank,
@@ -38,6 +41,7 @@ def render_card(manifest: Row, manifest_sha256: str) -> str:
     header = DatasetCardData(
         pretty_name="DiagramBank",
         license="other",
+        license_name=LICENSE_NAME,
         language=["en"],
         task_categories=["image-to-text", "text-to-image"],
         tags=["diagrams", "scientific-figures"],
@@ -45,6 +49,15 @@ def render_card(manifest: Row, manifest_sha256: str) -> str:
     )
     DatasetInfosDict({name: DatasetInfo(features=FEATURES) for name in configs}).to_dataset_card_data(header)
     return f"---\n{yaml.dump(header.to_dict(), Dumper=yaml.CSafeDumper, sort_keys=False)}---\n\n{page}"
+
+
+def with_license_name(card: bytes) -> bytes:
+    """A stored card may lack the name that the Hub asks of `license: other`."""
+    if re.search(rb"(?m)^license_name:", card):
+        return card
+    return card.replace(
+        b"\nlicense: other\n", f"\nlicense: other\nlicense_name: {LICENSE_NAME}\n".encode(), 1
+    )
 
 
 def config_list(manifest: Row) -> list[Row]:

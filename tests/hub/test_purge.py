@@ -62,4 +62,4 @@ def test_a_purge_that_is_cut_short_is_finished_by_a_rerun(hub, taken_down):
     assert run("purge", REPO, "--yes").exit_code == 1
     hub.before = lambda method, path: None
     assert run("purge", REPO, "--yes").exit_code == 0
-    assert not lingers(hub) and hub.repos[REPO].tags == {"v3": hub.head(REPO)}
+    assert not lingers(hub) and hub.repos[REPO].tags == {"v2": hub.head(REPO)}

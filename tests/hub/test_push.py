@@ -23,8 +23,17 @@ def test_a_first_push_is_one_tagged_commit_of_the_listed_files(hub, unpushed):
     assert result.exit_code == 0 and "Pushed v1" in result.output
     assert visible(hub.files(REPO, "v1")) == listed
     assert len(hub.repos[REPO].commits) == 2  # the Hub's own first commit, and ours
-    assert "already, as v1" in run("push", REPO, "--release", unpushed).output
-    assert len(hub.repos[REPO].commits) == 2
+    for _ in range(2):
+        assert "already, as v1" in run("push", REPO, "--release", unpushed).output
+    assert len(hub.repos[REPO].commits) == 2 and list(hub.repos[REPO].tags) == ["v1"]
+
+
+def test_a_stored_card_without_a_licence_name_gets_one(hub, unpushed):
+    card = (unpushed / "README.md").read_bytes()
+    (unpushed / "README.md").write_bytes(card.replace(b"license_name: per-figure\n", b""))
+    assert (unpushed / "README.md").read_bytes() != card
+    push(unpushed, REPO)
+    assert hub.files(REPO)["README.md"].count(b"\nlicense_name: per-figure\n") == 1
 
 
 def test_a_mistyped_name_publishes_nothing(hub, ada):

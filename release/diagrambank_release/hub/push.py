@@ -1,4 +1,4 @@
-"""Publish a release as one commit. Until that commit lands, the Hub serves the old release whole."""
+"""Publish a release. Until one commit switches to it, the Hub serves the old release whole."""
 
 import shlex
 from contextlib import nullcontext
@@ -6,13 +6,15 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal
 
-from huggingface_hub import CommitOperation, CommitOperationAdd, CommitOperationDelete, HfApi
+from huggingface_hub import HfApi
 
+from diagrambank_card.card import with_license_name
 from diagrambank_release.draft import drafting
 from diagrambank_release.errors import UserError
 from diagrambank_release.folder import Release
+from diagrambank_release.hub.commits import Overtaken, change, hashed_files
 from diagrambank_release.hub.remote import CARD, MANIFEST, Remote, takedowns_beyond
-from diagrambank_release.hub.tags import tag_version, tags_of, version
+from diagrambank_release.hub.tags import tag_version, version
 from diagrambank_release.origin import reaching
 from diagrambank_release.takedowns import removed_papers
 from diagrambank_release.verify import verify
@@ -58,7 +60,7 @@ def push(folder: Path, repo: str, *, dry_run: bool = False, prune: bool = False)
                     repo, repo_type="dataset", exist_ok=True, private=plan.creates == "private"
                 )
             plan = replace(_plan(release, repo, head := Remote.at(repo), prune), creates=plan.creates)
-        landed = _commit(release, plan) if plan.uploads else head
+        landed = _commit(release, plan, head)
         landed.origin(release).save(folder)
         plan.commit, plan.tag = landed.commit, tag_version(repo, landed.commit)
         return plan
@@ -83,26 +85,27 @@ def _require_publishable(release: Release) -> None:
 def _plan(release: Release, repo: str, head: Remote | None, prune: bool) -> Push:
     listed = release.manifest.listed()
     plan = Push(repo, parent=head.commit if head else None)
-    there: set[tuple[str, str]] = set()
-    is_new = True
+    hashed = hashed_files(head) if head else set()
+    there = {(file.path, file.sha256) for file in listed if head and file.path in hashed and head.has(file)}
+    ours, is_new = set(hashed), True
     if head and MANIFEST in head.files:
         with head.release() as published:
             if is_new := published.sha256 != release.sha256:
                 _require_successor(release, head, published, prune)
-            there = set(head.origin(published).files.items())
-            unlisted = head.files.keys() - {file.path for file in listed}
-            plan.deletions = sorted(
-                file.path for file in published.manifest.listed() if file.path in unlisted
-            )
+            there |= head.origin(published).files.items()
+            ours |= head.files.keys() & {file.path for file in published.manifest.listed()}
             plan.new_takedowns = len(takedowns_beyond(release, published))
-    elif head and (others := sorted(p for p in head.files if p != CARD and not p.startswith("."))):
+    elif head and (others := sorted(p for p in head.files.keys() - hashed - {CARD} if p[0] != ".")):
         raise UserError(f"{repo} holds something other than a release, such as {others[0]}: name another")
+    elif hashed:  # of a first push that was cut short
+        plan.new_takedowns = len(release.manifest.takedowns)
+    plan.deletions = sorted(ours - {file.path for file in listed})
     plan.uploads = {file.path: file.bytes for file in listed if (file.path, file.sha256) not in there}
     plan.unchanged = len(listed) - len(plan.uploads)
     if is_new:
         plan.uploads |= {name: (release.folder / name).stat().st_size for name in (MANIFEST, CARD)}
     if head:
-        plan.tag = version(tags_of(repo), None if plan.uploads else head.commit)
+        plan.tag = version(repo, None if plan.uploads or plan.deletions else head.commit)
     return plan
 
 
@@ -113,7 +116,9 @@ def _require_successor(release: Release, head: Remote, published: Release, prune
         raise UserError(
             f"{repo} holds a release that {release.folder} was not built on: {_catch_up(release, repo)}"
         )
-    if origin.commit != head.commit:
+    # A push that was cut short has moved the head, but not the release.
+    resumes = hashed_files(head) - {file.path for file in published.manifest.listed()}
+    if origin.commit != head.commit and not (resumes and origin.manifest_sha256 == published.sha256):
         raise _overtaken(
             release, repo, both_changed=origin.manifest_sha256 not in (release.sha256, published.sha256)
         )
@@ -142,33 +147,15 @@ def _overtaken(release: Release, repo: str, *, both_changed: bool = True) -> Use
     return UserError(f"{repo} has changed since this folder was last pulled or pushed: {mend}")
 
 
-def _commit(release: Release, plan: Push) -> Remote:
-    listed = {file.path: file for file in release.manifest.listed()}
-    additions = [
-        CommitOperationAdd(name, release.path(listed[name]) if name in listed else release.folder / name)
-        for name in plan.uploads
-    ]
-    operations: list[CommitOperation] = [*additions, *map(CommitOperationDelete, plan.deletions)]
-    counts, api = release.manifest.counts, HfApi()
-    with reaching(plan.repo, "upload to"):
-        # A .gitignore on the Hub would otherwise drop files from the commit without a word.
-        api.preupload_lfs_files(plan.repo, additions, repo_type="dataset", gitignore_content="")
+def _commit(release: Release, plan: Push, head: Remote) -> Remote:
+    listed, counts = {file.path: file for file in release.manifest.listed()}, release.manifest.counts
+    uploads: dict[str, Path | bytes] = {
+        name: release.path(listed[name]) if name in listed else release.folder / name for name in plan.uploads
+    }
+    if CARD in uploads:
+        uploads[CARD] = with_license_name((release.folder / CARD).read_bytes())
+    note = f"{counts.papers:,} papers, {counts.fates.get('kept', 0):,} diagrams."
     try:
-        with reaching(plan.repo, "commit to"):
-            commit = api.create_commit(
-                plan.repo,
-                operations,
-                commit_message=f"Release {release.sha256[:12]}",
-                commit_description=f"{counts.papers:,} papers, {counts.fates.get('kept', 0):,} diagrams.",
-                repo_type="dataset",
-                parent_commit=plan.parent,
-            )
-    except UserError:
-        head = Remote.at(plan.repo)
-        if head.commit == plan.parent:
-            raise
-        with head.release() as published:  # a commit may land although its answer is lost
-            if published.sha256 != release.sha256:
-                raise _overtaken(release, plan.repo) from None
-        return head
-    return Remote.at(plan.repo, commit.oid)
+        return change(head, uploads, plan.deletions, f"Release {release.sha256[:12]}", note)
+    except Overtaken:
+        raise _overtaken(release, plan.repo) from None
