@@ -10,6 +10,7 @@ import hashlib
 import json
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, reduce
@@ -25,7 +26,7 @@ from datasets.data_files import DataFilesDict, DataFilesList
 from datasets.packaged_modules.parquet.parquet import Parquet
 from huggingface_hub import hf_hub_download
 
-FORMAT = 1
+FORMAT = 2
 Row = dict[str, Any]
 
 # ---- Columns
@@ -219,6 +220,24 @@ def layout(manifest: Row) -> dict[str, dict[str, list[Row]]]:
     """The shards in each split of each config that has rows."""
     found = {name: config.splits(manifest["shards"]) for name, config in configs(manifest).items()}
     return {name: splits for name, splits in found.items() if splits}
+
+
+def left_out(manifest: Row) -> dict[str, int]:
+    """How many rows of `cascade_release` the protocols cannot place, by reason."""
+    years, counts = manifest["temporal"], Counter[str]()
+    for shard in Config().splits(manifest["shards"]).get("train", ()):
+        cell, rows = Cell(**shard["cell"]), shard["rows"]
+        if not cell.role:
+            counts["of every protocol, as repeats"] += rows
+            continue
+        if not cell.venue:
+            counts["of the holdouts, for want of a venue"] += rows
+        if years and not cell.year:
+            counts["of temporal, for want of a year"] += rows
+        elif years and cell.year and not _split_of_year(cell.year, years):
+            when = f"after {years['test'][1]}" if cell.year > years["test"][1] else "between its splits"
+            counts[f"of temporal, for a year {when}"] += rows
+    return dict(sorted(counts.items()))
 
 
 # ---- Opening a release

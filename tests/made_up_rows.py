@@ -10,8 +10,9 @@ from diagrambank import FIGURE_FEATURES, sha256
 from diagrambank_release import bibtex
 from diagrambank_release.assemble import write_release
 from diagrambank_release.contents import Contents
-from diagrambank_release.folder import PAPERS, Release
+from diagrambank_release.folder import Release
 from diagrambank_release.manifest import Terms
+from diagrambank_release.provenance import new_paper
 
 
 @cache
@@ -25,17 +26,14 @@ def picture(seed):
 
 def paper(paper_id, *figures, **columns):
     """A paper with its `figures`, each a dict of the columns in which it differs from a kept diagram."""
-    row = dict.fromkeys(PAPERS.names) | {
-        "paper_id": paper_id,
+    row = new_paper(paper_id) | {
         "title": f"On {paper_id}",
         "authors": [f"Author {paper_id}"],
         "venue": "MockML",
         "year": 2024,
         "license": "CC-BY-4.0",
         "pdf_sha256": sha256(paper_id.encode()),
-        "stated": [],
         "imported": False,
-        "problems": [],
         "recipe": "made_up",
         "precision": "fp32",
         **columns,

@@ -26,12 +26,13 @@ from diagrambank_builder.store import Store
 from diagrambank_builder.summary import NO_LICENCE, Summary
 from diagrambank_builder.target import Target
 from diagrambank_release import takedowns
-from diagrambank_release.assemble import write_release
 from diagrambank_release.contents import Contents
+from diagrambank_release.decisions import Decisions
 from diagrambank_release.errors import UserError
 from diagrambank_release.folder import Release
 from diagrambank_release.manifest import Terms
 from diagrambank_release.progress import Progress, silent
+from diagrambank_release.removal import restored
 
 
 def build(
@@ -51,22 +52,28 @@ def build(
         cascade = Cascade(recipe.cascade, votes)
         if not options.dry_run:
             cascade.check_keys()
-        job = Job(options, recipe, store, target.papers, progress, note)
+        decisions = Decisions() if target.sample else Decisions.load(store.folder, options.out)
+        withdrawals = decisions.withdrawals(target.papers, recipe.licenses)
+        for paper_id, paper in withdrawals.items():
+            note(f"{paper_id} ({paper['title']}) has had its licence withdrawn in another of your releases.")
+        before = target.manifest or Terms(kind="public", recipe=None, recipes={})
+        job = Job(options, recipe, store, {**target.papers, **withdrawals}, before, decisions, progress, note)
         with _gathering(options.sources, job) as arrivals:
             if target.kind(options.private) == "public" and _lacks_licences(arrivals, job):
                 note(NO_LICENCE)
             intake = take_in(arrivals, job, reread=_may_call_for_images(job, target))
 
-        papers = _papers(arrivals, intake, job, target)
+        terms = _terms(target, intake, job)
+        papers = _papers(arrivals, intake, job, terms)
         summary.took_in(arrivals, intake, papers, job)
         if summary.skipped and not (intake.pdfs or arrivals.restated):
             raise UserError(f"no PDF could be read, so nothing was changed. {'; '.join(summary.skips()[:5])}")
         renewed = need_verdicts(papers, intake.fresh, target.old, job)
         papers |= {paper_id: papers[paper_id] | job.marks for paper_id in renewed}
         figures = FigureRows(store, target.old, papers, intake.fresh, recipe.classify)
-        terms = _terms(target, figures, intake, job)
+        terms = terms.revised(overrules=_overrules(terms, figures, job))
         if undecided := cascade.undecided(figures.of(renewed)):
-            removed = takedowns.removals(pa.Table.from_pylist(undecided), papers, terms.takedowns)
+            removed = takedowns.removals(pa.Table.from_pylist(undecided), papers, terms)
             undecided = [figure for figure in undecided if figure["figure_id"] not in removed]
         if options.dry_run:
             summary.hearing = cascade.estimate(undecided)
@@ -75,10 +82,10 @@ def build(
 
         decided = map(cascade.decided, figures.of(renewed))
         contents = Contents(terms, papers, renewed, decided, figures.originals, texts=figures.texts)
-        summary.released(
-            write_release(options.out, target.existing, contents, store.scratch), target.existing
-        )
+        summary.write(target, contents, store)
         if not target.sample:
+            decisions.learn(Release.open(options.out), store.folder, built_here=True)
+            decisions.save(store.folder)
             from_folders = [
                 (pdf, intake.papers[paper_id]) for paper_id, pdf in intake.pdfs.items() if not pdf.version
             ]
@@ -88,9 +95,18 @@ def build(
 
 def _target(options: Options) -> Target:
     real = Target(Release.at(options.out))
+    if options.restore and not real.old:
+        raise UserError(f"{options.out} holds no real release to restore a figure in")
     if not options.sources and not real.old:
         return Target(real.existing, sample=True)
-    if not (options.sources or options.private or options.recipe or options.overrule or options.rescore):
+    if not (
+        options.sources
+        or options.private
+        or options.recipe
+        or options.overrule
+        or options.rescore
+        or options.restore
+    ):
         raise UserError(
             f"{options.out} holds a real release, which the sample never replaces: "
             "name some PDFs, or another --out"
@@ -120,7 +136,7 @@ def _may_call_for_images(job: Job, target: Target) -> bool:
     """Whether released papers may need images that only the work store has, so that damage there matters."""
     options, before = job.options, target.manifest
     same = before and (before.kind, before.licenses) == (target.kind(options.private), job.recipe.licenses)
-    return bool(not same or options.license or options.overrule)
+    return bool(not same or options.license or options.overrule or options.restore)
 
 
 def _lacks_licences(arrivals: Arrivals, job: Job) -> bool:
@@ -133,15 +149,15 @@ def _is_named(paper: Row, arrivals: Arrivals) -> bool:
     return paper["paper_id"] in arrivals.named or paper["pdf_sha256"] in arrivals.named
 
 
-def _papers(arrivals: Arrivals, intake: Intake, job: Job, target: Target) -> dict[str, Row]:
+def _papers(arrivals: Arrivals, intake: Intake, job: Job, terms: Terms) -> dict[str, Row]:
     """All that the release is to hold."""
     papers = {**job.released, **intake.papers}
-    leaving = takedowns.removed_papers(papers, target.manifest.takedowns if target.manifest else [])
+    leaving = takedowns.removed_papers(papers, terms.takedowns)
     if job.options.prune:
         unnamed = {
             i for i, paper in papers.items() if i not in intake.pdfs and not _is_named(paper, arrivals)
         }
-        known = target.manifest.skipped if target.manifest else {}
+        known = job.before.skipped
         unsure = [name for name, skip in arrivals.failed if skip.reason == "unreadable"]
         unsure += [str(pdf.path) for pdf, _ in intake.skipped if pdf.sha256 not in known]
         if unnamed and unsure:
@@ -152,13 +168,24 @@ def _papers(arrivals: Arrivals, intake: Intake, job: Job, target: Target) -> dic
     return {paper_id: paper for paper_id, paper in papers.items() if paper_id not in leaving}
 
 
-def _terms(target: Target, figures: FigureRows, intake: Intake, job: Job) -> Terms:
+def _terms(target: Target, intake: Intake, job: Job) -> Terms:
     options, recipe = job.options, job.recipe
     terms = target.terms(target.kind(options.private), recipe, {recipe.id: recipe.for_papers()})
+    if options.restore and target.old:
+        terms = terms.revised(originals=restored(target.old, options.restore))
+    if job.decisions.takedowns_beyond(terms):
+        papers = {**job.released, **intake.papers}
+        figures = FigureRows(job.store, target.old, papers, intake.fresh, recipe.classify)
+        terms = job.decisions.with_takedowns(terms, figures.table(takedowns.COLUMNS), papers)
     skipped = {pdf.sha256: skip.reason for pdf, skip in intake.skipped}
+    return terms.revised(recipe=recipe.id, skipped=skipped if options.prune else terms.skipped | skipped)
+
+
+def _overrules(terms: Terms, figures: FigureRows, job: Job) -> dict[str, str]:
     overrules = still_standing(terms.overrules, figures, job.note)
-    if options.overrule:
-        overrules = overruled(overrules, options.overrule, figures.ids())
-    return terms.revised(
-        recipe=recipe.id, overrules=overrules, skipped=skipped if options.prune else terms.skipped | skipped
-    )
+    for paper_id in figures.papers.keys() - job.released.keys():
+        overrules = job.decisions.overrules(figures.papers[paper_id]) | overrules
+    if job.options.overrule:
+        ids = set(figures.table(["figure_id"])["figure_id"].to_pylist())
+        overrules = overruled(overrules, job.options.overrule, ids)
+    return overrules

@@ -3,7 +3,9 @@
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from diagrambank import Row
+import pyarrow as pa
+
+from diagrambank import FIGURE_FEATURES, Row
 from diagrambank_builder.classify.settings import Settings
 from diagrambank_builder.crops import Cropped, crops_entry, images_of
 from diagrambank_builder.papers import figure_rows, masked, with_ids
@@ -52,14 +54,16 @@ class FigureRows:
         for paper_id in sorted(unseen):
             yield from self._scored(paper_id, [])
 
-    def ids(self) -> set[str]:
-        """Of every paper's figures."""
-        ids = {figure["figure_id"] for figure in self.of(self.papers.keys() & self.fresh)}
-        if self.old:
-            released = self.old.candidates(["figure_id", "paper_id"])
-            carried = among(released["paper_id"], self.papers.keys() - set(self.fresh))
-            ids.update(released["figure_id"].filter(carried).to_pylist())
-        return ids
+    def table(self, columns: Sequence[str]) -> pa.Table:
+        """Some columns of every paper's figures."""
+        schema = pa.schema(map(FIGURE_FEATURES.arrow_schema.field, columns))
+        fresh = ({name: row[name] for name in columns} for row in self.of(self.papers.keys() & self.fresh))
+        table = pa.Table.from_pylist(list(fresh), schema)
+        if not self.old:
+            return table
+        released = self.old.candidates({*columns, "paper_id"})
+        carried = among(released["paper_id"], self.papers.keys() - set(self.fresh))
+        return pa.concat_tables([table, released.filter(carried).select(columns)])
 
     def originals(self, paper: Row, figures: Sequence[Row]) -> dict[str, Row]:
         return originals_in(self.store, paper, figures)

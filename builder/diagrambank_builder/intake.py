@@ -12,10 +12,11 @@ from diagrambank_builder.executors import Executor, LocalExecutor
 from diagrambank_builder.extract.model import Skip
 from diagrambank_builder.extracting import crops_of, extract_all, extraction_key
 from diagrambank_builder.job import Job
-from diagrambank_builder.papers import describe, identify, restate, says_nothing_new
+from diagrambank_builder.papers import describe, identify, says_nothing_new
 from diagrambank_builder.scoring import score_all
 from diagrambank_builder.sources.incoming import Arrivals, Incoming
 from diagrambank_builder.store import Entry
+from diagrambank_release.provenance import corrected, described, guesses_of, new_paper
 
 _UNREAD = Cropped([])
 
@@ -36,7 +37,10 @@ def take_in(arrivals: Arrivals, job: Job, reread: bool) -> Intake:
     """Unless `reread`, what the work store has of a released paper is taken on trust."""
     options, released = job.options, job.released
     intake = Intake(
-        {i: restate(released[i], stated, options.license) for i, stated in arrivals.restated.items()}
+        {
+            i: described(released[i], guesses_of(released[i]), listed, license=options.license)
+            for i, listed in arrivals.restated.items()
+        }
     )
     settled = {} if options.rescore else {paper["pdf_sha256"]: paper for paper in released.values()}
     read: dict[str, tuple[Incoming, Cropped]] = {}
@@ -87,7 +91,8 @@ def take_in(arrivals: Arrivals, job: Job, reread: bool) -> Intake:
         if result is _UNREAD:
             paper = intake.papers.get(paper_id, released[paper_id])
         else:
-            paper = describe(paper_id, pdf, result.front, released.get(paper_id), options.license)
+            before = intake.papers.get(paper_id) or released.get(paper_id) or _arriving(paper_id, pdf, job)
+            paper = describe(before, pdf, result.front, options.license, job.recipe.licenses)
         if digest not in settled:
             intake.fresh.add(paper_id)
             paper["extraction"] = extraction_key(digest, job.recipe.extract)
@@ -99,6 +104,14 @@ def take_in(arrivals: Arrivals, job: Job, reread: bool) -> Intake:
         intake.papers[paper_id] = paper | job.marks | {"precision": precision}
     intake.skipped.sort(key=lambda skipped: skipped[0].path)
     return intake
+
+
+def _arriving(paper_id: str, pdf: Incoming, job: Job) -> Row:
+    """A paper that is new to this release, with what was decided about it while it was in any."""
+    corrections = job.decisions.corrections(pdf.sha256)
+    if pdf.sha256 in job.before.withdrawn:
+        corrections["license"] = job.before.withdrawn[pdf.sha256]
+    return corrected(new_paper(paper_id), corrections)
 
 
 def _executor(job: Job) -> AbstractContextManager[Executor]:

@@ -9,6 +9,8 @@ from diagrambank_builder.extracting import extraction_key
 from diagrambank_builder.options import Options
 from diagrambank_builder.recipe import Recipe
 from diagrambank_builder.store import Store
+from diagrambank_release.decisions import Decisions
+from diagrambank_release.manifest import Terms
 from diagrambank_release.progress import Progress
 
 
@@ -18,6 +20,8 @@ class Job:
     recipe: Recipe
     store: Store
     released: Mapping[str, Row]
+    before: Terms
+    decisions: Decisions
     progress: Progress
     note: Callable[[str], None]
 

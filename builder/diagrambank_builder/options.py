@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Literal
 
 from diagrambank_builder.executors import cores
-from diagrambank_builder.sources.metadata import UNKNOWN
 from diagrambank_release.errors import UserError
 from diagrambank_release.licenses import spdx_id
+from diagrambank_release.provenance import UNKNOWN
 
 
 @dataclass(frozen=True)
@@ -22,6 +22,7 @@ class Options:
     recipe: str | Path | None = None
     metadata: Path | None = None
     overrule: Path | None = None
+    restore: Sequence[str] = ()
     license: str | None = None
     private: bool = False
     prune: bool = False

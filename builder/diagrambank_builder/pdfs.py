@@ -31,11 +31,25 @@ def find_pdfs(paths: Sequence[Path]) -> list[Pdf]:
 
 
 def _walk(root: Path) -> Iterator[str]:
-    for folder, subfolders, names in os.walk(root, onerror=_refuse):
-        subfolders[:] = [name for name in subfolders if not name.startswith(".")]
+    """Links to folders are followed, once each. A broken link is given as a PDF: it may have led to some."""
+    seen = {root.resolve(), *root.resolve().parents}
+
+    def is_new(folder: Path) -> bool:
+        if folder.is_symlink():
+            if (real := folder.resolve()) in seen or real.is_relative_to(root.resolve()):
+                return False
+            seen.add(real)
+        return True
+
+    for folder, subfolders, names in os.walk(root, onerror=_refuse, followlinks=True):
+        subfolders[:] = [n for n in sorted(subfolders) if not n.startswith(".") and is_new(Path(folder, n))]
         below = "".join(f"{part}/" for part in Path(folder).relative_to(root).parts)
         # macOS leaves a `._` twin, which is no PDF, beside each file that it copies.
-        yield from (below + n for n in names if n.lower().endswith(".pdf") and not n.startswith("._"))
+        for name in names:
+            if name.lower().endswith(".pdf"):
+                yield from [] if name.startswith("._") else [below + name]
+            elif not name.startswith(".") and not Path(folder, name).exists():
+                yield below + name
 
 
 def _refuse(error: OSError) -> None:

@@ -10,8 +10,14 @@ from diagrambank import Row
 from diagrambank_builder.cascade.run import Hearing
 from diagrambank_builder.intake import Intake
 from diagrambank_builder.job import Job
+from diagrambank_builder.papers import outranked, stated_id
 from diagrambank_builder.sources.incoming import Arrivals, Incoming
+from diagrambank_builder.store import Store
+from diagrambank_builder.target import Target
+from diagrambank_release.assemble import write_release
+from diagrambank_release.contents import Contents
 from diagrambank_release.folder import Release
+from diagrambank_release.gains import Gain, Published, gain_lines, gains
 from diagrambank_release.overview import LICENCE_MENDS, release_lines, sizes_of, tally
 from diagrambank_release.repeats import title_of
 
@@ -34,6 +40,11 @@ class Summary:
     pruned: list[str] = field(default_factory=list)
     versions: dict[str, str] = field(default_factory=dict)
     """New PDFs that have the title of a released paper, with that paper's id."""
+    renamed: dict[str, str] = field(default_factory=dict)
+    """New PDFs whose stated id is another paper's, with the id that they got."""
+    outranked: dict[str, list[str]] = field(default_factory=dict)
+    """PDFs whose folder lists something else than an earlier correction, with those fields."""
+    gains: list[Gain] = field(default_factory=list)
     earlier_scores: int = 0
     """Papers that keep the figures and scores of an earlier recipe."""
     hearing: Hearing = field(default_factory=Hearing)
@@ -54,6 +65,10 @@ class Summary:
         for paper_id, pdf in intake.pdfs.items():
             if paper_id in intake.fresh and paper_id in papers:
                 self.problems += [{"file": _shown(pdf), **lost} for lost in papers[paper_id]["problems"]]
+            if paper_id not in job.released and stated_id(pdf) not in (None, paper_id):
+                self.renamed[_shown(pdf)] = paper_id
+            if fields := outranked(pdf, intake.papers[paper_id]):
+                self.outranked[_shown(pdf)] = fields
         self.pruned = [f"{i} ({paper['title']})" for i, paper in job.released.items() if i not in papers]
         self.papers += Counter(pruned=len(self.pruned))
         if added := [
@@ -70,14 +85,18 @@ class Summary:
     def skips(self) -> list[str]:
         return ["{file}: {reason} ({detail})".format(**skip) for skip in self.skipped]
 
-    def released(self, release: Release, before: Release | None) -> None:
+    def write(self, target: Target, contents: Contents, store: Store) -> None:
+        before, published = target.existing, Published.by(target.old)
+        release = write_release(self.out, before, contents, store.scratch)
         self.release, self.changed = release, not before or before.sha256 != release.sha256
         kept = {shard.path for shard in before.manifest.shards} if before else set()
         self.shards_written = len({shard.path for shard in release.manifest.shards} - kept)
+        self.gains = gains(published, Published.by(release, but_for=target.old))
 
     def as_json(self) -> dict[str, Any]:
         data = vars(self) | {
             "hearing": vars(self.hearing),
+            "gains": [*map(vars, self.gains)],
             "out": str(self.out),
             "guesses": self.guesses and str(self.guesses),
         }
@@ -98,6 +117,10 @@ class Summary:
         yield from (f"  pruned {paper}" for paper in self.pruned)
         for file, paper_id in self.versions.items():
             yield f"  {file} has the title of {paper_id}. Both stay, unless you --prune without one"
+        for file, paper_id in self.renamed.items():
+            yield f"  {file} is not the released paper that has its id, so it is added as {paper_id}"
+        for file, fields in self.outranked.items():
+            yield f"  {file} keeps its corrected {', '.join(fields)}, which only --metadata changes"
         if bare := self.figureless:
             yield f"  no figure was found in {len(bare):,}: {', '.join(bare[:5])}{', …' * (len(bare) > 5)}"
         if self.problems:
@@ -109,6 +132,7 @@ class Summary:
         if self.guesses:
             yield f"What was guessed is in {self.guesses}."
             yield "  To correct it, edit it (`unknown` removes a guess) and rerun with it as --metadata."
+        yield from gain_lines(self.gains)
         if release := self.release:
             changed = f"shards written: {self.shards_written:,}" if self.changed else "unchanged"
             yield f"Release: {self.out} ({release.manifest.kind}, {release.sha256[:12]}), {changed}."

@@ -17,8 +17,5 @@ def show(as_json: bool, data: object, lines: Iterable[str]) -> None:
 
 def close(summary: "Summary", as_json: bool) -> None:
     """For the commands that add papers to a release."""
-    from diagrambank_search.forget import forget
 
-    if summary.release and summary.changed:
-        forget(summary.release)  # a paper may have left, or lost its licence
     show(as_json, summary.as_json(), summary.lines())

@@ -9,6 +9,7 @@ import click
 
 PATH = click.Path(path_type=Path)
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+IDS_MAY_START_WITH_A_DASH = {"ignore_unknown_options": True, "help_option_names": ["--help"]}
 
 
 def together(*options: Callable[[Any], Any]) -> Callable[[Any], Any]:

@@ -1,7 +1,7 @@
 """Turn papers and their figures into a release, writing only the shards whose rows changed."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -15,16 +15,18 @@ from diagrambank_release.columns import tally
 from diagrambank_release.contents import Contents, completed, out_of_reach
 from diagrambank_release.draft import Draft, drafting
 from diagrambank_release.errors import UserError
-from diagrambank_release.folder import PAPERS, Release
+from diagrambank_release.folder import Release
 from diagrambank_release.join import joined
 from diagrambank_release.manifest import Counts, Manifest, Shard, Terms
 from diagrambank_release.plan import PlannedShard
+from diagrambank_release.provenance import PAPERS, is_withdrawn, key_of_paper
 from diagrambank_release.shards import parquet_bytes
 from diagrambank_release.streams import threaded
 
 
 def write_release(folder: Path, old: Release | None, contents: Contents, scratch: Path) -> Release:
     terms, papers = contents.terms, contents.papers
+    terms = terms.revised(withdrawn=_withdrawn(terms, papers, old))
     with joined(contents.figures, old, papers.keys() - set(contents.renewed), scratch) as figures:
         rows = plan.settle(figures.facts(plan.FIGURE_FACTS), papers, terms)
         if not rows:
@@ -58,11 +60,20 @@ def write_release(folder: Path, old: Release | None, contents: Contents, scratch
             return draft.commit(furnish(draft, old, manifest, papers, rows))
 
 
-def amend(release: Release, **terms: Any) -> Release:
-    """The same papers under changed terms. Only the shards that the change touches are read or written."""
+def amend(release: Release, papers: Mapping[str, Row] = {}, **terms: Any) -> Release:
+    """The same figures, with these papers and terms changed. Only shards that this touches are written."""
     with TemporaryDirectory() as scratch:
-        contents = Contents(release.manifest.revised(**terms), release.papers)
+        contents = Contents(release.manifest.revised(**terms), {**release.papers, **papers})
         return write_release(release.folder, release, contents, Path(scratch))
+
+
+def _withdrawn(terms: Terms, papers: Mapping[str, Row], old: Release | None) -> dict[str, str | None]:
+    leaving = (old.papers[i] for i in old.papers.keys() - papers.keys()) if old else ()
+    withdrawn = terms.withdrawn | {
+        key_of_paper(p): p["license"] for p in leaving if is_withdrawn(p, terms.licenses)
+    }
+    back = {*map(key_of_paper, papers.values())} if withdrawn else set()
+    return {key: license for key, license in withdrawn.items() if key not in back}
 
 
 def _write(draft: Draft, shard: PlannedShard, digest: str, rows: list[Row]) -> Shard:

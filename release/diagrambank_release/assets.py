@@ -9,7 +9,7 @@ from operator import itemgetter
 import pyarrow as pa
 from more_itertools import consecutive_groups, map_reduce
 
-from diagrambank import Config, Row, slug
+from diagrambank import Config, Row, left_out, slug
 from diagrambank_card.croissant import render_croissant
 from diagrambank_card.plots import bar_plot, sweep_plot
 from diagrambank_release import examples
@@ -54,6 +54,7 @@ def furnish(
         "recipes": list(_recipes(manifest, papers, rows)),
         "restrictions": {name: RESTRICTIONS[name] for name in manifest.counts.restrictions},
         "overruled": len(rows) - rows["overruled"].null_count,
+        "left_out": left_out(manifest.as_dict()),
         "audited": bool(audit),
     }
     return manifest.model_copy(update={"files": manifest.files | files, "card": card})

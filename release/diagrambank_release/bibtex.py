@@ -9,8 +9,8 @@ from pylatexenc.latex2text import LatexNodes2Text, MacroTextSpec, get_default_la
 from pylatexenc.latexencode import RULE_DICT, UnicodeToLatexConversionRule, UnicodeToLatexEncoder
 from slugify import slugify
 
-from diagrambank import REJECTIONS, Row, sha256
-from diagrambank_release.repeats import surname_of
+from diagrambank import Row, sha256
+from diagrambank_release.repeats import is_submission, surname_of
 
 # BibTeX counts `\{` as a brace too, so a lone one would swallow the rest of the file.
 _BRACES = UnicodeToLatexConversionRule(RULE_DICT, {ord("{"): r"\textbraceleft", ord("}"): r"\textbraceright"})
@@ -53,9 +53,7 @@ def unescape_link(link: str) -> str:
 
 def generate(paper: Row) -> str:
     authors, venue = paper["authors"] or [], paper["venue"]
-    # A paper that names neither an author nor a decision is an anonymous submission.
-    submitted = paper["decision"] in REJECTIONS or not (paper["decision"] or surname_of(paper))
-    note, venue = (f"Submitted to {escape(venue)}", None) if venue and submitted else (None, venue)
+    note, venue = (f"Submitted to {escape(venue)}", None) if venue and is_submission(paper) else (None, venue)
     kind = "misc" if not venue else "article" if _JOURNALS.fullmatch(venue) else "inproceedings"
     fields = {
         "title": f"{{{escape(paper['title'] or 'Untitled')}}}",

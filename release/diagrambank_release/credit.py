@@ -3,10 +3,11 @@
 import re
 
 from diagrambank import Row
+from diagrambank_release.repeats import is_submission
 
 # The columns that a credit line reads. Any may be missing or null.
 COLUMNS = (
-    *("figure_number", "title", "authors", "venue", "year"),
+    *("figure_number", "title", "authors", "venue", "year", "decision", "decision_text"),
     *("source_url", "doi", "arxiv_id", "license", "restriction"),
 )
 
@@ -29,6 +30,7 @@ def credit_line(row: Row) -> str:
     title = f"“{row['title']}”" if row.get("title") else "an untitled paper"
     authors = f" by {_names(row['authors'])}" if row.get("authors") else ""
     published = " ".join(str(part) for part in (row.get("venue"), row.get("year")) if part)
+    published = f"submitted to {published}" if row.get("venue") and is_submission(row) else published
     work = ", ".join(filter(None, [f"{figure} from {title}{authors}", published, link(row)]))
     return " ".join(f"{work}. {_terms(row)}".split())
 

@@ -7,13 +7,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import duckdb
 import pyarrow.parquet as pq
 from more_itertools import flatten
 
 from diagrambank import FEATURES, PAPER_FEATURES, Cell, Row, cell_of, configs, layout
+from diagrambank_release.database import connect
 from diagrambank_release.folder import PLACING, Release
-from diagrambank_release.manifest import Shard
 
 _COLUMNS = [name for name in FEATURES if name not in ("figure_id", "image")]
 _EXAMPLES = 3
@@ -148,21 +147,15 @@ def _sizes(splits_by_config: Mapping[str, Mapping[str, list[Row]]]) -> dict[str,
     }
 
 
-def _candidates(release: Release, unless_in: Iterable[Shard] = ()) -> list[Path]:
-    shared = {shard.sha256 for shard in unless_in}
-    return [release.path(s) for s in release.manifest.shards if not s.cell and s.sha256 not in shared]
-
-
 def _rows(a: Release, b: Release) -> Changes:
     """A changed image shows as a changed `pixels_sha256`, and a removed one as `link_only`."""
     # DuckDB gives null and an empty list the same hash.
     hashes = ", ".join(f'hash("{name}", "{name}" IS NULL) AS "{name}"' for name in _COLUMNS)
     names = ", ".join(f"""CASE WHEN a."{name}" != b."{name}" THEN '{name}' END""" for name in _COLUMNS)
-    with duckdb.connect() as db:
-        db.execute("SET enable_progress_bar = false")
+    with connect() as db:
         for side, own, other in (("a", a, b), ("b", b, a)):
             rows = db.from_arrow(FEATURES.arrow_schema.empty_table())
-            if paths := [glob.escape(str(path)) for path in _candidates(own, other.manifest.shards)]:
+            if paths := [glob.escape(str(path)) for path in own.candidate_files_not_in(other)]:
                 rows = db.read_parquet(paths, hive_partitioning=False)
             rows.select(f"figure_id, {hashes}").to_table(side)
         added = db.sql("SELECT figure_id FROM b ANTI JOIN a USING (figure_id) ORDER BY 1").fetchall()
@@ -177,8 +170,8 @@ def _rows(a: Release, b: Release) -> Changes:
 def _moved(a: Release, b: Release, names: list[str]) -> dict[str, dict[str, tuple[str | None, str | None]]]:
     # A row of a shard that both hold can have moved only if the temporal years did.
     same_years = a.manifest.temporal == b.manifest.temporal
-    before = _cells(_candidates(a, b.manifest.shards if same_years else ()))
-    after = _cells(_candidates(b, a.manifest.shards if same_years else ()))
+    before = _cells(a.candidate_files_not_in(b if same_years else None))
+    after = _cells(b.candidate_files_not_in(a if same_years else None))
     by_cells = defaultdict(list)
     for figure_id in before.keys() & after.keys():
         by_cells[before[figure_id], after[figure_id]].append(figure_id)

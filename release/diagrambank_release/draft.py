@@ -17,6 +17,7 @@ from diagrambank_card.card import render_card
 from diagrambank_release.errors import UserError
 from diagrambank_release.files import locked, replacing, sha256_of
 from diagrambank_release.folder import Release
+from diagrambank_release.index.forget import forget
 from diagrambank_release.manifest import File, Manifest
 
 _NAMED_BY_CONTENT = re.compile(r".+-[0-9a-f]{16}\.\w+")
@@ -97,6 +98,8 @@ def _settle(folder: Path) -> Release | None:
                     (folder / parent).rmdir()
     for partial in folder.glob(".*.partial"):
         partial.unlink()
+    if release and (folder / STAGED).exists():  # which stays until the index is clear, in case of a kill
+        forget(release)
     shutil.rmtree(folder / STAGED, ignore_errors=True)
     return release
 

@@ -13,13 +13,14 @@ import pyarrow.parquet as pq
 from more_itertools import map_reduce
 from pydantic import ValidationError
 
-from diagrambank import FIGURE_FEATURES, PAPER_FEATURES, STAGED, Cell, Row, Snapshot, cell_of
+from diagrambank import FIGURE_FEATURES, STAGED, Cell, Row, Snapshot, cell_of
 from diagrambank_release.columns import among
 from diagrambank_release.errors import UserError, explain
 from diagrambank_release.hashes import Hashes
 from diagrambank_release.manifest import File, Manifest, Shard, hash_bits
 from diagrambank_release.origin import Origin
 from diagrambank_release.plan import own_verdict
+from diagrambank_release.upgrade import read_papers
 
 PLACING = (
     "figure_id",
@@ -31,23 +32,6 @@ PLACING = (
     "repeat",
     "clip_label",
     "clip_confidence",
-)
-_PROBLEM = pa.struct([("reason", pa.string()), ("page", pa.int32()), ("figure_number", pa.string())])
-PAPERS = pa.schema(
-    [
-        *PAPER_FEATURES.arrow_schema,
-        ("stated", pa.list_(pa.string())),  # the columns that its source gave; the rest were guessed
-        ("filed", pa.list_(pa.string())),  # a hash of each cell of its papers.csv row, to tell later edits
-        ("source_version", pa.string()),  # changes at the source when its PDF does
-        ("pages", pa.int32()),
-        ("imported", pa.bool_()),  # it has only the figures that the published dataset kept
-        ("problems", pa.list_(_PROBLEM)),
-        ("recipe", pa.string()),
-        ("precision", pa.string()),
-        # The work store's keys for the paper's figures and for their scores.
-        ("extraction", pa.string()),
-        ("scoring", pa.string()),
-    ]
 )
 
 
@@ -114,12 +98,17 @@ class Release:
 
     @cached_property
     def papers(self) -> dict[str, Row]:
-        rows = pq.read_table(self.path(self.manifest.files["papers"]), schema=PAPERS).to_pylist()
+        manifest = self.manifest
+        rows = read_papers(self.path(manifest.files["papers"]), manifest.format, manifest.licenses)
         return {row["paper_id"]: row for row in rows}
 
     @cached_property
     def candidate_files(self) -> list[Path]:
         return [self.path(shard) for shard in self.manifest.shards if shard.cell is None]
+
+    def candidate_files_not_in(self, other: "Release | None") -> list[Path]:
+        shared = {shard.sha256 for shard in other.manifest.shards} if other else set()
+        return [self.path(s) for s in self.manifest.shards if not s.cell and s.sha256 not in shared]
 
     def candidates(self, columns: Iterable[str]) -> pa.Table:
         """Some columns of every figure."""

@@ -1,7 +1,7 @@
 """The one place that decides whether a figure's image may be published."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import cache
 from typing import Annotated
 
@@ -9,11 +9,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from pydantic import AfterValidator, BaseModel, ConfigDict
-from slugify import slugify
 
 from diagrambank import Row
-from diagrambank_release.columns import ruled
+from diagrambank_release.columns import among, ruled
 from diagrambank_release.licenses import spdx_id
+from diagrambank_release.repeats import people_of
 from diagrambank_release.twins import LOOKS, NONE, first_twins
 
 # Figures that stay in a release without their image, and why.
@@ -68,20 +68,23 @@ class LicensePolicy(BaseModel):
         return ("image", "figure_text", *(() if self.quotations else ("figure_caption", "figure_context")))
 
 
-def restrictions(rows: pa.Table, papers: Mapping[str, Row], policy: LicensePolicy) -> pa.Array:
-    """Why each row's image may not be published, or null."""
+def restrictions(
+    rows: pa.Table, papers: Mapping[str, Row], policy: LicensePolicy, originals: Iterable[str]
+) -> pa.Array:
+    """Why each row's image may not be published, or null. The `originals` are known to be no copies."""
     own = ruled(
-        rows, ["taken_down", "license", "reproduced"], lambda row: _own_restriction(row, policy), pa.string()
+        rows, ["taken_down", "license", "reproduced"], lambda row: own_restriction(row, policy), pa.string()
     )
     # No image is published of the rest.
     seen = pc.is_in(rows["image_hash"], rows["image_hash"].filter(rows["shown"]))
+    seen = pc.and_not(seen, among(rows["figure_id"], originals))
     free, closed = np.flatnonzero(pc.and_(seen, own.is_null())), np.flatnonzero(own.is_valid())
     rows, repeats = rows.select(["paper_id", "year", "reproduced", *LOOKS]), np.zeros(len(rows), bool)
     repeats[free] = _may_repeat(rows.take(free), rows.take(closed), papers)
     return pc.if_else(repeats, "repeats_restricted", own)
 
 
-def _own_restriction(row: Row, policy: LicensePolicy) -> str | None:
+def own_restriction(row: Row, policy: LicensePolicy) -> str | None:
     if row["taken_down"]:
         return "taken_down"
     if not policy.permits(row["license"]):
@@ -99,8 +102,7 @@ def _may_repeat(rows: pa.Table, closed: pa.Table, papers: Mapping[str, Row]) -> 
 
     @cache
     def people(paper_id: str) -> set[str]:
-        names = papers[paper_id]["authors"] or ()
-        return {slugify(name) or name for name in names if "anonym" not in name.lower()}
+        return people_of(papers[paper_id])
 
     def is_foreign(ours: np.ndarray, theirs: np.ndarray) -> np.ndarray:
         a, b = rows["paper_id"].take(ours).to_pylist(), closed["paper_id"].take(theirs).to_pylist()

@@ -16,6 +16,7 @@ import pyarrow.parquet as pq
 from more_itertools import chunked, flatten
 
 from diagrambank import FIGURE_FEATURES, Row
+from diagrambank_release.database import connect
 from diagrambank_release.folder import Release
 from diagrambank_release.gate import QUOTED
 
@@ -104,7 +105,6 @@ def joined(
         with pq.ParquetWriter(fresh := Path(spill, "new.parquet"), schema) as writer:
             for rows in chunked(new, 2_000):
                 writer.write_table(pa.Table.from_pylist(rows, schema))
-        with duckdb.connect(config={**_SETTINGS, "temp_directory": spill}) as db:
-            db.execute("SET enable_progress_bar = false")
+        with connect(**_SETTINGS, temp_directory=spill) as db:
             papers = pa.table({"paper_id": pa.array(carried, pa.string())})
             yield Figures(db, fresh, old.candidate_files if old and len(papers) else [], papers)

@@ -106,6 +106,10 @@ class Terms(Strict):
     overrules: dict[str, Literal["kept", "dropped"]] = {}
     """A maintainer's verdicts, by figure id."""
     takedowns: list[Takedown] = []
+    originals: dict[str, tuple[str, ...]] = {}
+    """Figures that a maintainer has restored as no copies, each with the takedowns that had caught it."""
+    withdrawn: dict[str, str | None] = {}
+    """The withdrawn licences of papers that were pruned, by PDF hash, in case they are added again."""
     skipped: dict[Sha256, str] = {}
     """PDFs that gave no paper, by hash, with the reason."""
     copy_of: Sha256 | None = None

@@ -28,7 +28,8 @@ class Origin(Strict):
     files: dict[str, str]
     """The hash of each file at that commit, by path. The folder need not hold those."""
     overrules: dict[str, Literal["kept", "dropped"]] = Field(default_factory=dict)
-    """The overrules at that commit, by which a pull tells the folder's own from the Hub's."""
+    corrections: dict[str, dict[str, Any]] = Field(default_factory=dict)
+    """These two are as at that commit, by which a pull tells the folder's own from the Hub's."""
 
     @classmethod
     def of(cls, folder: Path) -> "Origin | None":

@@ -12,9 +12,14 @@ FILES_PER_FOLDER = 50_000
 _UNFINISHED = ".unfinished-"
 
 
-def require_vacant(out: Path, release: str | Path | None = None) -> None:
-    if release and Path(release).resolve() in out.resolve().parents:  # where no takedown would find it
+def require_outside(out: Path, release: str | Path) -> None:
+    if Path(release).resolve() in out.resolve().parents:  # where no takedown would find it
         raise UserError(f"{out} lies inside the release: name a folder outside it")
+
+
+def require_vacant(out: Path, release: str | Path | None = None) -> None:
+    if release:
+        require_outside(out, release)
     if out.is_file() or any(not path.name.startswith(_UNFINISHED) for path in out.glob("*")):
         raise UserError(f"{out} is not empty, and this replaces nothing: name a new or empty folder")
 

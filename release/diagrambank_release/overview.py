@@ -1,9 +1,11 @@
 """A release in a few lines: what it holds, what it lacks and why."""
 
+import glob
 from collections import Counter
 from collections.abc import Iterator
+from pathlib import Path
 
-from diagrambank import Row, configs, layout
+from diagrambank import Row, configs, layout, left_out
 from diagrambank_release.folder import Release
 from diagrambank_release.gate import RESTRICTIONS
 
@@ -21,9 +23,9 @@ def release_lines(release: Release) -> Iterator[str]:
         yield f"  {name:<22} " + ", ".join(f"{split} {rows:,}" for split, rows in splits.items())
     if missing := sorted({*configs(manifest), "temporal"} - sizes.keys()):
         yield f"  left out, for want of rows or of both a train and a test side: {', '.join(missing)}"
-    last_year = max((shard.cell.year or 0 for shard in release.manifest.shards if shard.cell), default=0)
-    if (years := release.manifest.temporal) and last_year > years["test"][1]:
-        yield f"  `temporal` leaves out papers after {years['test'][1]}, until a recipe's [temporal] moves it"
+    for reason, rows in left_out(manifest).items():
+        mend = "; a recipe's [temporal] moves its years" * ("for a year" in reason)
+        yield f"  diagrams left out {reason}: {rows:,}{mend}"
     if manifest["kind"] == "private":
         yield "  It is private: it holds images whatever their licence, so do not share it."
     elif counts.restrictions:
@@ -36,7 +38,16 @@ def release_lines(release: Release) -> Iterator[str]:
     if manifest["incomplete"]:
         yield f"  not offered, as imports lack the dropped figures: {', '.join(manifest['incomplete'])}"
     if "cascade_release" in sizes:
-        yield f'Load it with: datasets.load_dataset("{release.folder.as_posix()}", "cascade_release")'
+        yield _how_to_load(release.folder)
+
+
+def _how_to_load(folder: Path) -> str:
+    if not glob.has_magic(str(folder.resolve())):
+        return f'Load it with: datasets.load_dataset("{folder.as_posix()}", "cascade_release")'
+    return (
+        f'Load it with: diagrambank.load(source="{folder.as_posix()}"). `load_dataset` cannot open it where it '
+        f"lies, since it takes the [, * or ? in {folder.resolve()} for a pattern."
+    )
 
 
 def sizes_of(manifest: Row) -> dict[str, dict[str, int]]:

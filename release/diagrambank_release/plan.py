@@ -53,7 +53,7 @@ def settle(figures: pa.Table, papers: Mapping[str, Row], terms: Terms) -> pa.Tab
 
     `shown` says whether a row is in a config other than `candidates`, `withheld` whether the gate empties it.
     """
-    removals = takedowns.removals(figures, papers, terms.takedowns)
+    removals = takedowns.removals(figures, papers, terms)
     if gone := [figure_id for figure_id, removal in removals.items() if removal == "rows"]:
         figures = figures.filter(pc.invert(among(figures["figure_id"], gone)))
     rows = _overruled(_with_papers(figures.combine_chunks(), papers), terms.overrules)
@@ -65,7 +65,7 @@ def settle(figures: pa.Table, papers: Mapping[str, Row], terms: Terms) -> pa.Tab
         repeat=pa.nulls(len(rows), pa.string()),
     )
     rows = _with_repeats(with_columns(rows, shown=ruled(rows, _VIEW, _in_a_view, pa.bool_())), papers)
-    restriction = gate.restrictions(rows, papers, terms.licenses)
+    restriction = gate.restrictions(rows, papers, terms.licenses, terms.originals)
     rows = with_columns(rows, restriction=restriction, redistributable=restriction.is_null())
     emptied = ruled(rows, ["restriction"], lambda row: bool(withheld(row, terms)), pa.bool_())
     return with_columns(rows, withheld=emptied, link_only=pc.or_(emptied, rows["image_size"].is_null()))
@@ -111,7 +111,7 @@ def _with_repeats(rows: pa.Table, papers: Mapping[str, Row]) -> pa.Table:
     shown = np.flatnonzero(rows["shown"])
     order = shown[repeats.by_precedence(rows.select(["figure_id", "decision", "fate", "year"]).take(shown))]
     ranked = rows.select(["paper_id", *LOOKS]).take(order)
-    later = repeats.later_versions(map(papers.__getitem__, dict.fromkeys(ranked["paper_id"].to_pylist())))
+    later = repeats.later_versions(ranked["paper_id"].unique().to_pylist(), papers)
     first, original = repeats.originals(ranked), np.full(len(rows), NONE)
     original[order] = np.where(first == NONE, NONE, order[first])
     of_original = pa.array(original, mask=original == NONE)

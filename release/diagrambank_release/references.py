@@ -16,7 +16,9 @@ from diagrambank import Row, sha256
 from diagrambank_release import bibtex
 
 _VERSION = 1  # raised whenever the same paper would give another entry
-_sources = itemgetter("bibtex", "title", "authors", "venue", "year", "decision", "doi", "source_url")
+_sources = itemgetter(
+    "bibtex", "title", "authors", "venue", "year", "decision", "decision_text", "doi", "source_url"
+)
 _MARKED = re.compile(r"^% ([0-9a-f]{16})\n(@.*\n(?:  .*\n)*\})$", re.MULTILINE)
 _HEAD = re.compile(r"\s*@\s*\w+\s*[{(]\s*([^,\s]*)")
 _ORDINARY = re.compile(r"[A-Za-z0-9 .,:;()/-]*")  # most text is, and parsing LaTeX is slow

@@ -1,21 +1,26 @@
 """Take a paper or a figure down."""
 
+import os
 import re
+from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.compute as pc
+from more_itertools import first, map_reduce
 
 from diagrambank import Row
 from diagrambank_release import takedowns
 from diagrambank_release.addresses import without_addresses
 from diagrambank_release.assemble import amend
+from diagrambank_release.columns import among
+from diagrambank_release.decisions import WORK, Decisions
 from diagrambank_release.draft import finish
 from diagrambank_release.errors import UserError
 from diagrambank_release.files import sha256_of
 from diagrambank_release.folder import Release
-from diagrambank_release.repeats import PAPER_IDS
+from diagrambank_release.repeats import PAPER_IDS, people_of
 from diagrambank_release.twins import all_twins
 
 _NAMES = (*PAPER_IDS, "source_url", "pdf_sha256", "title")
@@ -31,7 +36,12 @@ class Removed:
 
 
 def take_down(
-    folder: Path, target: str, reason: str, removes: takedowns.Removal, dry_run: bool = False
+    folder: Path,
+    target: str,
+    reason: str,
+    removes: takedowns.Removal,
+    dry_run: bool = False,
+    work: Path = WORK,
 ) -> Removed:
     if not (target.strip() and reason.strip()):
         raise UserError("a takedown needs a target and a --reason, which the manifest will show")
@@ -45,16 +55,43 @@ def take_down(
     own, spares = figures["figure_id"].to_pylist(), _originals(release, rows, figures, paper)
     named = target if target in own else paper["paper_id"]
     takedown = takedowns.record(named, paper, figures.to_pylist(), removes, without_addresses(reason), spares)
-    copies = sorted(takedowns.removals(rows, release.papers, [takedown]).keys() - set(own))
+    copies = sorted(
+        takedowns.removals(rows, release.papers, release.manifest.revised(takedowns=[takedown])).keys()
+        - set(own)
+    )
     if not dry_run and takedown not in release.manifest.takedowns:
         release = amend(release, takedowns=[*release.manifest.takedowns, takedown])
+    if not dry_run and os.access(work, os.W_OK):  # so that it outlasts this folder
+        Decisions.load(work, folder).save(work)
     return Removed(release, own, copies)
 
 
+def restored(release: Release, figure_ids: Collection[str]) -> dict[str, tuple[str, ...]]:
+    """The release's `originals` with these figures, which lost their images as copies of others."""
+    terms, rows = release.manifest, release.candidates([*takedowns.COLUMNS, "restriction"])
+    rows = rows.filter(among(rows["figure_id"], figure_ids))
+    caught = map_reduce(takedowns.copies(rows, terms.takedowns), first, lambda hit: hit[1].target)
+    originals = takedowns.merged_originals(terms.originals, {i: caught.get(i, ()) for i in figure_ids})
+    named = takedowns.removals(rows, release.papers, terms.revised(originals=originals))
+    restrictions = {row["figure_id"]: row["restriction"] for row in rows.to_pylist()}
+    for figure_id in figure_ids:
+        if figure_id not in restrictions:
+            raise UserError(f"{release.folder} has no figure {figure_id!r}: give a figure_id")
+        if figure_id in named:
+            raise UserError(f"{figure_id} was itself taken down, and a takedown is for good")
+        if (
+            restrictions[figure_id] not in ("taken_down", "repeats_restricted")
+            and figure_id not in terms.originals
+        ):
+            raise UserError(f"{figure_id} is not withheld as a copy, so there is nothing to restore")
+    return originals
+
+
 def _originals(release: Release, rows: pa.Table, figures: pa.Table, paper: Row) -> list[str]:
-    """What the paper copied from earlier papers is not its to remove."""
+    """What the paper copied from other people's earlier papers is not its to remove."""
     twins = rows.take(pa.array([twin for _, twin in all_twins(figures, rows)], pa.int64())).to_pylist()
-    years = {twin["figure_id"]: release.papers[twin["paper_id"]]["year"] for twin in twins}
+    others = ((twin["figure_id"], release.papers[twin["paper_id"]]) for twin in twins)
+    years = {i: other["year"] for i, other in others if people_of(other).isdisjoint(people_of(paper))}
     return sorted(figure_id for figure_id, year in years.items() if year and year < (paper["year"] or 0))
 
 

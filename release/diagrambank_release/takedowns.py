@@ -1,18 +1,22 @@
 """Removals that last: a takedown is kept in the manifest, and every later write honours it."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Literal
 
 import pyarrow as pa
+from more_itertools import flatten
 
 from diagrambank import Row, sha256
 from diagrambank_release import repeats
 from diagrambank_release.columns import among
-from diagrambank_release.manifest import Fingerprint, Takedown
+from diagrambank_release.manifest import Fingerprint, Takedown, Terms
 from diagrambank_release.twins import LOOKS, all_twins
 
 COLUMNS = ("figure_id", "paper_id", *LOOKS)  # all that `removals` reads of a figure
+_GLOBAL_IDS = (*repeats.GLOBAL_IDS, "pdf_sha256")
 Removal = Literal["images", "rows"]
+Originals = Mapping[str, Sequence[str]]
 _DISTINCTIVE = 25  # letters of a title; "Supplementary Material" may be anyone's
 
 
@@ -26,7 +30,7 @@ def record(
         target=target,
         removes=removes,
         reason=reason,
-        ids=tuple(sorted(_ids(paper))),
+        ids=tuple(sorted(_ids(paper, ["paper_id", *_GLOBAL_IDS]))),
         title=_hashed(title),
         first_author=_hashed(surname),
         figure=None if target == paper["paper_id"] else _place_in_paper(figures[0]),
@@ -47,24 +51,51 @@ def removed_papers(papers: Mapping[str, Row], takedowns: Sequence[Takedown]) -> 
     return set(_by_paper(papers, whole))
 
 
-def removals(rows: pa.Table, papers: Mapping[str, Row], takedowns: Sequence[Takedown]) -> dict[str, Removal]:
+def removals(rows: pa.Table, papers: Mapping[str, Row], terms: Terms) -> dict[str, Removal]:
     """What each affected figure loses. A near-identical figure in any other paper loses its image."""
-    if not takedowns:
-        return {}
+    hits = [(figure_id, takedown.removes) for figure_id, takedown in _named(rows, papers, terms.takedowns)]
+    hits += [
+        (figure_id, "images")
+        for figure_id, takedown in copies(rows, terms.takedowns)
+        if takedown.target not in terms.originals.get(figure_id, ())
+    ]
+    return dict(sorted(hits))  # "rows" sorts after "images", so it wins
+
+
+def touching(rows: pa.Table, papers: Mapping[str, Row], takedowns: Sequence[Takedown]) -> list[Takedown]:
+    """Those that name one of these papers, or catch one of these figures."""
+    found = {*flatten(_by_paper(papers, takedowns).values()), *(t for _, t in copies(rows, takedowns))}
+    return [takedown for takedown in takedowns if takedown in found]
+
+
+def copies(rows: pa.Table, takedowns: Sequence[Takedown]) -> list[tuple[str, Takedown]]:
+    """The figures that look like one that was taken down."""
+    taken = [(dict(seen), takedown) for takedown in takedowns for seen in takedown.fingerprints]
+    looks = pa.Table.from_pylist([seen for seen, _ in taken], rows.select(LOOKS).schema)
+    found = ((rows["figure_id"][twin].as_py(), taken[at][1]) for at, twin in all_twins(looks, rows))
+    return [(figure_id, takedown) for figure_id, takedown in found if figure_id not in takedown.spares]
+
+
+def merged_originals(ours: Originals, theirs: Originals) -> dict[str, tuple[str, ...]]:
+    return {i: tuple(sorted({*ours.get(i, ()), *theirs.get(i, ())})) for i in sorted({*ours, *theirs})}
+
+
+def file_safe(name: str) -> str:
+    """An id with no dot or slash, which would break a path or a WebDataset key."""
+    return re.sub(r"[^A-Za-z0-9_-]", "-", name)
+
+
+def _named(
+    rows: pa.Table, papers: Mapping[str, Row], takedowns: Sequence[Takedown]
+) -> list[tuple[str, Takedown]]:
     by_paper = _by_paper(papers, takedowns)
-    hits: list[tuple[str, Removal]] = [
-        (row["figure_id"], takedown.removes)
-        for row in rows.select(["figure_id", "paper_id"])
-        .filter(among(rows["paper_id"], by_paper))
-        .to_pylist()
+    own = rows.select(["figure_id", "paper_id"]).filter(among(rows["paper_id"], by_paper))
+    return [
+        (row["figure_id"], takedown)
+        for row in own.to_pylist()
         for takedown in by_paper[row["paper_id"]]
         if takedown.figure in (None, _place_in_paper(row))
     ]
-    taken = [(dict(seen), takedown.spares) for takedown in takedowns for seen in takedown.fingerprints]
-    looks = pa.Table.from_pylist([seen for seen, _ in taken], rows.select(LOOKS).schema)
-    copies = ((rows["figure_id"][twin].as_py(), taken[at][1]) for at, twin in all_twins(looks, rows))
-    hits += [(figure_id, "images") for figure_id, spares in copies if figure_id not in spares]
-    return dict(sorted(hits))  # "rows" sorts after "images", so it wins
 
 
 def _by_paper(papers: Mapping[str, Row], takedowns: Sequence[Takedown]) -> dict[str, list[Takedown]]:
@@ -76,9 +107,12 @@ def _by_paper(papers: Mapping[str, Row], takedowns: Sequence[Takedown]) -> dict[
     for paper_id, paper in papers.items() if takedowns else ():
         title = repeats.title_of(paper)
         same = repeats.may_be_one_person if len(title) >= _DISTINCTIVE else _known_to_be_one
-        hits = [takedown for key in _ids(paper) for takedown in by_key.get(key, ())]
-        namesakes = by_key.get(_hashed(title), ())
-        hits += [t for t in namesakes if same(_hashed(repeats.surname_of(paper)), t.first_author)]
+        hits = [t for key in _ids(paper, _GLOBAL_IDS) for t in by_key.get(key, ())]
+        # An id of the user's own, such as `1`, may be another paper's by now.
+        own_id, namesakes = by_key.get(_hashed(paper["paper_id"]), ()), by_key.get(_hashed(title), ())
+        author = _hashed(repeats.surname_of(paper)) if own_id or namesakes else None
+        hits += [t for t in own_id if t in namesakes or repeats.may_be_one_person(author, t.first_author)]
+        hits += [t for t in namesakes if same(author, t.first_author)]
         if hits:
             found[paper_id] = hits
     return found
@@ -88,8 +122,8 @@ def _known_to_be_one(surname: str | None, other: str | None) -> bool:
     return bool(surname) and surname == other
 
 
-def _ids(paper: Row) -> set[str]:
-    return {sha256(paper[name].encode())[:32] for name in (*repeats.PAPER_IDS, "pdf_sha256") if paper[name]}
+def _ids(paper: Row, names: Iterable[str]) -> set[str]:
+    return {sha256(paper[name].encode())[:32] for name in names if paper[name]}
 
 
 def _hashed(text: str | None) -> str | None:

@@ -25,6 +25,7 @@ from diagrambank_release.errors import UserError
 from diagrambank_release.folder import Release
 from diagrambank_release.gate import QUOTED
 from diagrambank_release.manifest import File, Shard
+from diagrambank_release.repeats import work_numbers
 
 _SCHEMA = FEATURES.arrow_schema
 _NAMING = pa.schema(map(_SCHEMA.field, ("title", "authors")))
@@ -146,7 +147,13 @@ def _shard(release: Release, shard: Shard, table: pa.Table, due: pa.Table) -> It
 
 
 def _leaks(release: Release, stored: dict[Shard, pa.Table]) -> Iterator[str]:
-    papers = {shard.path: set(table["paper_id"].to_pylist()) for shard, table in stored.items() if shard.cell}
+    work = work_numbers(release.papers)
+    name_of = {number: paper_id for paper_id, number in sorted(work.items(), reverse=True)}
+    papers = {
+        shard.path: {name_of[work[paper_id]] for paper_id in table["paper_id"].unique().to_pylist()}
+        for shard, table in stored.items()
+        if shard.cell
+    }
     for config, splits in layout(release.manifest.as_dict()).items():
         if "test" in splits:
             sides = {

@@ -10,10 +10,10 @@ from diagrambank import Row
 from diagrambank_builder.executors import cores
 from diagrambank_release.errors import UserError
 from diagrambank_release.folder import Release
+from diagrambank_release.index.cache import THUMBNAIL, Cache
+from diagrambank_release.index.catalogue import TEXTS, images_of, key_of, shard_path, text_of
 from diagrambank_release.progress import Progress
 from diagrambank_release.streams import threaded
-from diagrambank_search.cache import THUMBNAIL, Cache
-from diagrambank_search.catalogue import TEXTS, images_of, key_of, shard_path, text_of
 from diagrambank_search.image_model import ImageModel
 from diagrambank_search.pictures import open_picture, thumbnail
 from diagrambank_search.text_model import TextModel

@@ -10,8 +10,8 @@ import pyarrow as pa
 from diagrambank import Row
 from diagrambank_release.errors import UserError
 from diagrambank_release.folder import Release
-from diagrambank_search.cache import THUMBNAIL, Cache
-from diagrambank_search.catalogue import images_of, shard_path
+from diagrambank_release.index.cache import THUMBNAIL, Cache
+from diagrambank_release.index.catalogue import images_of, shard_path
 from diagrambank_search.filters import Facets
 from diagrambank_search.image_model import ImageModel
 from diagrambank_search.text_model import TextModel

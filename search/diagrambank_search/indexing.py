@@ -21,16 +21,16 @@ from diagrambank_builder.classify.settings import DEFAULT_MODEL
 from diagrambank_release.errors import UserError
 from diagrambank_release.files import replacing
 from diagrambank_release.folder import Release
+from diagrambank_release.index.cache import Cache, home_of
+from diagrambank_release.index.catalogue import TEXTS, key_of, read_rows, searchable, words_of
+from diagrambank_release.index.forget import forget, version_prefix
 from diagrambank_release.manifest import Strict
 from diagrambank_release.progress import Progress, silent
 from diagrambank_release.repeats import by_precedence
 from diagrambank_release.twins import LOOKS, first_twins
 from diagrambank_release.twins import NONE as NO_TWIN
 from diagrambank_search import text_model
-from diagrambank_search.cache import Cache, home_of
-from diagrambank_search.catalogue import TEXTS, key_of, read_rows, searchable, words_of
 from diagrambank_search.embedding import cached_vectors, embed_images, embed_texts
-from diagrambank_search.forget import forget, version_prefix
 from diagrambank_search.image_model import NONE, ImageModel
 from diagrambank_search.index import Index, Models
 from diagrambank_search.vectors import Vectors

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from diagrambank_release.errors import UserError
-from diagrambank_search.catalogue import EMBEDDED_CHARACTERS
+from diagrambank_release.index.catalogue import EMBEDDED_CHARACTERS
 from diagrambank_search.index import Index
 from diagrambank_search.pictures import open_picture
 from diagrambank_search.request import Request

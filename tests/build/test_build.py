@@ -156,7 +156,7 @@ def test_a_maintainer_can_overrule(desk):
 
 
 def test_an_overrule_lapses_when_a_revision_has_another_picture_there(desk):
-    Path("ids.csv").write_text("file,paper_id\ngated-memory.pdf,p\nhaze-removal.pdf,p")
+    Path("ids.csv").write_text("file,paper_id,title,authors\ngated-memory.pdf,p,T,A\nhaze-removal.pdf,p,T,A")
     Path("list.csv").write_text("figure_id,verdict\np_fig3,keep")
     build(Options(["pdfs/gated-memory.pdf"], metadata=Path("ids.csv"), overrule=Path("list.csv")))
     revised = build(Options(["pdfs/haze-removal.pdf"], metadata=Path("ids.csv"))).release
@@ -225,7 +225,7 @@ def test_untouched_cells_of_the_guesses_never_undo_a_later_correction(desk):
     assert not any(shard.images for shard in release.manifest.shards)
 
 
-def test_old_guesses_change_nothing_in_a_release_and_carry_their_corrections_to_a_new_one(desk):
+def test_old_guesses_change_nothing_in_a_release(desk):
     pdf, table, kept = Path("pdfs/gated-memory.pdf"), Path("pdfs/papers.csv"), Path("kept.csv")
     table.write_text("file,year\ngated-memory.pdf,2020\n")
     Path("m.csv").write_text("file,license\ngated-memory.pdf,MIT\n")

@@ -11,6 +11,8 @@ from diagrambank_builder.sources.folder import read_folders
 from diagrambank_builder.sources.incoming import Incoming
 from diagrambank_builder.sources.metadata import parse_metadata
 from diagrambank_release.errors import UserError
+from diagrambank_release.gate import LicensePolicy
+from diagrambank_release.provenance import new_paper
 from diagrambank_release.tables import read_table, table_bytes
 
 STATED = {"title": "Café, Nets", "authors": ["Ann Lee", "Bo Wu"], "year": 2024, "license": "CC-BY-4.0"}
@@ -25,7 +27,7 @@ def stated(folder, name, data, pdfs=("a.pdf",), notes=None):
         (folder / pdf).write_text(pdf)
     (folder / name).write_bytes(data.encode() if isinstance(data, str) else data)
     return {
-        pdf.name: pdf.stated
+        pdf.name: pdf.listed
         for pdf in read_folders([folder], None, [].append if notes is None else notes.append).pdfs
     }
 
@@ -125,6 +127,13 @@ def test_a_misspelt_column_is_pointed_out(tmp_path):
         ("decision", "Accept (poster)", "accepted"),
         ("decision", "Not accepted", "rejected"),
         ("decision", "Under review", None),
+        ("decision", "Unpublished", None),
+        ("decision", "Not yet published", None),
+        ("decision", "Submitted to ICLR 2024", None),
+        ("authors", "Ann Lee, Mausam", ["Ann Lee", "Mausam"]),
+        ("authors", "Ann Lee, Mausam, Bo Wu, Cy Ng", ["Ann Lee", "Mausam", "Bo Wu", "Cy Ng"]),
+        ("authors", "Van Wu, Bo", ["Bo Van Wu"]),
+        ("authors", "Díaz Ruiz, Ana and Lee, Ann", ["Ana Díaz Ruiz", "Ann Lee"]),
         ("doi", "https://doi.org/10.1000/xyz", "10.1000/xyz"),
         ("arxiv_id", "https://arxiv.org/pdf/2401.10000v3.pdf", "2401.10000"),
         ("license", "Unknown", None),
@@ -150,7 +159,7 @@ def test_any_text_survives_our_csv_and_is_never_a_formula(tmp_path_factory, text
 @given(st.text(min_size=1), st.text(min_size=1))
 def test_generated_bibtex_parses_whatever_the_paper_holds(title, author):
     front = Front(title=title, authors=[author], venue=title, year=2024)
-    paper = describe("id", Incoming(None, "a.pdf", "0" * 64, None), front, None, None)
+    paper = describe(new_paper("id"), Incoming(None, "a.pdf", "0" * 64, None), front, None, LicensePolicy())
     [entry] = pybtex.database.parse_string(paper["bibtex"], "bibtex").entries.values()
     assert entry.fields["year"] == "2024"
 
@@ -163,7 +172,7 @@ def test_ids_are_frozen_and_only_a_stated_one_replaces_a_paper():
     released = {
         "old": {"pdf_sha256": "known"},
         "2401.00001": {"pdf_sha256": "v1"},
-        "aB3": {"pdf_sha256": "draft"},
+        "aB3": new_paper("aB3") | {"pdf_sha256": "draft", "platform": "OpenReview", "platform_id": "aB3"},
     }
     pdfs = incoming(
         known={"paper_id": "renamed"},
@@ -226,13 +235,48 @@ def test_a_bibliography_may_list_more_than_the_folder_holds(tmp_path):
     assert stated(tmp_path, "papers.bib", entries)["a.pdf"]["license"] == "CC-BY-4.0"
 
 
-def test_the_last_edit_wins():
-    def built(before, row, correction=None):
-        return describe("id", Incoming(None, "a.pdf", "0" * 64, row, correction), Front(), before, None)
+@pytest.mark.parametrize(
+    ("notice", "license"),
+    [
+        ("CC BY-NC-ND", "LicenseRef-CC-BY-NC-ND-unversioned"),
+        ("© 2023 IEEE", "LicenseRef-all-rights-reserved"),
+        (r"{\textcopyright} 2023 Elsevier B.V.", "LicenseRef-all-rights-reserved"),
+        ("© 2023 The Authors. This work is licensed under CC BY 4.0.", "CC-BY-4.0"),
+        ("info:eu-repo/semantics/openAccess", None),
+    ],
+)
+def test_a_rights_notice_is_never_passed_over(tmp_path, notice, license):
+    entry = f"@misc{{a, copyright={{{notice}}}}}"
+    assert stated(tmp_path, "papers.bib", entry)["a.pdf"]["license"] == license
+    assert parse_metadata({"bibtex": entry}, "here")["license"] == license
+    pdf = Incoming(None, "a.pdf", "0" * 64, parse_metadata({"bibtex": entry}, "here"))
+    assert describe(new_paper("id"), pdf, Front(), "MIT", LicensePolicy())["license"] == license
 
+
+def built(before, row, corrections=None):
+    pdf = Incoming(None, "a.pdf", "0" * 64, row, corrections or {})
+    return describe(before or new_paper("id"), pdf, Front(title="Read", year=1999), None, LicensePolicy())
+
+
+def test_corrections_last_field_by_field():
     row = {"license": "CC-BY-4.0", "year": 2020}
-    corrected = built(built(None, row), row, {"license": None, "decision": "rejected"})
-    assert built(corrected, row) == built(corrected, None) == corrected
+    paper = built(built(None, row), row, {"license": None, "decision": "rejected"})
+    assert built(paper, row) == built(paper, None) == paper
 
-    edited = built(corrected, {"license": "MIT"})
-    assert (edited["license"], edited["year"], edited["decision"]) == ("MIT", None, "rejected")
+    paper = built(built(paper, row, {"title": "Corrected"}), {"license": "MIT"})
+    assert [paper[name] for name in ("title", "license", "decision", "year")] == [
+        "Corrected",
+        None,
+        "rejected",
+        1999,
+    ]
+
+
+def test_a_listing_can_withdraw_a_licence_and_only_a_correction_gives_it_back():
+    closed, opened = {"license": "CC-BY-NC-4.0"}, {"license": "MIT"}
+    paper = built(built(None, opened, opened), closed)
+    assert {built(paper, row)["license"] for row in (closed, opened, {}, None)} == {"CC-BY-NC-4.0"}
+
+    paper = built(built(paper, closed, opened), closed)
+    assert paper["license"] == "MIT"
+    assert built(built(paper, opened), closed)["license"] == "CC-BY-NC-4.0"

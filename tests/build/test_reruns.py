@@ -82,7 +82,7 @@ def test_many_pdfs_of_one_name_are_not_each_compared_with_every_row(tmp_path, sp
         (tmp_path / name).write_text(name)
     (tmp_path / "papers.csv").write_text("file,title\n" + "".join(f"D:/all/{n},{n}\n" for n in names))
     looks = spy(listing, "_parts")
-    assert all(pdf.stated == {"title": pdf.name} for pdf in read_folders([tmp_path], None, print).pdfs)
+    assert all(pdf.listed == {"title": pdf.name} for pdf in read_folders([tmp_path], None, print).pdfs)
     assert len(looks) < 5 * len(names)
 
 
@@ -90,14 +90,14 @@ def test_a_row_finds_its_renamed_pdf_by_its_hash(tmp_path):
     (tmp_path / "old.pdf").write_text("one")
     (tmp_path / "papers.csv").write_text(f"file,title,pdf_sha256\nold.pdf,T,{sha256(b'one')}\n")
     shutil.move(tmp_path / "old.pdf", tmp_path / "new.pdf")
-    assert [pdf.stated for pdf in read_folders([tmp_path], None, print).pdfs] == [{"title": "T"}]
+    assert [pdf.listed for pdf in read_folders([tmp_path], None, print).pdfs] == [{"title": "T"}]
 
 
 def test_broken_latex_stays_text_and_a_librarys_paths_stay_at_home(tmp_path):
     (tmp_path / "a.pdf").write_text("one")
     (tmp_path / "papers.bib").write_text(r"@misc{a, title={Ends \href}}")
     [pdf] = read_folders([tmp_path], None, print).pdfs
-    assert pdf.stated["title"].startswith("Ends")
+    assert pdf.listed["title"].startswith("Ends")
     pasted = parse_metadata({"bibtex": "@misc{a, title={T}, file={/home/ann/a.pdf}}"}, "here")
     assert pasted == {"bibtex": "@misc{a,\n  title = {T},\n}"}
 

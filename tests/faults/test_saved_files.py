@@ -31,7 +31,7 @@ def ways(savings):
 def stated_by(path, data):
     path.write_bytes(data)
     path.with_name("é.pdf").touch()
-    return read_folders([path.parent], None, print).pdfs[0].stated
+    return read_folders([path.parent], None, print).pdfs[0].listed
 
 
 @ways(TABLES)

@@ -12,8 +12,8 @@ from diagrambank_release.folder import Release
 from diagrambank_release.hub import remote
 from diagrambank_release.hub.pull import pull
 from diagrambank_release.hub.push import push
+from diagrambank_release.index.cache import THUMBNAIL, Cache
 from diagrambank_release.verify import verify
-from diagrambank_search.cache import THUMBNAIL, Cache
 from hub_steps import REPO, edited, few_papers, images_in, run, take_down, visible
 from made_up_rows import files_of, paper, picture, release_of, rows_of
 

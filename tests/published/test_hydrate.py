@@ -22,9 +22,9 @@ from diagrambank_builder.sources.folder import SAMPLE
 from diagrambank_builder.store import Entry
 from diagrambank_cli.main import main
 from diagrambank_release.errors import UserError
+from diagrambank_release.index.cache import THUMBNAIL, Cache
 from diagrambank_release.removal import take_down
 from diagrambank_release.verify import verify
-from diagrambank_search.cache import THUMBNAIL, Cache
 from loopback_server import served
 from made_up_rows import files_of, rows_of
 from published_dataset import png, publish, record

@@ -87,7 +87,9 @@ def test_a_text_model_without_its_tokenizer_is_refused(sample, tmp_path):
 
 
 def test_forgetting_needs_no_model_library():
-    code = "import sys, diagrambank_search.forget; print({'torch', 'faiss', 'bm25s'} & set(sys.modules))"
+    code = (
+        "import sys, diagrambank_release.index.forget; print({'torch', 'faiss', 'bm25s'} & set(sys.modules))"
+    )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
 
 

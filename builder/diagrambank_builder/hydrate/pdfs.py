@@ -10,12 +10,12 @@ from diagrambank_builder.extract.model import Settings, Skip
 from diagrambank_builder.extracting import extract_all
 from diagrambank_builder.hydrate.links import fetch_pdf
 from diagrambank_builder.openreview.harvest import OpenReview
-from diagrambank_builder.papers import file_safe
 from diagrambank_builder.sources.folder import read_folders
 from diagrambank_builder.store import Store, key_of
 from diagrambank_release.files import sha256_of
 from diagrambank_release.progress import Progress
 from diagrambank_release.repeats import PAPER_IDS, title_of
+from diagrambank_release.takedowns import file_safe
 
 
 @dataclass(frozen=True)

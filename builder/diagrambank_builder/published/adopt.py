@@ -11,7 +11,7 @@ from diagrambank_builder.crops import Cropped, crops_entry
 from diagrambank_builder.executors import LocalExecutor, cores
 from diagrambank_builder.figures import originals_in, texts_in
 from diagrambank_builder.openreview.harvest import OpenReview, logged_in
-from diagrambank_builder.papers import figure_rows, restate
+from diagrambank_builder.papers import figure_rows
 from diagrambank_builder.published.location import locate
 from diagrambank_builder.published.records import RECIPE, Paper, Record, read_papers
 from diagrambank_builder.published.tarballs import store_images
@@ -19,11 +19,11 @@ from diagrambank_builder.recipe import resolve
 from diagrambank_builder.store import Store
 from diagrambank_builder.summary import Summary
 from diagrambank_builder.target import Target
-from diagrambank_release.assemble import write_release
 from diagrambank_release.contents import Contents
 from diagrambank_release.errors import UserError
-from diagrambank_release.folder import PAPERS, Release
+from diagrambank_release.folder import Release
 from diagrambank_release.progress import Progress, silent
+from diagrambank_release.provenance import described, guesses_of, listed_of, new_paper
 
 IMPORTED = "imported"
 _NO_LOGIN = (
@@ -101,9 +101,7 @@ def adopt(
             originals=partial(originals_in, store),
             texts=partial(texts_in, store),
         )
-        summary.released(
-            write_release(options.out, target.existing, contents, store.scratch), target.existing
-        )
+        summary.write(target, contents, store)
         added = len(papers.keys() - target.papers.keys())
         summary.papers = +Counter({"added": added, "already released": len(published) - added})
         summary.papers += Counter({"listed twice and merged": sum(len(paper.aliases) for paper in published)})
@@ -121,10 +119,14 @@ def _licenses(
 
 
 def _row(paper: Paper, released: Row | None, licenses: Mapping[str, Row]) -> Row:
-    before: Row = dict.fromkeys(PAPERS.names) | {"paper_id": paper.id, "stated": [], "problems": []}
-    before |= released or {}
-    stated = paper.stated | {name: before[name] for name in before["stated"]} | licenses.get(paper.id, {})
-    return restate(before | {"imported": True, "recipe": IMPORTED, "extraction": paper.key}, stated, None)
+    before = (released or new_paper(paper.id)) | {
+        "imported": True,
+        "recipe": IMPORTED,
+        "extraction": paper.key,
+    }
+    return described(
+        before, guesses_of(before), paper.stated | listed_of(before) | licenses.get(paper.id, {})
+    )
 
 
 def _figures(papers: Sequence[Paper], store: Store) -> Iterator[Row]:

@@ -11,7 +11,6 @@ from pybtex.exceptions import PybtexError
 
 from diagrambank_release.bibtex import BROKEN_LATEX, format_entry, unescape, unescape_link
 from diagrambank_release.errors import UserError
-from diagrambank_release.licenses import spdx_id
 from diagrambank_release.tables import Line, read_text
 
 # These are not LaTeX, so `_`, `%` and `~` in them mean themselves.
@@ -40,9 +39,6 @@ def read_bib(path: Path) -> Iterator[Line]:
             _name(person) for person in entry.persons.get("author", []) if str(person) != "others"
         ]
         cells["bibtex"] = _formatted(key, entry)
-        # Zotero keeps the licence here, but others keep any sort of notice.
-        with suppress(ValueError):
-            cells.setdefault("license", spdx_id(fields.get("copyright") or fields.get("rights") or ""))
         cells.setdefault("year", fields.get("date"))
         if fields.get("archiveprefix", fields.get("eprinttype", "")).lower() == "arxiv":
             cells.setdefault("arxiv_id", fields.get("eprint"))
@@ -56,6 +52,14 @@ def checked_entry(text: str) -> str:
     [(key, entry)] = entries
     personal = any(_PERSONAL.fullmatch(name.lower()) for name in entry.fields)
     return _formatted(key, entry) if personal else text[text.index("@") :]
+
+
+def fields_of(entry: str) -> dict[str, str]:
+    """As plain text, if it is an entry at all."""
+    with suppress(ValueError):
+        for parsed in _parse(entry).entries.values() if entry else ():
+            return {name.lower(): _plain(value) for name, value in parsed.fields.items()}
+    return {}
 
 
 def _parse(text: str) -> BibliographyData:

@@ -12,12 +12,13 @@ from diagrambank_builder.pdfs import Pdf, find_pdfs
 from diagrambank_builder.sources.incoming import Arrivals, Incoming
 from diagrambank_builder.sources.listing import Listing
 from diagrambank_builder.sources.metadata import ALIASES, Metadata, parse_metadata
+from diagrambank_builder.sources.rights import RIGHTS
 from diagrambank_builder.sources.sidecars import read_sidecar, sidecars_in
 from diagrambank_release.errors import UserError
 from diagrambank_release.files import sha256_of
 
 SAMPLE = Path(__file__).parents[1] / "sample"
-_KNOWN_COLUMNS = {*Metadata.model_fields, *ALIASES, "file", "pdf_sha256", "guessed", "as_written"}
+_KNOWN_COLUMNS = {*Metadata.model_fields, *ALIASES, *RIGHTS, "file", "pdf_sha256", "guessed"}
 
 
 def read_folders(
@@ -36,7 +37,7 @@ def read_folders(
                 stated[path] = fields | stated.get(path, {})
     rows = _entries(metadata, Listing({pdf.root for pdf in pdfs}, hash_of), note) if metadata else ()
     final: dict[Path, dict[str, Any]] = {
-        path: {"final": fields, "as_written": marks} for path, fields, marks in rows
+        path: {"corrections": fields, "is_guesses": is_guesses} for path, fields, is_guesses in rows
     }
 
     distinct: dict[str, Incoming] = {}
@@ -68,11 +69,16 @@ def _folders(pdfs: Sequence[Pdf]) -> list[Path]:
 
 def _entries(
     sidecar: Path, listing: Listing, note: Callable[[str], None]
-) -> Iterator[tuple[Path, dict[str, Any], str]]:
+) -> Iterator[tuple[Path, dict[str, Any], bool]]:
     seen: dict[Path, tuple[str, dict[str, Any]]] = {}
     unknown: set[str] = set()
     unattached = 0
     for line in read_sidecar(sidecar):
+        if "as_written" in line.cells:
+            raise UserError(
+                f"{sidecar} holds an earlier version's guesses, whose cells may be out of date: keep only "
+                "the cells that you corrected, and remove the column as_written"
+            )
         if (key := line.cells.get("bibtex_key")) and not line.cells["file"]:
             if not listing.has_a_file_named(key):
                 unattached += 1  # a lab's bibliography lists far more than the folder holds
@@ -83,7 +89,7 @@ def _entries(
         if earlier != fields:
             raise UserError(f"{line.where} and {where} disagree about {path.name}: keep one")
         unknown |= line.cells.keys() - _KNOWN_COLUMNS
-        yield path, fields, str(line.cells.get("as_written") or "")
+        yield path, fields, "guessed" in line.cells
     if unattached and not seen:
         raise UserError(
             f"no entry of {sidecar} matches a PDF: give each a `file` field, or its PDF's name as key"
@@ -99,12 +105,9 @@ def _merged(first: Incoming, copy: Incoming) -> Incoming:
         if first.columns[name] != copy.columns[name]:
             raise UserError(f"{first.path} and {copy.path} are the same PDF, but their rows differ in {name}")
 
-    def either(one: dict[str, Any] | None, other: dict[str, Any] | None) -> dict[str, Any] | None:
-        return other if one is None else (other or {}) | one
-
     return replace(
         first,
-        stated=either(first.stated, copy.stated),
-        final=either(first.final, copy.final),
-        as_written=first.as_written or copy.as_written,
+        listed=copy.listed if first.listed is None else (copy.listed or {}) | first.listed,
+        corrections=copy.corrections | first.corrections,
+        is_guesses=first.is_guesses or copy.is_guesses,
     )

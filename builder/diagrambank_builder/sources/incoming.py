@@ -15,18 +15,18 @@ class Incoming:
     path: Path
     name: str
     sha256: str
-    stated: dict[str, Any] | None
-    """The paper columns that the files in its folder give, or None if they have no entry for it."""
-    final: dict[str, Any] | None = None
-    """Those from --metadata or OpenReview, which replace whatever was stated before."""
+    listed: dict[str, Any] | None
+    """The paper columns that its source gives, or None if that has no entry for it."""
+    corrections: dict[str, Any] = field(default_factory=dict)
+    """Those from --metadata."""
     version: str | None = None
     """What OpenReview calls this PDF, if it came from there."""
-    as_written: str = ""
-    """If `final` is a row of a build's guesses: a mark of each cell as that build wrote it."""
+    is_guesses: bool = False
+    """Whether the corrections are a row of a build's guesses, handed back."""
 
     @property
     def columns(self) -> dict[str, Any]:
-        return (self.stated or {}) | (self.final or {})
+        return (self.listed or {}) | self.corrections
 
 
 @dataclass

@@ -9,10 +9,12 @@ from typing import Annotated, Any
 import dateutil.parser
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
-from diagrambank_builder.sources.bib import checked_entry
+from diagrambank_builder.sources.bib import checked_entry, fields_of
+from diagrambank_builder.sources.rights import RIGHTS, license_in
 from diagrambank_builder.sources.venue_names import venue_columns
 from diagrambank_release.errors import UserError, explain
 from diagrambank_release.licenses import spdx_id
+from diagrambank_release.provenance import UNKNOWN
 
 ALIASES = {
     **dict.fromkeys(("filename", "file_name", "pdf", "path"), "file"),
@@ -24,12 +26,12 @@ ALIASES = {
     "arxiv": "arxiv_id",
     "area": "areas",
 }
-UNKNOWN = "unknown"
 _NO_VALUE = re.compile(r"null|none|nan|#?n/?a|[-–—?]|", re.IGNORECASE)
+_PARTICLE = "(?:[a-z]+|Van|Von|De[lnr]?|Della|La|Le|Dos|El|Al)"
 _DECISIONS = {
     "withdrawn": "withdraw|retract",
-    "rejected": "reject|not accepted|declin",
-    None: "review|submitted|pending|undecided|preprint",
+    "rejected": r"reject|\b(un|not )accepted|declin",
+    None: r"review|submi(tted|ssion)|pending|undecided|preprint|\b(un|not (yet )?)published",
     "accepted": "accept|oral|poster|spotlight|notable|talk|published",
 }
 
@@ -48,16 +50,29 @@ def _items(value: Any) -> Any:
 
 def _people(value: Any) -> Any:
     if isinstance(value, str) and not re.search(r"[;|\n]|^\[", value):
-        value = [name for part in re.split(r",? (?:and|&) ", value) for name in _split_commas(part)]
+        value = _split_names(value)
     names = (re.sub(r"[<(]?\S+@\S+", "", name) if isinstance(name, str) else name for name in _items(value))
     return [_given_name_first(name) if isinstance(name, str) else name for name in names if name]
 
 
+def _split_names(text: str) -> list[str]:
+    parts = re.split(r",? (?:and|&) ", text)
+    if len(parts) > 1 and all(re.fullmatch(r"[^,]+, *\S+", part) for part in parts):  # as BibTeX has them
+        return parts
+    return [name for part in parts for name in _split_commas(part)]
+
+
+def _is_one_person(family: str, given: str) -> bool:
+    """`Lee, Ann`, `van Wu, Bo` and `Díaz Ruiz, A.` are. `Ann Lee, Bo Wu` and `Ann Lee, Mausam` are not."""
+    return bool(
+        re.fullmatch(rf"({_PARTICLE} )*\S+", family) or re.fullmatch(r"(\w\.[ -]?)+|[JS]r\.?|II+", given)
+    )
+
+
 def _split_commas(text: str) -> list[str]:
-    """`Ann Lee, Bo Wu` is two people, `Lee, Ann` is one and `Lee, A., Wu, B.` is two."""
     parts = _items(text)
     pairs = list(zip(parts[::2], parts[1::2], strict=False))
-    if len(parts) % 2 == 0 and all(" " not in a or re.fullmatch(r"\S+|(\w\.[ -]?)+", b) for a, b in pairs):
+    if len(parts) % 2 == 0 and all(_is_one_person(*pair) for pair in pairs):
         return [", ".join(pair) for pair in pairs]
     return parts
 
@@ -166,6 +181,12 @@ def sound_fields(fields: dict[str, Any]) -> dict[str, Any]:
         return sound_fields({name: value for name, value in filled.items() if name not in faulty})
 
 
+def _rights_notice(cells: dict[str, Any]) -> str | None:
+    fields = fields_of(str(cells.get("bibtex") or "")) | cells
+    notices = (str(fields.get(name, "")).strip() for name in (*RIGHTS, "license", "licence"))
+    return next((notice for notice in notices if not _NO_VALUE.fullmatch(notice)), None)
+
+
 def parse_metadata(cells: dict[str, Any], where: str) -> dict[str, Any]:
     """The paper columns that these cells state, as a release holds them."""
     stated = {}
@@ -175,6 +196,8 @@ def parse_metadata(cells: dict[str, Any], where: str) -> dict[str, Any]:
             stated[name] = None if str(value).lower() == UNKNOWN else value
     if isinstance(stated.get("venue"), str):
         stated = venue_columns(str(stated.pop("venue"))) | stated
+    if "license" not in stated and (notice := _rights_notice(cells)):
+        stated["license"] = license_in(notice)
     if stated.get("decision"):
         stated.setdefault("decision_text", stated["decision"])
     try:

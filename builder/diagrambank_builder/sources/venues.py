@@ -41,7 +41,7 @@ def harvesting(years: Sequence[VenueYear], arrivals: Arrivals, job: Job) -> Iter
                         continue
                     known = released_as(submission, released)
                     stated = submission.stated | ({"paper_id": known["paper_id"]} if known else {})
-                    yield Incoming(pdf, submission.id, sha256_of(pdf), None, stated, submission.version)
+                    yield Incoming(pdf, submission.id, sha256_of(pdf), stated, version=submission.version)
 
         with closing(downloaded()) as pdfs:
             arrivals.pdfs, arrivals.expected = chain(arrivals.pdfs, pdfs), arrivals.expected + len(new)

@@ -26,13 +26,9 @@ def hydrate(as_json: bool, **values: Any) -> None:
       diagrambank hydrate ./diagrambank --out ./full --config cascade_release
     """
     from diagrambank_builder.hydrate import hydrate as job
-    from diagrambank_release.folder import Release
-    from diagrambank_search.forget import forget
 
     with progress_bars() as progress:
         result = job.hydrate(job.Options(**options.given(values)), progress, warn)
-    if result:
-        forget(Release.open(values["out"]))  # the copy takes over its source's takedowns
     if as_json:
         say(json.dumps(result and vars(result)))
     elif result:

@@ -18,7 +18,7 @@ from diagrambank_cli.options import PATH
 )
 @click.option("--metadata-only", is_flag=True, help="Fetch no image shard. Enough to build onto and push.")
 @click.option("--revision", help="A tag, branch or commit.  [default: main]")
-@click.option("--force", is_flag=True, help="Replace unpushed or private work, bar takedowns and overrules.")
+@click.option("--force", is_flag=True, help="Replace unpushed or private work, bar your decisions.")
 @click.option("--json", "as_json", is_flag=True, help="Print the outcome as JSON.")
 def pull(repo: str, out: Path, as_json: bool, **options: Any) -> None:
     """Fetch a release from the Hugging Face Hub, and verify it.
@@ -27,13 +27,10 @@ def pull(repo: str, out: Path, as_json: bool, **options: Any) -> None:
     Example:
       diagrambank pull my-lab/diagrambank --metadata-only
     """
-    from diagrambank_release.folder import Release
     from diagrambank_release.hub.pull import pull as fetch
-    from diagrambank_search.forget import forget
 
     with progress_bars() as progress:
         done = fetch(repo, out, progress=progress, **options)
-    forget(Release.open(out))
     if as_json:
         say(json.dumps(asdict(done)))
         return

@@ -3,6 +3,7 @@ import sys
 from contextlib import nullcontext
 from dataclasses import asdict
 from pathlib import Path
+from typing import Any
 
 import click
 from tqdm import tqdm
@@ -16,8 +17,10 @@ from diagrambank_cli.display import say
 @options.release
 @click.option("--dry-run", is_flag=True, help="Show what would be uploaded and deleted; change nothing.")
 @click.option("--prune", is_flag=True, help="Allow papers to leave the Hub without a takedown.")
+@click.option("--reopen", metavar="PAPER", multiple=True, help="Allow a withdrawn licence to be given back.")
+@options.work
 @click.option("--json", "as_json", is_flag=True, help="Print the plan or the outcome as JSON.")
-def push(repo: str, release: Path, dry_run: bool, prune: bool, as_json: bool) -> None:
+def push(repo: str, release: Path, dry_run: bool, as_json: bool, **choices: Any) -> None:
     """Publish a release on the Hugging Face Hub, as one tagged commit.
 
     It is verified first, and only new files are uploaded. Log in with `hf auth login`, or set HF_TOKEN.
@@ -28,13 +31,19 @@ def push(repo: str, release: Path, dry_run: bool, prune: bool, as_json: bool) ->
     """
     from huggingface_hub.utils import disable_progress_bars
 
+    from diagrambank_release.gains import gain_lines
     from diagrambank_release.hub.push import push as publish
 
     with nullcontext() if sys.stderr.isatty() else disable_progress_bars():
-        done = publish(release, repo, dry_run=dry_run, prune=prune)
+        done = publish(release, repo, dry_run=dry_run, **choices)
     if as_json:
         say(json.dumps(asdict(done)))
         return
+    if done.withholds:
+        verb = "A push would first withhold" if dry_run else "Withheld first"
+        say(f"{verb} what you have withheld in another release: {', '.join(done.withholds)}.")
+    for line in gain_lines(done.gains):
+        say(line)
     if not done.uploads:
         say(f"{repo} has this release already, as {done.tag}.")
         return

@@ -7,16 +7,17 @@ from diagrambank_cli import options
 from diagrambank_cli.display import say
 
 
-@click.command(
-    context_settings={"ignore_unknown_options": True, "help_option_names": ["--help"]}
-)  # ids may start with -
+@click.command(context_settings=options.IDS_MAY_START_WITH_A_DASH)
 @click.argument("target", metavar="PAPER_OR_FIGURE")
 @click.option("--reason", required=True, help="Why. It is published in the manifest.")
 @click.option("--rows", is_flag=True, help="Remove the whole rows, and not only their images.")
 @options.release
+@options.work
 @click.option("--dry-run", is_flag=True, help="Show what would go, and change nothing.")
 @click.option("--json", "as_json", is_flag=True, help="Print the figures as JSON.")
-def takedown(target: str, reason: str, rows: bool, release: Path, dry_run: bool, as_json: bool) -> None:
+def takedown(
+    target: str, reason: str, rows: bool, release: Path, work: Path, dry_run: bool, as_json: bool
+) -> None:
     """Remove a paper's or a figure's images for good.
 
     No later build, import or hydrate brings them back, under another id or from a revised PDF.
@@ -26,11 +27,8 @@ def takedown(target: str, reason: str, rows: bool, release: Path, dry_run: bool,
       diagrambank takedown aB3xYz --reason "at the authors' request"
     """
     from diagrambank_release.removal import take_down
-    from diagrambank_search.forget import forget
 
-    removed = take_down(release, target, reason, "rows" if rows else "images", dry_run)
-    if not dry_run:
-        forget(removed.release)
+    removed = take_down(release, target, reason, "rows" if rows else "images", dry_run, work)
     if as_json:
         say(json.dumps({"figures": removed.figures, "copies": removed.copies, "dry_run": dry_run}))
         return
@@ -38,5 +36,6 @@ def takedown(target: str, reason: str, rows: bool, release: Path, dry_run: bool,
     say(f"{verb} the {'rows' if rows else 'images'} of: {', '.join(removed.figures) or target}")
     if removed.copies:
         say(f"{verb} its copies and other versions too: {', '.join(removed.copies)}")
+        say("If one of those is the original, `diagrambank restore FIGURE` gives its image back.")
     if not dry_run:
         say("If it is on the Hub: `diagrambank push`, then `diagrambank purge` to clear the history there.")

@@ -14,7 +14,7 @@ from diagrambank import Row
 from diagrambank_release.errors import UserError
 from diagrambank_release.exports.formats import Format
 from diagrambank_release.exports.rows import Rows, Selection
-from diagrambank_release.hub.remote import later_takedowns, opened
+from diagrambank_release.hub.remote import later_decisions, opened
 from diagrambank_release.outputs import new_folder
 from diagrambank_release.progress import Progress, silent
 from diagrambank_release.references import bibliography
@@ -54,7 +54,7 @@ def export(
     progress: Progress = silent,
 ) -> Exported:
     with new_folder(out, source) as folder, opened(source, folder.parent) as release:
-        chosen = Rows(release, selection, later_takedowns(source, release))
+        chosen = Rows(release, selection, later_decisions(source))
         done, paper_ids, seen = Exported(release.sha256, chosen.is_private), set(), 0
 
         def counted(split: str) -> Iterator[Row]:

@@ -10,7 +10,6 @@ from itertools import count
 from pathlib import Path
 from typing import ClassVar, Protocol
 
-import duckdb
 import PIL.Image
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -18,6 +17,7 @@ from datasets import Features, Image, Value
 from more_itertools import chunked, peekable
 
 from diagrambank import FEATURES, Row, sha256
+from diagrambank_release.database import connect
 from diagrambank_release.errors import UserError
 from diagrambank_release.images import MAX_WEBP_SIDE, format_of
 from diagrambank_release.outputs import spread
@@ -28,7 +28,7 @@ _AS_JSON = Features({**_METADATA, "cdate": _TEXT})
 _BUFFER = 2**20  # tarfile's own would take several writes for each image
 # Later storage versions put a random id in the file, and FSST compresses by a random sample.
 _REPEATABLY = """
-SET threads = 1; SET disabled_compression_methods = 'fsst,dict_fsst'; SET enable_progress_bar = false;
+SET threads = 1; SET disabled_compression_methods = 'fsst,dict_fsst';
 ATTACH '{path}' AS export (STORAGE_VERSION 'v1.2.0', ROW_GROUP_SIZE 2048); USE export;
 """
 
@@ -139,7 +139,7 @@ class DuckDB:
     def write(self, folder: Path, split: str, rows: Iterable[Row]) -> str:
         schema = pa.schema([("split", pa.string()), *_METADATA.arrow_schema, ("image", pa.large_binary())])
         path = folder / "diagrambank.duckdb"
-        with duckdb.connect(config={"memory_limit": "1GB", "temp_directory": str(folder / ".spill")}) as db:
+        with connect(memory_limit="1GB", temp_directory=str(folder / ".spill")) as db:
             db.execute(_REPEATABLY.format(path=str(path).replace("'", "''")))
             db.register("batch", schema.empty_table())
             db.execute("CREATE TABLE IF NOT EXISTS figures AS FROM batch")

@@ -12,9 +12,10 @@ import diagrambank
 from diagrambank import Row, cell_of
 from diagrambank_release import plan, takedowns
 from diagrambank_release.credit import credit_line
+from diagrambank_release.decisions import Decisions
 from diagrambank_release.errors import UserError
 from diagrambank_release.folder import PLACING, Release
-from diagrambank_release.manifest import Takedown
+from diagrambank_release.gate import own_restriction
 
 _BATCH = 100
 
@@ -37,9 +38,9 @@ class Selection:
 
 
 class Rows:
-    """`later` are takedowns that were made after this release. They hold for its rows as well."""
+    """What the `later` decisions withhold is withheld from this release's rows as well."""
 
-    def __init__(self, release: Release, selection: Selection, later: Sequence[Takedown] = ()) -> None:
+    def __init__(self, release: Release, selection: Selection, later: Decisions | None = None) -> None:
         self.release, self.selection = release, selection
         self.is_private = selection.private and release.manifest.kind == "private"
         manifest = release.manifest.as_dict()
@@ -62,9 +63,11 @@ class Rows:
             raise UserError(f"{selection.config} has no split {unknown[0]!r}; it has {', '.join(splits)}")
         self.splits = {name: splits[name] for name in splits if name in (selection.splits or splits)}
         self.most = sum(shard["rows"] for shards in self.splits.values() for shard in shards)
-        self._removals = (
-            takedowns.removals(release.candidates(takedowns.COLUMNS), release.papers, later) if later else {}
-        )
+        self._removals: dict[str, takedowns.Removal] = {}
+        self._withdrawn: dict[str, Row] = {}
+        if unmet := later and later.unmet_by(release):
+            terms, self._withdrawn = unmet
+            self._removals = takedowns.removals(release.candidates(takedowns.COLUMNS), release.papers, terms)
 
     def of(self, split: str, *, images: bool = True) -> Iterator[Row]:
         """Each row with its `credit`. Its `image` is the stored bytes, or None."""
@@ -73,6 +76,11 @@ class Rows:
         for row in flatten(batch.to_pylist() for batch in read(split)):
             if (removal := self._removals.get(row["figure_id"])) == "rows":
                 continue
+            if paper := self._withdrawn.get(row["paper_id"]):
+                row.update(
+                    {name: paper[name] for name in ("license", "license_source")}, redistributable=False
+                )
+                row["restriction"] = own_restriction(row | {"taken_down": False}, terms.licenses)
             if removal:
                 row.update(restriction="taken_down", redistributable=False)
             row["image"] = row["image"] and row["image"]["bytes"]

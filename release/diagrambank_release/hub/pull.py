@@ -5,24 +5,28 @@ folder's own takedowns and is verified there, and only then does its card replac
 """
 
 import shutil
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
-from diagrambank import STAGED, Row, layout
+from diagrambank import FORMAT, STAGED, Row, layout
 from diagrambank_card.card import config_list
-from diagrambank_release.assemble import write_release
+from diagrambank_release.assemble import amend, write_release
 from diagrambank_release.contents import Contents
+from diagrambank_release.decisions import Decisions, changed_fields
 from diagrambank_release.draft import drafting, finish, strays
 from diagrambank_release.errors import UserError
 from diagrambank_release.files import locked, sha256_of
 from diagrambank_release.folder import Release
+from diagrambank_release.gate import QUOTED
 from diagrambank_release.hub.remote import CARD, MANIFEST, Remote, takedowns_beyond
 from diagrambank_release.manifest import File, Manifest, Shard
 from diagrambank_release.origin import Origin
 from diagrambank_release.progress import Progress, silent
-from diagrambank_release.takedowns import removed_papers
+from diagrambank_release.provenance import corrected, is_withdrawn, key_of_paper, lasting_fields
+from diagrambank_release.repeats import is_same_work
+from diagrambank_release.takedowns import merged_originals, removed_papers
 from diagrambank_release.verify import verify
 
 _AT_ONCE = 8
@@ -81,11 +85,13 @@ def pull(
                 metadata = _wanted(incoming.manifest, (), metadata_only=True)
                 _copy_held(metadata, folder, incoming.folder)
                 fetched = _fetch(origin, metadata, incoming.folder, progress)
-                incoming = _with_own_terms(incoming, local)
+                incoming = _with_own_decisions(incoming, local, held, is_latest=not (pinned or revision))
                 # A takedown may have emptied a config, and names new shards for the others.
                 still = [name for name in configs if name in layout(incoming.manifest.as_dict())]
                 wanted = _wanted(incoming.manifest, still, metadata_only or bool(configs and not still))
                 fetched += _fetch(origin, _lacking(wanted, folder), incoming.folder, progress)
+                if incoming.manifest.format < FORMAT and verify(incoming.folder):
+                    incoming = amend(incoming)  # it may publish what today's rules withhold
                 if faults := verify(incoming.folder):
                     raise UserError(f"{repo} failed verification, so nothing was changed: {faults[0]}")
             removed = held.keys() - incoming.papers.keys() - removed_papers(held, incoming.manifest.takedowns)
@@ -115,7 +121,7 @@ def _keeps_its_work(local: Release, published: Release) -> bool:
     work = "a private release" if local.manifest.kind == "private" else "work that was not pushed"
     raise UserError(
         f"{local.folder} holds {work}: name another --out, or add --force to replace it. "
-        "Its takedowns and overrules are then kept, and building again adds its papers back"
+        "Its takedowns, overrules and corrections are then kept, and a build adds its papers back"
     )
 
 
@@ -132,29 +138,69 @@ def _wanted(manifest: Manifest, configs: Sequence[str], metadata_only: bool) -> 
     return [*manifest.files.values(), *(shard for shard in manifest.shards if shard.path in paths)]
 
 
-def _with_own_terms(incoming: Release, local: Release | None) -> Release:
-    """The Hub's release with the folder's takedowns, and the overrules that it made or undid."""
+def _with_own_decisions(
+    incoming: Release, local: Release | None, held: Mapping[str, Row], is_latest: bool
+) -> Release:
+    """The Hub's release with the folder's takedowns, and the overrules and corrections that it has changed."""
     if not local or local.manifest.kind == "sample":
         return incoming
     ours, theirs = local.manifest, incoming.manifest
     base = local.origin.overrules if local.origin else {}
     now = dict.fromkeys(base) | ours.overrules  # None where it was undone
     changed = {figure_id: fate for figure_id, fate in now.items() if fate != base.get(figure_id)}
+    corrections = _own_corrections(incoming, local, held, is_latest)
+    papers = {
+        i: corrected(incoming.papers[i], fields) for i, fields in corrections.items() if i in incoming.papers
+    }
+    left = (held[i] for i in held.keys() - incoming.papers.keys() if is_withdrawn(held[i], ours.licenses))
     terms = theirs.revised(
+        withdrawn=theirs.withdrawn | ours.withdrawn | {key_of_paper(p): p["license"] for p in left},
+        originals=merged_originals(theirs.originals, ours.originals),
         takedowns=[*theirs.takedowns, *takedowns_beyond(local, incoming)],
         overrules={key: fate for key, fate in (theirs.overrules | changed).items() if fate},
     )
-    if terms == theirs.revised():
+    pruned = {
+        key: {"license": ours.withdrawn[key]} for key in ours.withdrawn.keys() - theirs.withdrawn.keys()
+    }
+    papers |= Decisions(by_paper=pruned).withdrawals(incoming.papers, theirs.licenses)
+    if terms == theirs.revised() and all(paper == incoming.papers[i] for i, paper in papers.items()):
         return incoming
-    rescued = {row["figure_id"]: row for row in local.images(changed)}  # the Hub may lack their images
+    # The Hub may lack the images that these let out.
+    opened = (row["figure_id"] for _, rows in local.figures_of(papers) for row in rows) if papers else ()
+    rescued = {row["figure_id"]: row for row in local.images([*changed, *ours.originals, *opened])}
+    texts = {name: local.column(name, rescued) for name in QUOTED}
 
     def originals(paper: Row, figures: Sequence[Row]) -> dict[str, Row]:
         pairs = ((row, rescued[row["figure_id"]]) for row in figures if row["figure_id"] in rescued)
         same = ((row, own) for row, own in pairs if row.get("pixels_sha256") == own["pixels_sha256"])
-        return {row["figure_id"]: row | own for row, own in same}
+        return {
+            row["figure_id"]: row | own | {n: texts[n][own["figure_id"]] for n in QUOTED} for row, own in same
+        }
 
-    contents = Contents(terms, incoming.papers, originals=originals)
+    contents = Contents(terms, incoming.papers | papers, originals=originals)
     return write_release(incoming.folder, incoming, contents, incoming.folder / ".scratch")
+
+
+def _own_corrections(
+    incoming: Release, local: Release, held: Mapping[str, Row], is_latest: bool
+) -> dict[str, Row]:
+    """By paper id. A withdrawn licence gives way only where the Hub has given it back since."""
+    origin, policy = local.origin, local.manifest.licenses
+    is_successor = (
+        is_latest and origin and incoming.origin and origin.repo.lower() == incoming.origin.repo.lower()
+    )
+    own = {}
+    for paper_id in held.keys() & incoming.papers.keys():
+        ours, theirs = held[paper_id], incoming.papers[paper_id]
+        base = origin.corrections.get(paper_id, {}) if origin else {}
+        fields = changed_fields(base, lasting_fields(ours, policy))
+        if is_withdrawn(ours, policy) and not is_successor and not is_withdrawn(theirs, policy):
+            fields["license"] = ours["license"]
+        elif is_withdrawn(theirs, policy) and changed_fields(base, {"license": theirs["license"]}):
+            fields.pop("license", None)
+        if fields and is_same_work(ours, theirs):
+            own[paper_id] = fields
+    return own
 
 
 def _begin(published: Release, folder: Path) -> Release:

@@ -1,6 +1,7 @@
 """Publish a release. Until one commit switches to it, the Hub serves the old release whole."""
 
 import shlex
+from collections.abc import Collection
 from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -9,13 +10,17 @@ from typing import Literal
 from huggingface_hub import HfApi
 
 from diagrambank_card.card import with_license_name
+from diagrambank_release.assemble import amend
+from diagrambank_release.decisions import WORK, Decisions
 from diagrambank_release.draft import drafting
 from diagrambank_release.errors import UserError
 from diagrambank_release.folder import Release
+from diagrambank_release.gains import Gain, Published, gains
 from diagrambank_release.hub.commits import Overtaken, change, hashed_files
 from diagrambank_release.hub.remote import CARD, MANIFEST, Remote, takedowns_beyond
 from diagrambank_release.hub.tags import tag_version, version
 from diagrambank_release.origin import reaching
+from diagrambank_release.provenance import is_withdrawn, key_of_paper
 from diagrambank_release.takedowns import removed_papers
 from diagrambank_release.verify import verify
 
@@ -34,20 +39,36 @@ class Push:
     deletions: list[str] = field(default_factory=list)
     unchanged: int = 0
     new_takedowns: int = 0
+    gains: list[Gain] = field(default_factory=list)
+    withholds: list[str] = field(default_factory=list)
+    """What the maintainer has withheld in other releases, and this one now withholds too."""
     creates: Literal["public", "private"] | None = None
     """What the dataset is made as, if there was none."""
 
 
-def push(folder: Path, repo: str, *, dry_run: bool = False, prune: bool = False) -> Push:
-    release = Release.open(folder)
+def push(
+    folder: Path,
+    repo: str,
+    *,
+    dry_run: bool = False,
+    prune: bool = False,
+    reopen: Collection[str] = (),
+    work: Path = WORK,
+) -> Push:
+    """`reopen` names the papers whose withdrawn licences are given back on purpose."""
+    release, withholds = Release.open(folder), []
     _require_publishable(release)
+    if unmet := Decisions.load(work, folder).unmet_by(release):
+        terms, papers = unmet
+        withholds = [*(t.target for t in terms.takedowns if t not in release.manifest.takedowns), *papers]
+        release = release if dry_run else amend(release, papers, **dict(terms))
     # No build may change the files between their check and their upload.
     with nullcontext() if dry_run else drafting(folder, release):
         if faults := verify(folder):
             more = f" ({len(faults) - 1:,} more: run `diagrambank verify`)" if faults[1:] else ""
             raise UserError(f"{folder} failed verification, so nothing was pushed: {faults[0]}{more}")
         head = Remote.if_any(repo)
-        plan = _plan(release, repo, head, prune)
+        plan = replace(_plan(release, repo, head, prune, reopen), withholds=withholds)
         if head is None:
             # A folder that came from elsewhere may be a private dataset's, and the name a slip.
             moved = release.origin and release.origin.repo.lower() != repo.lower()
@@ -59,7 +80,11 @@ def push(folder: Path, repo: str, *, dry_run: bool = False, prune: bool = False)
                 HfApi().create_repo(
                     repo, repo_type="dataset", exist_ok=True, private=plan.creates == "private"
                 )
-            plan = replace(_plan(release, repo, head := Remote.at(repo), prune), creates=plan.creates)
+            plan = replace(
+                _plan(release, repo, head := Remote.at(repo), prune, reopen),
+                creates=plan.creates,
+                withholds=withholds,
+            )
         landed = _commit(release, plan, head)
         landed.origin(release).save(folder)
         plan.commit, plan.tag = landed.commit, tag_version(repo, landed.commit)
@@ -71,7 +96,7 @@ def _require_publishable(release: Release) -> None:
     if manifest.kind == "private":
         raise UserError(
             f"{folder} is a private release, whose images may not be published: "
-            "build a public one into another --out"
+            f"`diagrambank share {shlex.quote(str(folder))} --out public` makes its public release"
         )
     if manifest.kind == "sample":
         raise UserError(f"{folder} is the made-up sample: build a release from real papers first")
@@ -82,7 +107,7 @@ def _require_publishable(release: Release) -> None:
         )
 
 
-def _plan(release: Release, repo: str, head: Remote | None, prune: bool) -> Push:
+def _plan(release: Release, repo: str, head: Remote | None, prune: bool, reopen: Collection[str]) -> Push:
     listed = release.manifest.listed()
     plan = Push(repo, parent=head.commit if head else None)
     hashed = hashed_files(head) if head else set()
@@ -92,6 +117,8 @@ def _plan(release: Release, repo: str, head: Remote | None, prune: bool) -> Push
         with head.release() as published:
             if is_new := published.sha256 != release.sha256:
                 _require_successor(release, head, published, prune)
+                _require_meant(release, published, repo, reopen)
+                plan.gains = gains(Published.by(published, release), Published.by(release, published))
             there |= head.origin(published).files.items()
             ours |= head.files.keys() & {file.path for file in published.manifest.listed()}
             plan.new_takedowns = len(takedowns_beyond(release, published))
@@ -99,6 +126,8 @@ def _plan(release: Release, repo: str, head: Remote | None, prune: bool) -> Push
         raise UserError(f"{repo} holds something other than a release, such as {others[0]}: name another")
     elif hashed:  # of a first push that was cut short
         plan.new_takedowns = len(release.manifest.takedowns)
+    if not (head and MANIFEST in head.files):
+        plan.gains = gains(Published.by(None), Published.by(release))
     plan.deletions = sorted(ours - {file.path for file in listed})
     plan.uploads = {file.path: file.bytes for file in listed if (file.path, file.sha256) not in there}
     plan.unchanged = len(listed) - len(plan.uploads)
@@ -133,8 +162,30 @@ def _require_successor(release: Release, head: Remote, published: Release, prune
         )
 
 
+def _require_meant(release: Release, published: Release, repo: str, reopen: Collection[str]) -> None:
+    """An old file, handed in as a correction, looks just like a licence that was given back."""
+    terms = published.manifest
+    withdrawn = {
+        *terms.withdrawn,
+        *(i for i, p in published.papers.items() if is_withdrawn(p, terms.licenses)),
+    }
+    reopened = [
+        paper_id
+        for paper_id, paper in release.papers.items()
+        if not withdrawn.isdisjoint([paper_id, key_of_paper(paper)])
+        and terms.licenses.permits(paper["license"])
+        and paper_id not in reopen
+    ]
+    if reopened:
+        flags = shlex.join(f"--reopen={paper_id}" for paper_id in reopened)
+        raise UserError(
+            f"{repo} has withdrawn the licence of {', '.join(reopened)}, and this would publish the images "
+            f"again: correct the licence with `build --metadata`, or add {flags} if you mean that"
+        )
+
+
 def _catch_up(release: Release, repo: str) -> str:
-    return f"run `{_pull(release, repo)} --force`, which drops its unpushed changes, build again, and push"
+    return f"run `{_pull(release, repo)} --force`, which drops its unpushed papers, build again, and push"
 
 
 def _pull(release: Release, repo: str) -> str:

@@ -11,10 +11,12 @@ from huggingface_hub import HfApi, RepoFile
 from huggingface_hub.errors import RepositoryNotFoundError
 
 from diagrambank import HUB_ID
+from diagrambank_release.decisions import WORK, Decisions
 from diagrambank_release.errors import UserError
 from diagrambank_release.folder import Release
 from diagrambank_release.manifest import File, Shard, Takedown
 from diagrambank_release.origin import Origin, downloaded, reaching
+from diagrambank_release.provenance import lasting_fields
 
 CARD, MANIFEST = "README.md", "manifest.json"
 MAX_OUTLINE_BYTES = 64 * 2**20
@@ -51,6 +53,11 @@ class Remote:
 
     def origin(self, release: Release) -> Origin:
         """What a folder records of this commit, whose release is `release`."""
+        corrections = {i: lasting_fields(p, release.manifest.licenses) for i, p in release.papers.items()}
+        corrections = {paper_id: fields for paper_id, fields in corrections.items() if fields}
+        return self._files_of(release).model_copy(update={"corrections": corrections})
+
+    def _files_of(self, release: Release) -> Origin:
         return Origin(
             repo=self.repo,
             commit=self.commit,
@@ -74,7 +81,7 @@ class Remote:
             for file in release.manifest.listed():
                 if not _is_a_release_file(file):
                     raise UserError(f"{folder / MANIFEST} lists {file.path!r}, which no release holds")
-            self.origin(release).save(folder)
+            self._files_of(release).save(folder)
             yield release
 
     @contextmanager
@@ -109,13 +116,14 @@ def opened(source: str | Path, scratch: Path | None = None) -> Iterator[Release]
         yield Release.open(Path(source))
 
 
-def later_takedowns(source: str | Path, release: Release) -> list[Takedown]:
-    """What has been taken down on the Hub since `release`, if `source` pins a revision there."""
-    repo, revision = _on_hub(source) or ("", None)
-    if not revision:
-        return []
-    with Remote.at(repo).release() as current:
-        return takedowns_beyond(current, release)
+def later_decisions(source: str | Path) -> Decisions | None:
+    """Those that `source` may lack: the maintainer's other releases', or the Hub's since a revision."""
+    if not (address := _on_hub(source)):
+        return Decisions.load(WORK, Path(source))
+    if not address[1]:
+        return None
+    with Remote.at(address[0]).release() as current:
+        return Decisions.of(current)
 
 
 def takedowns_beyond(release: Release, other: Release) -> list[Takedown]:

@@ -4,8 +4,8 @@ import shutil
 from pathlib import Path
 
 from diagrambank_release.folder import Release
-from diagrambank_search.cache import Cache, homes
-from diagrambank_search.catalogue import keys_of, read_rows, searchable
+from diagrambank_release.index.cache import Cache, homes
+from diagrambank_release.index.catalogue import keys_of, read_rows, searchable
 
 
 def forget(release: Release) -> None:
