@@ -4,6 +4,8 @@ import hashlib
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
+SPELT_OUT = {"CC BY 4.0": "Creative Commons Attribution 4.0 International (CC BY 4.0)"}
+
 
 def made_up_pdf(text):
     """Enough of a PDF to be downloaded. It has no pages."""
@@ -54,12 +56,15 @@ class Paper:
             "_bibtex": f"@inproceedings{{\nlee{self.number},\ntitle={{{self.title}}},\n"
             f"author={{{' and '.join(self.authors)}}},\nyear={{{self.year}}}\n}}",
         }
+        in_form = self.venue == "TMLR" and self.year < 2024
+        if in_form and self.license:
+            content["license"] = SPELT_OUT.get(self.license, self.license)
         invitation, status = self._v2_status() if self.api == 2 else self._v1_status()
         note = self._note(self.id, f"{self.group}/-/{invitation}", content | status | self.content)
         note |= {"number": self.number, "replyto": None, "tcdate": _ms(self.year - 1, 9)}
         note |= {"cdate": note["tcdate"]} if self.year != 2017 else {}
         note |= {"pdate": _ms(self.year, 2)} if self.status in ("accepted", "withdrawn") else {}
-        note |= {"license": self.license} if self.api == 2 and self.license else {}
+        note |= {"license": self.license} if self.api == 2 and self.license and not in_form else {}
         return note | self.extra
 
     def _v2_status(self):

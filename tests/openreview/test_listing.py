@@ -142,6 +142,37 @@ def test_the_licence_is_the_papers_own(fake, site):
     assert [paper.stated.get("license", "absent") for paper in papers] == ["absent", "CC-BY-NC-SA-4.0", None]
 
 
+@pytest.mark.parametrize(
+    ("venue", "fields", "expected"),
+    [
+        ("TMLR", {}, "CC-BY-4.0"),
+        ("TMLR", {"extra": {"license": "CC BY 4.0"}}, "CC-BY-4.0"),
+        ("TMLR", {"extra": {"license": "CC BY-NC 4.0"}}, None),
+        ("TMLR", {"license": "Our own terms"}, None),
+        ("NeurIPS", {"license": None, "content": {"license": "CC BY 4.0"}}, "absent"),  # of its data set
+    ],
+)
+def test_a_journals_older_notes_hold_the_licence_in_their_content(venue, fields, expected):
+    note = public_paper(Paper(venue, 2023, 1, b"", **fields).note())
+    assert read_note(note, *venue_years([f"{venue}:2023"])).stated.get("license", "absent") == expected
+
+
+@pytest.mark.parametrize(
+    ("year", "content", "expected"),
+    [
+        (2025, {"venue": "Submitted to ICLR 2025"}, None),
+        (2025, {"venue": "Submitted", "venueid": "ICLR.cc/2025/Conference/Rejected_Submission"}, "rejected"),
+        (2023, {"venue": "Submitted to ICLR 2023"}, None),
+        (2023, {"venue": "Submitted to ICLR 2023", "venueid": "ICLR.cc/2023/Conference"}, "rejected"),
+        (2023, {"venue": "ICLR 2023 Tiny Papers", "venueid": "ICLR.cc/2023/Conference"}, None),
+        (2017, {"venue": "ICLR 2017 Invite to Workshop", "venueid": "ICLR.cc/2017/conference"}, "rejected"),
+    ],
+)
+def test_submitted_is_a_rejection_only_once_the_venue_has_decided(year, content, expected):
+    note = public_paper(Paper("ICLR", year, 1, b"", status="undecided", content=content).note())
+    assert read_note(note, *venue_years([f"ICLR:{year}"])).stated["decision"] == expected
+
+
 def test_what_only_this_account_may_read_stays_out(fake, site):
     fake.add("ICLR", 2025, extra={"readers": ["ICLR.cc/2025/Conference/Reviewers"]})
     paper = fake.add("ICLR", 2025, scores=[5], content={"authors": {"value": ["Ann"], "readers": ["~Ann1"]}})

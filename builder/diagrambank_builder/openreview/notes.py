@@ -6,7 +6,7 @@ from datetime import UTC, date, datetime
 from typing import Any
 
 from diagrambank_builder.openreview.venues import VenueYear
-from diagrambank_builder.sources.metadata import sound_fields
+from diagrambank_builder.sources.metadata import decision_of, sound_fields
 from diagrambank_release.addresses import MASK, without_addresses
 
 Note = dict[str, Any]
@@ -22,14 +22,8 @@ _KEYS = {
     "areas": ("primary_area", "Please_choose_the_closest_area_that_your_submission_falls_into"),
     "bibtex": ("_bibtex",),
 }
-_PAPER_KEYS = {"pdf", "venue", "venueid"}.union(*_KEYS.values())
+_PAPER_KEYS = {"pdf", "venue", "venueid", "license"}.union(*_KEYS.values())
 _NOT_TEXT = re.compile(r"[\x00\ud800-\udfff]")
-# A venue's wording, strongest first. In a finished year, "submitted" is how a rejection is worded.
-_WORDINGS = {
-    "withdrawn": r"withdraw|retract",
-    "rejected": r"reject|submitted|invite to workshop",
-    "accepted": r"accept|oral|poster|spotlight|notable|talk",
-}
 
 
 @dataclass(frozen=True)
@@ -111,7 +105,7 @@ def read_note(note: Note, place: VenueYear) -> Submission:
     decision, wording = _decision(note, place)
     checked = sound_fields(
         _described(content)
-        | {"decision_text": without_addresses(_text(wording)), "license": note["license"]}
+        | {"decision_text": without_addresses(_text(wording))}
         | {"scores": _scores(note, place), "cdate": created and created.isoformat()}
     )
     stated = {
@@ -121,12 +115,19 @@ def read_note(note: Note, place: VenueYear) -> Submission:
         "venue": place.venue,
         "year": dated.year if dated else place.year,
         "decision": decision,
-        # A licence that we cannot name is still the paper's, and no other may take its place.
-        **({"license": None} if note["license"] else {}),
+        **_license(note, place),
         **{name: value for name, value in checked.items() if value},
     }
     version = _text(_as(str, content.get("pdf"))) or None
     return Submission(note["id"], stated, version, (), place.series.api, _as(int, note["number"]) or None)
+
+
+def _license(note: Note, place: VenueYear) -> dict[str, str | None]:
+    """One that we cannot name is still the paper's, and no other may take its place."""
+    # Until February 2024 a journal's form asked for it. A conference's form asks for that of a data set.
+    in_form = place.series.rolling and note["content"].get("license")
+    named = {sound_fields({"license": text}).get("license") for text in (note["license"], in_form) if text}
+    return {"license": named.pop() if len(named) == 1 else None} if named else {}
 
 
 def _described(content: dict[str, Any]) -> dict[str, Any]:
@@ -178,17 +179,21 @@ def _decision(note: Note, place: VenueYear) -> tuple[str | None, str]:
     listed = _as(str, note["content"].get("venue"))
     letter = next(reversed(_replies(note, place.series.decision)), {})
     announced = letter.get("decision") or letter.get("recommendation") or ""
+    status = _as(str, note["content"].get("venueid"))
     if place.series.api == 2:
-        status = _as(str, note["content"].get("venueid"))
         ended = _meaning(status.removeprefix(place.group))
         decision = "accepted" if status == place.group else ended if ended != "accepted" else None
     elif moved := re.search(r"/-/(Withdrawn|Desk_Rejected)_Submission", " ".join(note["invitations"])):
-        # Such a note may still say "Poster". And `venueid` is the same for all, so it is never read.
+        # Such a note may still say "Poster".
         return _meaning(moved[1]), moved[1].replace("_", " ")
     else:
-        decision = _meaning(listed) or _meaning(announced)
+        # A `venueid` came with the decisions, the same for all. A paper that is still "submitted" then lost.
+        decision = _meaning(listed, undecided="rejected" if status else None) or _meaning(announced)
     return decision, announced if decision and _meaning(announced) == decision else listed
 
 
-def _meaning(wording: str) -> str | None:
-    return next((name for name, words in _WORDINGS.items() if re.search(words, wording, re.I)), None)
+def _meaning(wording: str, undecided: str | None = None) -> str | None:
+    try:
+        return decision_of(wording) or undecided
+    except ValueError:
+        return "rejected" if "invite to workshop" in wording.lower() else None  # by the main track
