@@ -33,7 +33,7 @@ from fake_notes import Paper, made_up_pdf
 USERNAME, PASSWORD = "ann@example.org", "correct horse battery"
 # One run outlasts these. "challenge" and "page" are never retried, so they take a rerun.
 PASSING = ("429", "500", "502", "expired", "cut", "cut unframed", "stall", "hang up")
-FAULTS = (*PASSING, "drip", "challenge", "page")
+FAULTS = (*PASSING, "drip", "flip", "challenge", "page")
 PAGE = b"<!DOCTYPE html><html><title>Verifying your browser</title></html>"
 
 
@@ -218,6 +218,12 @@ class FakeOpenReview:
         return 200, body.getvalue()
 
 
+def flipped(data):
+    """With one bit changed, in the middle."""
+    middle = len(data) // 2
+    return data[:middle] + bytes([data[middle] ^ 1]) + data[middle + 1 :]
+
+
 def _error(status, name, message="No.", **details):
     return status, {"name": name, "message": message, "status": status, "details": {"reqId": "1", **details}}
 
@@ -235,6 +241,8 @@ class _Handler(BaseHTTPRequestHandler):
         kind = "text/html" if body == PAGE else "application/octet-stream"
         if isinstance(body, dict):
             kind, body = "application/json", json.dumps(body).encode()
+        if fault == "flip":
+            body = flipped(body)
         length = {} if fault in ("cut unframed", "drip") else {"Content-Length": len(body)}
         with suppress(ConnectionError):
             self.send_response(status)

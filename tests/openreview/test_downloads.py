@@ -12,7 +12,7 @@ from diagrambank_builder.openreview.harvest import Estimate, OpenReview
 from diagrambank_builder.openreview.venues import venue_years
 from diagrambank_release.errors import UserError
 from fake_notes import made_up_pdf
-from fake_openreview import PAGE, PASSING
+from fake_openreview import PAGE, PASSING, flipped
 
 BOTH = venue_years(["ICLR:2023", "ICLR:2025"])
 
@@ -69,6 +69,31 @@ def test_a_new_revision_or_a_damaged_file_is_fetched_again(fake, site):
     paths[damaged.id].write_bytes(damaged.pdf[:50])
     assert harvest(site) == everything(fake)
     assert sorted(fake.served.values()) == [1, 2, 2]
+
+
+@pytest.mark.parametrize(("hashed", "checksums"), [(True, True), (False, True), (True, False)])
+def test_a_bit_that_flips_in_the_work_store_is_noticed(fake, site, tmp_path, hashed, checksums):
+    damaged, *_ = add(fake, 3, hashed=hashed)
+    paths = {paper.id: path for paper, path in site.download(site.papers(BOTH).wanted)}
+    for path in [] if checksums else list(tmp_path.rglob("*.sha1")):
+        path.unlink()
+    paths[damaged.id].write_bytes(flipped(damaged.pdf))
+    fake.served.clear()
+    assert harvest(site) == everything(fake) and fake.served.keys() == {damaged.id}
+
+
+@pytest.mark.parametrize("faults", [["flip"], [None, "flip"]])
+@pytest.mark.parametrize(("year", "route"), [(2023, "/pdf"), (2025, "/attachment")])
+def test_a_bit_that_flips_on_the_way_is_noticed(fake, site, year, route, faults):
+    add(fake, 3 if year == 2023 else 51, year)
+    fake.script(*faults, route=route)
+    assert harvest(site) == everything(fake)
+    assert any(request.fault for request in fake.requests)
+
+
+def test_hashes_that_are_not_sha1_cost_one_request(fake, site):
+    add(fake, 4, 2023, hashed=False)
+    assert harvest(site) == harvest(site) == everything(fake) and fake.count("/pdf") == 5
 
 
 @pytest.mark.parametrize("fault", [*PASSING, "drip"])
@@ -145,8 +170,8 @@ def test_what_is_no_pdf_is_skipped(fake, site, tmp_path):
         (lambda paper, place: f"{207 - paper.number}_wrong.pdf", True, 1),
         (lambda paper, place: f"/tmp/../{paper.number}_pdf.pdf", False, 1),
         (lambda paper, place: f"{paper.id}.pdf", False, 1),
-        (lambda paper, place: f"{place}_counted.pdf", False, 7),
-        (lambda paper, place: "101_same.pdf", False, 7),
+        (lambda paper, place: f"{place}_counted.pdf", False, 8),
+        (lambda paper, place: "101_same.pdf", False, 8),
     ],
 )
 @pytest.mark.filterwarnings("ignore:Duplicate name")
@@ -258,9 +283,9 @@ def test_own_pdfs_stand_in_but_never_for_another_revision(fake, site, tmp_path, 
 
 
 @pytest.mark.parametrize("hashed", [True, False])
-def test_one_download_tells_whether_names_are_all_there_is(fake, site, tmp_path, hashed):
+def test_one_paper_tells_whether_names_are_all_there_is(fake, site, tmp_path, hashed):
     (own := tmp_path / "own").mkdir()
     for paper in add(fake, 4, hashed=hashed):
         (own / f"{paper.id}.pdf").write_bytes(made_up_pdf(f"old {paper.id}") if hashed else paper.pdf)
     assert harvest(site, [own]) == harvest(site, [own]) == everything(fake)
-    assert fake.served.total() == (4 if hashed else 1)
+    assert fake.served.total() == (4 if hashed else 2)

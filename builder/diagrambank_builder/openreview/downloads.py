@@ -15,7 +15,15 @@ from diagrambank_builder.extract.model import Skip
 from diagrambank_builder.openreview.api import Api, Job, clock
 from diagrambank_builder.openreview.batches import unpack
 from diagrambank_builder.openreview.notes import Submission
-from diagrambank_builder.openreview.shelf import MAX_PDF_BYTES, Shelf, is_hosted, is_pdf, is_whole
+from diagrambank_builder.openreview.shelf import (
+    MAX_PDF_BYTES,
+    Shelf,
+    is_hosted,
+    is_pdf,
+    is_whole,
+    sha1_of,
+    stated_hash,
+)
 from diagrambank_builder.openreview.wire import Fault, Passing, Refused, Sink, TooLarge, WebPage
 
 Outcome = tuple[Submission, Path | Skip]
@@ -63,6 +71,7 @@ class Downloads:
         self._left: dict[str, Submission] = {}
         self._size = BATCH
         self._batches_work = False
+        self._hashes_hold: bool | None = None
         self._failures: Counter[str] = Counter()
 
     def fetch(self, papers: Sequence[Submission]) -> Iterator[Outcome]:
@@ -112,6 +121,8 @@ class Downloads:
         return [], [[paper] for paper in batch]
 
     def _get_one(self, paper: Submission, file: IO[bytes]) -> Outcome:
+        earlier: set[str] = set()
+
         def check() -> None:
             if not is_pdf(file):
                 raise (
@@ -119,6 +130,9 @@ class Downloads:
                 )
             if not is_whole(file, paper):
                 raise Passing("the PDF was cut short")
+            if not self._is_sound(paper, sha1 := sha1_of(file), confirmed=sha1 in earlier):
+                earlier.add(sha1)
+                raise Passing("the PDF was damaged on its way")
 
         def ask(client: Any) -> None:
             if paper.api == 1:
@@ -144,7 +158,20 @@ class Downloads:
 
         self._api.call(2, _ROUTES[2], ask, self._job, Sink(file, _MAX_BATCH_BYTES))
         members = unpack(file, batch, self._shelf.store.scratch)
-        return [(paper, self._shelf.put(paper, pdf)) for paper, pdf in members]
+        return [
+            (paper, self._shelf.put(paper, pdf))
+            for paper, pdf in members
+            if self._is_sound(paper, sha1_of(pdf), confirmed=not self._hashes_hold)  # by the zip's checksums
+        ]
+
+    def _is_sound(self, paper: Submission, sha1: str, confirmed: bool) -> bool:
+        """Bytes that lack the stated hash need confirming, until those hashes prove not to be SHA-1."""
+        if not (is_hosted(paper) and stated_hash(paper)):
+            return True
+        matches = sha1 == stated_hash(paper)
+        if matches or confirmed:
+            self._hashes_hold = self._hashes_hold or matches
+        return matches or confirmed or self._hashes_hold is False
 
 
 def _skip(paper: Submission, fault: Fault) -> Skip:

@@ -97,7 +97,7 @@ class OpenReview:
             **{paper.id: _NO_PDF for paper in papers if not paper.version},
             **by_name,
             **own.certain,
-            **{paper.id: self._shelf.path(paper) for paper in papers if self._shelf.has(paper)},
+            **self._shelf.intact(papers),
         }
 
     def _hashes_hold(self, papers: Sequence[Submission], own: StandIns) -> bool | None:

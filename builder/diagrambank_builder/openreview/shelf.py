@@ -69,10 +69,22 @@ class Shelf:
         # Older work stores have no subfolders, and their downloads took days of quota.
         return folder / name if (folder / name).exists() else folder / key[:2] / name
 
-    def has(self, paper: Submission) -> bool:
-        return holds_pdf(self.path(paper), paper)
+    def intact(self, papers: Iterable[Submission]) -> dict[str, Path]:
+        """The PDFs that are here with the very bytes that arrived, by paper id."""
+        here = [(paper, sha1_at(self.path(paper))) for paper in papers if holds_pdf(self.path(paper), paper)]
+        hashes_hold = any(sha1 == stated_hash(paper) for paper, sha1 in here)
+
+        def unchanged(paper: Submission, sha1: str) -> bool:
+            if self._checksum(paper).exists():
+                return self._checksum(paper).read_bytes() == sha1.encode()
+            # Older work stores kept no checksums.
+            return not hashes_hold or stated_hash(paper) in (None, sha1)
+
+        return {paper.id: self.path(paper) for paper, sha1 in here if unchanged(paper, sha1)}
 
     def put(self, paper: Submission, file: IO[bytes]) -> Path:
+        with replacing(self._checksum(paper), scratch=self.store.scratch) as out:
+            out.write(sha1_of(file).encode())
         file.seek(0)
         with replacing(self.path(paper), scratch=self.store.scratch) as out:
             shutil.copyfileobj(file, out)
@@ -81,7 +93,7 @@ class Shelf:
 
     def hashes_hold(self, papers: Iterable[Submission]) -> bool | None:
         """Whether the stated hashes are SHA-1, by the first few of these PDFs. None if none is here."""
-        here = take(3, (paper for paper in papers if stated_hash(paper) and self.has(paper)))
+        here = take(3, (paper for paper in papers if stated_hash(paper) and self.intact([paper])))
         return any(sha1_at(self.path(paper)) == stated_hash(paper) for paper in here) if here else None
 
     def has_failed(self, paper: Submission) -> bool:
@@ -93,3 +105,6 @@ class Shelf:
 
     def _failure(self, paper: Submission) -> Path:
         return self.path(paper).with_suffix(".failed")
+
+    def _checksum(self, paper: Submission) -> Path:
+        return self.path(paper).with_suffix(".sha1")
