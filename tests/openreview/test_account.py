@@ -75,7 +75,7 @@ def test_the_password_follows_no_redirect(fake, list_with):
 
 def test_links_into_this_network_are_refused(fake):
     with pytest.raises(Refused, match="inside this network"):
-        Wire((), False, None, 1, threading.Event(), None).session().get(f"{fake.urls[None]}/a.pdf")
+        Wire((), (), None, 1, threading.Event(), None).session().get(f"{fake.urls[None]}/a.pdf")
     assert not fake.requests
 
 

@@ -1,5 +1,6 @@
 """Fetch a PDF by a release's link, which is anyone's text: with no login, and caps on size and time."""
 
+import os
 import re
 from pathlib import Path
 from threading import Event
@@ -9,16 +10,26 @@ import tenacity
 
 from diagrambank_builder.extract.model import Settings, Skip
 from diagrambank_builder.openreview.shelf import is_pdf
-from diagrambank_builder.openreview.wire import Fault, Passing, Sink, Wire
-from diagrambank_release.files import replacing
+from diagrambank_builder.openreview.wire import Fault, LeadsInside, Passing, Sink, Wire
+from diagrambank_release.files import replacing, sha256_of
 
 TIMEOUT = 30
+PRIVATE_HOSTS = "DIAGRAMBANK_PRIVATE_HOSTS"
 
 
-def fetch_pdf(link: str, path: Path, scratch: Path) -> Path | Skip:
+def fetch_pdf(link: str, path: Path, scratch: Path, sha256: str | None = None) -> Path | Skip:
+    """A PDF without the released `sha256` is damaged or revised. It is revised if it comes the same twice."""
+    link, expected = re.sub(r"^(https://arxiv\.org)/abs/", r"\1/pdf/", link), {sha256}
+    if path.exists() and sha256_of(path) in expected:
+        return path
     try:
-        if not path.exists():
-            _download(re.sub(r"^(https://arxiv\.org)/abs/", r"\1/pdf/", link), path, scratch)
+        for _ in range(3):  # some sites stamp each copy, so the last one stands
+            _download(link, path, scratch)
+            if not sha256 or (arrived := sha256_of(path)) in expected:
+                break
+            expected.add(arrived)
+    except LeadsInside as error:
+        return Skip("not_fetched", f"{error}: if you trust that host, name it in {PRIVATE_HOSTS}")
     except (Fault, requests.RequestException, ValueError) as error:
         return Skip("not_fetched", str(error))
     return path
@@ -32,9 +43,9 @@ def fetch_pdf(link: str, path: Path, scratch: Path) -> Path | Skip:
 )
 def _download(link: str, path: Path, scratch: Path) -> None:
     with replacing(path, scratch=scratch) as file:
-        # A lab's papers may well be on its own network, and what is fetched is only ever a private copy.
+        trusted = os.environ.get(PRIVATE_HOSTS, "").lower().replace(",", " ").split()
         sink = Sink(file, Settings.max_bytes)
-        wire = Wire(homes=(), on_loopback=True, token=None, timeout=TIMEOUT, stop=Event(), sink=sink)
+        wire = Wire(homes=(), private_hosts=trusted, token=None, timeout=TIMEOUT, stop=Event(), sink=sink)
         with wire.session() as session:  # it knows http(s) alone, after a redirect too
             session.get(link)
         if not is_pdf(file):

@@ -13,7 +13,6 @@ from diagrambank_builder.openreview.harvest import OpenReview
 from diagrambank_builder.papers import file_safe
 from diagrambank_builder.sources.folder import read_folders
 from diagrambank_builder.store import Store, key_of
-from diagrambank_release.files import sha256_of
 from diagrambank_release.progress import Progress
 from diagrambank_release.repeats import PAPER_IDS, title_of
 
@@ -57,9 +56,9 @@ class PdfFinder:
         if not paper["source_url"]:
             return Skip("no_link", "the release has no link to it: give its PDF with --pdfs")
         path = self.store.entry("downloads", key_of(paper["source_url"], paper["pdf_sha256"])).path
-        if (path := path.with_suffix(".pdf")).exists() and sha256_of(path) != paper["pdf_sha256"]:
-            path.unlink()  # it may be damaged
-        return fetch_pdf(paper["source_url"], path, self.store.scratch)
+        return fetch_pdf(
+            paper["source_url"], path.with_suffix(".pdf"), self.store.scratch, paper["pdf_sha256"]
+        )
 
     def in_folders(self, papers: Mapping[str, Row]) -> dict[str, Path]:
         """A PDF is known by its hash, else by an id in its name or its row, else by its title."""

@@ -3,6 +3,7 @@
 import os
 import re
 from dataclasses import dataclass, field
+from urllib.parse import urlsplit
 
 from diagrambank_release.errors import UserError
 
@@ -24,8 +25,9 @@ class Account:
     token: str = field(repr=False)
 
     @property
-    def on_loopback(self) -> bool:
-        return all(url.startswith("http:") for url in self.urls.values())
+    def private_hosts(self) -> list[str]:
+        """If OpenReview itself is on this machine, its notes' links may lead here too."""
+        return [urlsplit(url).hostname or "" for url in self.urls.values() if url.startswith("http:")]
 
 
 def logged_in() -> bool:

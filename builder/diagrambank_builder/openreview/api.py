@@ -88,7 +88,7 @@ class Api:
 
     def fetch_foreign(self, url: str, job: Job, sink: Sink) -> None:
         def attempt() -> None:
-            wire = Wire((), self.account.on_loopback, None, self.account.timeout, job.stop, sink)
+            wire = Wire((), self.account.private_hosts, None, self.account.timeout, job.stop, sink)
             with wire.session() as session:
                 try:
                     session.get(url)
@@ -149,7 +149,7 @@ class Api:
         client = kind(self.account.urls[generation], token="none")
         homes = set(map(origin, self.account.urls.values()))
         observe = partial(self.quotas.observe, url)
-        wire = Wire(homes, self.account.on_loopback, token, self.account.timeout, job.stop, sink, observe)
+        wire = Wire(homes, self.account.private_hosts, token, self.account.timeout, job.stop, sink, observe)
         with wire.session() as client.session:
             try:
                 return ask(client)

@@ -2,17 +2,18 @@
 
 import io
 import json
-import socket
 import time
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
-from ipaddress import ip_address
 from threading import Event
 from typing import IO, Any
 
 import requests
 import urllib3
 from requests.adapters import HTTPAdapter
+from requests.utils import select_proxy
+
+from diagrambank_builder.openreview.inside import OUTWARD, Inside, check_host
 
 MAX_JSON_BYTES = 500_000_000
 _MAX_ERROR_BYTES = 2**20
@@ -59,6 +60,10 @@ class Refused(Fault):
         self.status = status
 
 
+class LeadsInside(Refused):
+    pass
+
+
 class Stopped(Exception):
     """Nobody is waiting for the answer any more."""
 
@@ -82,8 +87,8 @@ class Wire(HTTPAdapter):
 
     homes: Collection[str]
     """The origins that get the token."""
-    on_loopback: bool
-    """Whether OpenReview itself is on this machine, in which case links may lead here too."""
+    private_hosts: Collection[str]
+    """The hosts that links may lead to although they are inside this network."""
     token: str | None
     timeout: float
     stop: Event
@@ -106,14 +111,16 @@ class Wire(HTTPAdapter):
             home = origin(request.url or "") in self.homes
             if not home and request.body:
                 raise Refused("it redirects to another host, which is not sent the request", 307)
-            if not (home or self.on_loopback) and _is_internal(request.url or ""):
-                raise Refused("it leads to an address inside this network", 0)
+            if self._must_be_public(request.url or ""):
+                check_host(_host(request.url or ""))
             if home and self.token:
                 request.headers["Authorization"] = f"Bearer {self.token}"
             options.update(timeout=self.timeout, stream=True)
             response = super().send(request, **options)
             with response:
                 start = self._read(response)
+        except Inside as host:
+            raise LeadsInside(f"it leads to {host}, which is inside this network", 0) from None
         except (requests.RequestException, urllib3.exceptions.HTTPError) as error:
             raise Passing(_cause(error)) from None
         said = {} if response.ok else _json_object(response.content)
@@ -121,6 +128,18 @@ class Wire(HTTPAdapter):
             self.observe(response, said)
         _check(response, said, start, home)
         return response
+
+    def get_connection_with_tls_context(
+        self, request: requests.PreparedRequest, verify: Any, proxies: Any = None, cert: Any = None
+    ) -> Any:
+        pool: Any = super().get_connection_with_tls_context(request, verify, proxies, cert)
+        # A proxy is the user's own choice, and is mostly inside their network.
+        if self._must_be_public(url := request.url or "") and not select_proxy(url, proxies):
+            pool.ConnectionCls = OUTWARD[pool.scheme]
+        return pool
+
+    def _must_be_public(self, url: str) -> bool:
+        return origin(url) not in self.homes and _host(url) not in self.private_hosts
 
     def _read(self, response: requests.Response) -> bytes:
         """Take in the body, and give its first bytes."""
@@ -142,13 +161,8 @@ class Wire(HTTPAdapter):
         return sink.file.read(256)
 
 
-def _is_internal(url: str) -> bool:
-    """A stranger's link must not put an intranet's PDF into a release."""
-    try:
-        addresses = socket.getaddrinfo((urllib3.util.parse_url(url).host or "").strip("[]"), None)
-    except (OSError, UnicodeError):
-        return False  # a proxy may know it
-    return not all(ip_address(address[4][0]).is_global for address in addresses)
+def _host(url: str) -> str:
+    return (urllib3.util.parse_url(url).host or "").strip("[]")
 
 
 def _check(response: requests.Response, said: dict[str, Any], start: bytes, home: bool) -> None:
