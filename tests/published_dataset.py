@@ -63,3 +63,12 @@ def publish(folder, records, image_of=png):
                     member.size = len(image)
                     archive.addfile(member, io.BytesIO(image))
     return folder
+
+
+def unpack(folder, pattern="*"):
+    """As the authors' downloader does: each tarball is unpacked beside `data.jsonl`, and deleted."""
+    for tarball in list(folder.glob(f"data/{pattern}.tar.gz")):
+        with tarfile.open(tarball) as archive:
+            archive.extractall(folder, filter="data")
+        tarball.unlink()
+    return folder

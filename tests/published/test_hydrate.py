@@ -25,9 +25,10 @@ from diagrambank_release.errors import UserError
 from diagrambank_release.removal import take_down
 from diagrambank_release.verify import verify
 from diagrambank_search.cache import THUMBNAIL, Cache
+from fake_openreview import flipped
 from loopback_server import served
 from made_up_rows import files_of, rows_of
-from published_dataset import png, publish, record
+from published_dataset import png, publish, record, unpack
 
 CLOSED = Path("pdfs/late-clients.pdf")  # two diagrams, and no licence
 
@@ -48,8 +49,9 @@ def images(folder="full"):
 
 
 @pytest.fixture
-def site(desk):
-    """Serves the working folder."""
+def site(desk, monkeypatch):
+    """Serves the working folder, and is trusted."""
+    monkeypatch.setenv(links.PRIVATE_HOSTS, "127.0.0.1")
     server = SimpleNamespace(logins=[])
 
     class Handler(SimpleHTTPRequestHandler):
@@ -150,6 +152,18 @@ def test_imported_rows_are_filled_from_openreview_or_from_tarballs(desk, logged_
     assert images()[f"{paper.id}_fig1"] in images("private").values()
 
 
+def test_the_folder_that_the_authors_downloader_leaves_fills_and_regenerates(desk):
+    records = [record("aB3"), record("aB3", "2")]
+    unpack(publish(Path("published"), records))
+    adopt.adopt(adopt.Options("published", no_images=True))
+    assert hydrated(tarballs="published").filled == 2
+    assert images()["aB3_fig2"][0] == png(records[1]["figure_path"])
+
+    adopt.adopt(adopt.Options("published", private=True, workers=1))
+    code, report = regenerated("--tarballs", "published")
+    assert code == 0 and set(report["shards"].values()) == {None}
+
+
 def test_a_link_is_fetched_with_no_login(site, logged_in, monkeypatch):
     Path("netrc").write_text("default login ann password secret")
     monkeypatch.setenv("NETRC", "netrc")
@@ -158,9 +172,18 @@ def test_a_link_is_fetched_with_no_login(site, logged_in, monkeypatch):
     assert hydrated().filled == 2 and site.logins == [None]
 
     [download] = Path().glob("*/cache/downloads/*/*.pdf")
-    download.write_bytes(download.read_bytes()[:2000])
+    download.write_bytes(flipped(download.read_bytes()))
     shutil.rmtree("full")
     assert hydrated().filled == 2 and len(site.logins) == 2
+
+
+def test_a_release_cannot_send_hydrate_into_this_network(site, monkeypatch):
+    Path("links.csv").write_text(f"file,url\n{CLOSED.name},{site.url}/{CLOSED}")
+    built(metadata=Path("links.csv"))
+    monkeypatch.delenv(links.PRIVATE_HOSTS)
+    with pytest.raises(UserError, match=r"inside this network.*DIAGRAMBANK_PRIVATE_HOSTS"):
+        hydrated()
+    assert not site.logins
 
 
 @pytest.mark.parametrize(

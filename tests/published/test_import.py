@@ -1,3 +1,4 @@
+import json
 import shutil
 import time
 from datetime import date
@@ -19,7 +20,7 @@ from diagrambank_release.errors import UserError
 from diagrambank_release.removal import take_down
 from diagrambank_release.verify import verify
 from made_up_rows import files_of, rows_of
-from published_dataset import png, publish, record
+from published_dataset import png, publish, record, unpack
 
 RECORDS = [
     record("aB3", "1"),
@@ -89,17 +90,59 @@ def test_the_gate_holds_and_the_work_store_can_lift_it():
     assert images().keys() == IDS - {"aB3_fig1"}
 
 
-def test_from_the_hub_only_the_tarballs_with_licensed_images_are_fetched(logged_in, tmp_path):
+@pytest.mark.parametrize("pattern", ["*", "*oral"], ids=["finished", "under way"])
+def test_the_folder_that_the_authors_downloader_leaves_gives_the_same_release(pattern):
+    publish(Path("published"), RECORDS)
+    packed = imported(private=True, out=Path("packed"), work=Path("elsewhere"))
+    unpack(Path("published"), pattern)
+    assert imported(private=True).sha256 == packed.sha256 and images().keys() == IDS
+
+
+def test_images_that_are_unpacked_later_are_added_and_none_is_lost():
+    unpack(publish(Path("published"), RECORDS))
+    first, cut, _, _, late = (Path("published", row["figure_path"]) for row in RECORDS)
+    late.rename("late.png")
+    cut.write_bytes(cut.read_bytes()[:100])
+    imported(private=True)
+    assert images().keys() == {"aB3_fig1", "old_fig1"}
+
+    Path("late.png").rename(late)
+    first.unlink()
+    imported()
+    assert images().keys() == IDS - {"aB3_figA-4"}
+
+
+def test_a_row_cannot_name_an_image_outside_its_folder():
+    unpack(publish(Path("published"), RECORDS[:1]))
+    Path("published/OpenReview/figures").mkdir()
+    Path("mine.png").write_bytes(png("mine"))
+    stray = record("stray", figure_path="OpenReview/./figures/../../../mine.png")
+    Path("published/data.jsonl").write_text(json.dumps(stray))
+    imported(private=True)
+    assert images() == {}
+
+
+def test_from_the_hub_a_copy_of_a_withheld_figure_is_withheld(logged_in, tmp_path):
     open_paper, closed = logged_in.add("ICLR", 2025), logged_in.add("ICLR", 2022)
-    files = files_of(publish(Path("published"), [record(open_paper.id), record(closed.id, year=2022)]))
+    records = [
+        record(open_paper.id),
+        record(open_paper.id, "2"),
+        record(closed.id, year=2022, authors="Cy Ng"),
+    ]
+    files = files_of(publish(Path("published"), records, lambda path: png(Path(path).name)))
     with fake_hub.serving(tmp_path / "hub") as hub:
         hub.put("org/published", files)
         release = imported("org/published")
-        fetched = [path for _, path in hub.requests if path.endswith(".tar.gz")]
 
-    assert images().keys() == {f"{open_paper.id}_fig1"}
+    assert images().keys() == {f"{open_paper.id}_fig2"}
     assert release.papers[open_paper.id]["license_source"] == "openreview"
-    assert {Path(path).name for path in fetched} == {"ICLR_2025_accept_poster.tar.gz"}
+
+
+def test_a_paper_that_was_withdrawn_since_is_imported_as_withdrawn(logged_in):
+    kept, withdrawn = logged_in.add("TMLR", 2023), logged_in.add("TMLR", 2023, status="withdrawn")
+    publish(Path("published"), [record(paper.id, venue="TMLR", year=2023) for paper in (kept, withdrawn)])
+    assert imported().papers[withdrawn.id]["decision"] == "withdrawn"
+    assert images().keys() == {f"{kept.id}_fig1"}
 
 
 def test_a_hub_that_cannot_be_reached_gets_one_line(tmp_path, monkeypatch):

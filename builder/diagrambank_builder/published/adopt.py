@@ -28,7 +28,8 @@ from diagrambank_release.progress import Progress, silent
 IMPORTED = "imported"
 _NO_LOGIN = (
     "The published dataset records no licences, so its rows will be link-only. Log in to OpenReview "
-    "(OPENREVIEW_USERNAME, OPENREVIEW_PASSWORD) to look them up, or add --private to keep every image."
+    "(OPENREVIEW_USERNAME, OPENREVIEW_PASSWORD) to look them up, or add --private to keep every image. "
+    "--no-images spares reading them."
 )
 
 
@@ -74,21 +75,9 @@ def adopt(
         licenses = _licenses(new, store, progress, note) if logged_in() else {}
         papers = {paper.id: _row(paper, target.papers.get(paper.id), licenses) for paper in new}
 
-        # What is on disk is always read, for its fingerprints. A download must hold a usable image.
-        usable = [
-            p
-            for p in new
-            if not at.remote or kind == "private" or recipe.licenses.permits(papers[p.id]["license"])
-        ]
-        needed = {name for paper in usable for name in paper.tarballs}
+        # Images that will be withheld are read too: their fingerprints find their copies in other papers.
         if not options.no_images:
-            for fault in store_images(
-                [paper for paper in new if paper.tarballs <= needed],
-                at,
-                store,
-                LocalExecutor(options.workers),
-                progress,
-            ):
+            for fault in store_images(new, at, store, LocalExecutor(options.workers), progress):
                 note(f"Skipped the rest of {fault}. Run this again once it is whole.")
 
         # With no images at hand, a paper that is released keeps its rows, which may have theirs.
@@ -117,7 +106,13 @@ def _licenses(
         notes = openreview.lookup(
             {paper.id: (paper.stated["venue"], paper.stated["year"]) for paper in papers}
         )
-    return {paper_id: {"license": found.stated.get("license")} for paper_id, found in notes.items()}
+    return {paper_id: _terms(found.stated) for paper_id, found in notes.items()}
+
+
+def _terms(note: Row) -> Row:
+    """What OpenReview knows better than the dataset: the licence, and that a paper was withdrawn since."""
+    status = ("decision", "decision_text") if note["decision"] == "withdrawn" else ()
+    return {name: note.get(name) for name in ("license", *status)}
 
 
 def _row(paper: Paper, released: Row | None, licenses: Mapping[str, Row]) -> Row:

@@ -1,5 +1,6 @@
 """Where the published dataset is: in a folder, or on the Hub."""
 
+import os
 import re
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,6 +12,7 @@ from diagrambank_release.errors import UserError
 from diagrambank_release.origin import reaching
 
 ROWS = "data.jsonl"
+_ESCAPING = re.compile(r"(^|/)\.\./|^\w:|[\\\0]")  # a row must not name one of the user's own images
 
 
 @dataclass(frozen=True)
@@ -19,6 +21,12 @@ class Location:
     tarballs: dict[str, str]
     """Each tarball's path or `hf://` address, by its name in lower case."""
     remote: bool = False
+
+    def unpacked(self, member: str) -> Path | None:
+        """The authors' downloader unpacks each tarball beside `data.jsonl`, and deletes it."""
+        path = self.rows.parent / member
+        inside = not (self.remote or _ESCAPING.search(member))
+        return path if inside and os.access(path, os.R_OK) and path.is_file() else None
 
 
 def locate(source: str) -> Location:

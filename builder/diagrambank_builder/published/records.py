@@ -59,10 +59,10 @@ class Paper:
         """Of its figures in the work store."""
         return key_of("published", self.figures)
 
-    @property
-    def tarballs(self) -> set[str]:
-        places = (figure["member"].lower().split("/") for figure in self.figures)
-        return {f"{venue}_{year}_{decision}.tar.gz" for _, venue, _, year, decision, *_ in places}
+
+def tarball_of(member: str) -> str:
+    _, venue, _, year, decision, *_ = member.lower().split("/")
+    return f"{venue}_{year}_{decision}.tar.gz"
 
 
 def read_papers(path: Path, wanted: Callable[[Record], bool]) -> list[Paper]:

@@ -1,10 +1,11 @@
-"""Stream the images that are wanted out of the tarballs and into the work store, unpacking nothing."""
+"""Take the images that are wanted into the work store, from the tarballs or from their unpacked files."""
 
 import gzip
 import io
 import tarfile
 import zlib
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from functools import partial
 
 import fsspec
@@ -15,7 +16,7 @@ from diagrambank_builder.crops import Cropped, crops_entry, keep
 from diagrambank_builder.executors import Executor
 from diagrambank_builder.extract.model import Settings
 from diagrambank_builder.published.location import Location
-from diagrambank_builder.published.records import Paper
+from diagrambank_builder.published.records import Paper, tarball_of
 from diagrambank_builder.store import EntryWriter, Store
 from diagrambank_builder.workers import Failure
 from diagrambank_release.images import on_white
@@ -36,11 +37,7 @@ def store_images(
 
     Gives a line for each tarball that could not be read to its end.
     """
-    waiting = [
-        paper
-        for paper in papers
-        if paper.tarballs <= at.tarballs.keys() and not crops_entry(store, paper.key).read(Cropped)
-    ]
+    waiting = [paper for paper in papers if _has_more(at, paper, store)]
     years = map_reduce(waiting, lambda paper: (paper.stated["venue"], paper.stated["year"]))
     faults = []
     progress("tarballs", 0, len(years))
@@ -48,28 +45,44 @@ def store_images(
     for done, (year, fault) in enumerate(results, 1):
         progress("tarballs", done, len(years))
         if isinstance(fault, Failure):
-            fault = f"{', '.join(sorted(_tarballs(year)))}: {fault.detail}"
+            fault = f"{', '.join(_tarballs(at, year)) or at.rows.parent}: {fault.detail}"
         faults += [fault] if fault else []
     return sorted(faults)
 
 
-def _tarballs(papers: Sequence[Paper]) -> set[str]:
-    return {name for paper in papers for name in paper.tarballs}
+def _has_more(at: Location, paper: Paper, store: Store) -> bool:
+    """Whether images that the work store awaits are here. A download may have been under way last time."""
+    stored = crops_entry(store, paper.key).read(Cropped)
+    figures = stored.figures if stored else paper.figures
+    awaited = {figure["member"] for figure in figures if not stored or figure.get("awaited")}
+    if not awaited:
+        return False
+    here = _packed(at, paper) | {figure["member"] for figure in figures if at.unpacked(figure["member"])}
+    return bool(here & awaited) and all(f["member"] in here for f in figures if "stored_as" in f)
+
+
+def _packed(at: Location, paper: Paper) -> set[str]:
+    """A tarball that is still here outranks its files, since unpacking them may have been cut short."""
+    return {figure["member"] for figure in paper.figures if tarball_of(figure["member"]) in at.tarballs}
+
+
+def _tarballs(at: Location, papers: Sequence[Paper]) -> list[str]:
+    return sorted({tarball_of(member) for paper in papers for member in _packed(at, paper)})
 
 
 def _read_year(at: Location, store: Store, papers: list[Paper]) -> str | None:
     owners = {figure["member"]: paper for paper in papers for figure in paper.figures}
     passed: dict[str, bytes] = {}
     try:
-        for name in sorted(_tarballs(papers)):
+        for name in _tarballs(at, papers):
             for member, image in _members(at.tarballs[name], owners):
                 passed[member] = image
-                if all(figure["member"] in passed for figure in owners[member].figures):
-                    _store(owners[member], owners, passed, store)
+                if _packed(at, owners[member]) <= passed.keys():
+                    _store(at, owners[member], owners, passed, store)
     except _Unreadable as error:
         return f"{name}: {error}"
-    while owners:  # the tarballs lack some of these papers' images
-        _store(next(iter(owners.values())), owners, passed, store)
+    while owners:  # these are unpacked, or the tarballs lack some of their images
+        _store(at, next(iter(owners.values())), owners, passed, store)
     return None
 
 
@@ -90,9 +103,25 @@ def _members(address: str, wanted: dict[str, Paper]) -> Iterator[tuple[str, byte
         raise _Unreadable(f"it cannot be read to its end ({error})") from None
 
 
-def _store(paper: Paper, owners: dict[str, Paper], passed: dict[str, bytes], store: Store) -> None:
+def _unpacked(at: Location, member: str) -> bytes:
+    with suppress(OSError):
+        if (path := at.unpacked(member)) and path.stat().st_size <= MAX_IMAGE_BYTES:
+            return path.read_bytes()
+    return b""
+
+
+def _store(
+    at: Location, paper: Paper, owners: dict[str, Paper], passed: dict[str, bytes], store: Store
+) -> None:
+    packed = _packed(at, paper)
+
+    def image(member: str) -> dict[str, object]:
+        if member in packed:
+            return _kept(writer, passed.pop(member, b""))
+        return _kept(writer, _unpacked(at, member)) or {"awaited": True}
+
     with crops_entry(store, paper.key).writing() as writer:
-        writer.set_result(Cropped([f | _kept(writer, passed.pop(f["member"], b"")) for f in paper.figures]))
+        writer.set_result(Cropped([figure | image(figure["member"]) for figure in paper.figures]))
     for figure in paper.figures:
         owners.pop(figure["member"], None)
 
