@@ -45,8 +45,8 @@ def _how_to_load(folder: Path) -> str:
     if not glob.has_magic(str(folder.resolve())):
         return f'Load it with: datasets.load_dataset("{folder.as_posix()}", "cascade_release")'
     return (
-        f'Load it with: diagrambank.load(source="{folder.as_posix()}"). `load_dataset` cannot open it where it '
-        f"lies, since it takes the [, * or ? in {folder.resolve()} for a pattern."
+        f'Load it with: diagrambank.load(source="{folder.as_posix()}"). `load_dataset` cannot open it '
+        f"where it lies, since it takes the [, * or ? in {folder.resolve()} for a pattern."
     )
 
 

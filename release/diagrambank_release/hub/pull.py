@@ -141,7 +141,7 @@ def _wanted(manifest: Manifest, configs: Sequence[str], metadata_only: bool) -> 
 def _with_own_decisions(
     incoming: Release, local: Release | None, held: Mapping[str, Row], is_latest: bool
 ) -> Release:
-    """The Hub's release with the folder's takedowns, and the overrules and corrections that it has changed."""
+    """The Hub's release with the folder's takedowns, and the overrules and corrections that it changed."""
     if not local or local.manifest.kind == "sample":
         return incoming
     ours, theirs = local.manifest, incoming.manifest
