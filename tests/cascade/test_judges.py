@@ -1,11 +1,14 @@
 """Whole builds, with the real API client against a loopback server."""
 
+import base64
+import io
 import shutil
 import threading
 from collections import Counter
 from pathlib import Path
 
 import pytest
+from PIL import Image
 
 from diagrambank_builder.build import Options, build
 from diagrambank_release.errors import UserError
@@ -125,6 +128,26 @@ def test_a_dead_endpoint_is_given_up_on_and_its_key_is_never_shown(desk, judges,
     assert KEY not in str([*summary.lines(), summary.as_json()])
     assert not any(KEY.encode() in data for data in files_of(desk).values())
     assert not any(judges.url.encode() in data for data in files_of(desk / "diagrambank").values())
+
+
+def test_a_judge_that_is_out_of_credit_is_given_up_on(desk, judges):
+    judges.script = lambda call: Reply({"error": {"message": "Your credit balance is too low"}}, 400)
+    summary = judged(judges, ["pdfs"], {"concurrency": 1})
+    assert len(judges.calls) == summary.hearing.calls == 8 < summary.hearing.figures
+    assert "credit balance is too low" in str([*summary.lines()])
+
+
+@pytest.mark.parametrize("concurrency", [1, 4])
+def test_bad_images_never_end_a_judge_however_many_come_in_a_row(desk, judges, concurrency):
+    def script(call):
+        image = Image.open(io.BytesIO(base64.b64decode(call.image.partition(",")[2])))
+        if len(image.getcolors(1) or ()) == 1:
+            return Reply(completion("It is blank"), delay=0.2)
+        return Reply({"error": {"message": "Invalid image"}}, 400)
+
+    judges.script = script
+    hearing = judged(judges, ["pdfs"], {"concurrency": concurrency}).hearing
+    assert list(hearing.unanswered) == ["one: HTTP 400 Invalid image"] and hearing.unanswered.total() > 8
 
 
 def test_what_was_taken_down_is_sent_to_no_judge(desk, judges):

@@ -27,6 +27,10 @@ class EndpointDown(NoVote):
     """A failure that has nothing to do with the figure."""
 
 
+class BadRequest(NoVote):
+    """The fault may be the image's, or that of every call, as when the account is out of credit."""
+
+
 def parse(reply: str) -> str | None:
     """The label, if the reply is one label and nothing else."""
     match = _ANSWER.fullmatch(reply.strip())
@@ -49,6 +53,15 @@ class Client:
             timeout=endpoint.timeout,
             max_retries=endpoint.retries,
         )
+
+    async def takes_images(self) -> bool:
+        """Whether it answers at all about a blank image, which no server can object to."""
+        Image.new("RGB", (224, 224), "white").save(blank := io.BytesIO(), "PNG")
+        try:
+            await self.ask(as_data_url(blank.getvalue()))
+        except NoVote as reason:
+            return not isinstance(reason, BadRequest | EndpointDown)
+        return True
 
     async def ask(self, image_url: str) -> str:
         try:
@@ -74,7 +87,7 @@ class Client:
             shown = (
                 "" if error.status_code in (401, 403) else str(detail or "").replace(self.api.api_key, "…")
             )
-            failure = NoVote if error.status_code in (400, 413, 422) else EndpointDown
+            failure = BadRequest if error.status_code in (400, 413, 422) else EndpointDown
             raise failure(f"HTTP {error.status_code} {shown[:160]}".strip()) from None
         except openai.APIConnectionError as error:
             raise EndpointDown(

@@ -1,13 +1,13 @@
 """Put the doubtful figures to the judges, many at a time."""
 
 import asyncio
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import AsyncExitStack
 from dataclasses import dataclass, field
 
 from diagrambank import Row
-from diagrambank_builder.cascade.judge import Client, EndpointDown, NoVote, as_data_url
+from diagrambank_builder.cascade.judge import BadRequest, Client, EndpointDown, NoVote, as_data_url
 from diagrambank_builder.cascade.rules import decide
 from diagrambank_builder.cascade.settings import Endpoint, Settings
 from diagrambank_builder.cascade.votes import Votes
@@ -27,6 +27,8 @@ class Panel:
     unanswered: Counter[str] = field(default_factory=Counter)
     """The images that still await a vote, by reason."""
     _down: Counter[str] = field(default_factory=Counter)
+    _bad_requests: Counter[str] = field(default_factory=Counter)
+    _checking: dict[str, asyncio.Lock] = field(default_factory=lambda: defaultdict(asyncio.Lock))
 
     def hear(self, figures: Sequence[Row], progress: Progress) -> None:
         """Store each vote as it comes. One figure's judges are asked in turn, since each may settle it."""
@@ -66,9 +68,10 @@ class Panel:
         while name := decide(figure, self.settings, self.votes.answers(figure, self.settings)).awaits:
             judge = self.settings.judges[name]
             async with slots[name]:
+                await self._check(name, clients[name])
                 if self._down[name] >= GIVE_UP_AFTER:
                     raise NoVote(f"{judge.model}: not asked, after {GIVE_UP_AFTER} failures in a row")
-                if self.max_calls is not None and self.calls >= self.max_calls:
+                if self._is_capped():
                     raise NoVote(f"not asked, past the cap of {self.max_calls} calls")
                 if not (image := self.image_of(figure)):
                     raise NoVote("its image is not in the work store; build with its PDF")
@@ -78,6 +81,19 @@ class Panel:
                     label = await clients[name].ask(url)
                 except NoVote as reason:
                     self._down[name] += isinstance(reason, EndpointDown)
+                    self._bad_requests[name] += isinstance(reason, BadRequest)
                     raise NoVote(f"{judge.model}: {reason}") from None
-            self._down[name] = 0
+            self._down[name] = self._bad_requests[name] = 0
             self.votes.add(figure["pixels_sha256"], judge, label)
+
+    async def _check(self, name: str, client: Client) -> None:
+        """A run of bad requests ends a judge only if a blank image makes one more."""
+        async with self._checking[name]:
+            is_in_doubt = self._bad_requests[name] >= GIVE_UP_AFTER - 1 and self._down[name] < GIVE_UP_AFTER
+            if is_in_doubt and not self._is_capped():
+                self.calls += 1
+                self._down[name] = 0 if await client.takes_images() else GIVE_UP_AFTER
+                self._bad_requests[name] = 0
+
+    def _is_capped(self) -> bool:
+        return self.max_calls is not None and self.calls >= self.max_calls
