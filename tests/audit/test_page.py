@@ -1,4 +1,6 @@
 import json
+import shlex
+import shutil
 import threading
 from contextlib import contextmanager
 from http.client import HTTPConnection
@@ -9,6 +11,7 @@ from playwright.sync_api import expect
 
 from audits import TESTER, audit_of, ten_papers
 from diagrambank_release.audit.server import open_page
+from diagrambank_release.audit.sheets import add_labels
 from diagrambank_release.loopback import listen
 
 HOSTILE = """<img src=x onerror="document.title='run'"><script>document.title='run'</script> {{ 7*7 }}"""
@@ -60,6 +63,8 @@ def test_keys_label_undo_and_resume(audit, browser):
         for done, key in enumerate("451", 2):
             press(tab, key, done)
         expect(tab.locator("#finished")).to_be_visible()
+        command = shlex.split(tab.locator("#finished code").text_content())
+        assert command == ["diagrambank", "audit", "report", "--audit", str(audit.folder)]
     assert saved(audit) == list(zip(ids, ["diagram", "other", "unsure", "diagram"], strict=True))
 
 
@@ -78,7 +83,7 @@ def test_a_hostile_caption_is_text_and_nothing_sent_tells_the_verdict(audit, bro
         assert telling not in sent
 
 
-def test_a_stale_tab_overwrites_nothing_and_a_stopped_server_is_reported(audit, browser):
+def test_a_second_answer_is_asked_about_and_a_stopped_server_is_reported(audit, browser):
     first, second = browser.new_page(), browser.new_page()
     with served(audit) as url:
         for tab in (first, second):
@@ -86,9 +91,66 @@ def test_a_stale_tab_overwrites_nothing_and_a_stopped_server_is_reported(audit, 
             expect(tab.locator("#count")).to_contain_text("0 of 4")
         press(first, "1", done=1)
         press(second, "2", done=1)
-    assert [label for _, label in saved(audit)] == ["diagram"]
-    press(first, "1", done=1)
+        expect(second.get_by_role("alert")).to_contain_text("“plot” was not saved")
+        assert second.locator("img").get_attribute("src") == "image/0"
+        assert [label for _, label in saved(audit)] == ["diagram"]
+        press(second, "2", done=1)
+        expect(second.locator("img")).to_have_attribute("src", "image/1")
+        expect(second.get_by_role("alert")).to_be_hidden()
+        press(second, "3", done=2)
+        press(first, "u", done=2)
+        expect(first.get_by_role("alert")).to_contain_text("Nothing was undone")
+    assert [label for _, label in saved(audit)] == ["plot", "photo"]
+    press(first, "1", done=2)
     expect(first.get_by_role("alert")).to_contain_text("run it again")
+
+
+def test_a_double_click_or_a_bouncing_key_labels_one_figure(audit, browser):
+    tab = browser.new_page()
+    with served(audit) as url:
+        tab.goto(url)
+        (plot := tab.locator("[data-label=plot]")).click()
+        expect(tab.locator("#count")).to_contain_text("1 of 4")
+        expect(plot).to_be_enabled()
+        tab.mouse.down(click_count=2)
+        tab.mouse.up(click_count=2)
+        expect(plot).to_be_enabled()
+        # The key strikes again in the instant after the next figure appears.
+        tab.evaluate("""new MutationObserver((_, observer) => {
+            observer.disconnect();
+            setTimeout(() => document.dispatchEvent(new KeyboardEvent("keydown", {key: "1"})));
+        }).observe(document.querySelector("#count"), {childList: true})""")
+        press(tab, "1", done=2)
+        press(tab, "3", done=3)
+    assert [label for _, label in saved(audit)] == ["plot", "diagram", "photo"]
+
+
+def test_a_sample_that_is_drawn_again_gets_no_label_from_the_old_page(audit, browser, tmp_path):
+    tab, other = browser.new_page(), audit_of(tmp_path / "other", ten_papers(), size=6)[1]
+    with served(audit) as url:
+        tab.goto(url)
+        press(tab, "1", done=1)
+        shutil.rmtree(audit.folder)
+        other.folder.rename(audit.folder)
+        press(tab, "2", done=1)
+        expect(tab.get_by_role("alert")).to_contain_text("drawn again")
+        assert not tab.request.get(f"{url}image/0").ok
+    assert saved(audit) == []
+
+
+def test_undo_spares_imported_labels_and_shows_the_figure_that_it_takes_back(audit, browser, tmp_path):
+    ids, tab = [item.figure_id for item in audit.sample.items], browser.new_page()
+    with audit.editing(TESTER) as labels:
+        labels[ids[2]] = "photo"
+    (tmp_path / "labels.csv").write_text(f"figure_id,label\n{ids[3]},plot\n")
+    add_labels(audit, TESTER, tmp_path / "labels.csv")
+    with served(audit) as url:
+        tab.goto(url)
+        press(tab, "u", done=1)
+        assert tab.locator("img").get_attribute("src") == "image/2"
+        expect(tab.locator("[data-label=plot]")).to_be_enabled()
+        expect(tab.locator("#undo")).to_be_disabled()
+    assert saved(audit) == [(ids[3], "plot")]
 
 
 def test_other_sites_other_hosts_and_bad_answers_are_refused(audit):

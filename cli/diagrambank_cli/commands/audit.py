@@ -50,7 +50,7 @@ def sample(release: Path, folder: Path, work: Path, size: int, seed: int) -> Non
     with progress_bars() as progress:
         drawn = draw(Release.open(release), folder, originals, size=size, seed=seed, progress=progress)
     say(f"Drew {len(drawn.sample.items):,} figures from {len(drawn.sample.strata)} strata into {folder}.")
-    say("It holds images whatever their licence: do not share it. Next: diagrambank audit label")
+    say(f"It holds images whatever their licence: do not share it. Next: {drawn.command('label')}")
 
 
 @audit.command()

@@ -22,7 +22,7 @@ def conclude(audit: Audit, release: Release | None) -> Row:
     """The report. It goes on the card of `release`, which must still be as it was sampled."""
     sample, labellers = audit.sample, audit.all_labels()
     if not labellers:
-        raise UserError(f"{audit.folder} has no labels yet: add some with `diagrambank audit label`")
+        raise UserError(f"{audit.folder} has no labels yet: add some with `{audit.command('label')}`")
     if (
         release
         and population_digest(release.candidates(COLUMNS).to_pylist(), release.papers) != sample.population

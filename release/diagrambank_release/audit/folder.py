@@ -1,6 +1,7 @@
 """An audit on disk: its sample, the sampled images and each labeller's labels."""
 
 import json
+import shlex
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -13,11 +14,12 @@ from pydantic import Field, ValidationError
 
 from diagrambank import sha256, slug
 from diagrambank_release.errors import UserError, explain
-from diagrambank_release.files import replacing
+from diagrambank_release.files import replacing, sha256_of
 from diagrambank_release.manifest import Strict
 
 FORMAT = 1
 MAX_NAME = 100
+DEFAULT_FOLDER = Path("diagrambank-audit")
 Label = Literal["diagram", "plot", "photo", "other", "unsure"]
 
 
@@ -75,6 +77,8 @@ class Labels(Stored):
     labeller: Labeller
     labels: dict[str, Label]
     """By figure id, in the order given."""
+    imported: list[str] = Field(default_factory=list)
+    """The figures whose labels came from a table. The page's Undo leaves them alone."""
 
 
 S = TypeVar("S", bound=Stored)
@@ -84,11 +88,28 @@ S = TypeVar("S", bound=Stored)
 class Audit:
     folder: Path
 
-    @cached_property
+    @property
     def sample(self) -> Sample:
-        if not (self.folder / "sample.json").is_file():
-            raise UserError(f"no audit in {self.folder}: draw one with `diagrambank audit sample`")
-        return _read(self.folder / "sample.json", Sample)
+        return self._opened[1]
+
+    @cached_property
+    def _opened(self) -> tuple[str, Sample]:
+        if not (path := self.folder / "sample.json").is_file():
+            raise UserError(f"no audit in {self.folder}: draw one with `{self.command('sample')}`")
+        return sha256_of(path), _read(path, Sample)
+
+    def require_same_sample(self) -> None:
+        """In a sample that was drawn again, the same numbers and image files stand for other figures."""
+        opened, path = self._opened[0], self.folder / "sample.json"
+        if not path.is_file() or sha256_of(path) != opened:
+            raise UserError(
+                f"the sample in {self.folder} was removed or drawn again: rerun `{self.command('label')}`"
+            )
+
+    def command(self, name: str) -> str:
+        """The command line that runs this step on this audit."""
+        elsewhere = self.folder.resolve() != DEFAULT_FOLDER.resolve()
+        return shlex.join(["diagrambank", "audit", name, *(["--audit", str(self.folder)] * elsewhere)])
 
     def all_labels(self) -> list[Labels]:
         found = (_read(path, Labels) for path in sorted((self.folder / "labels").glob("[!.]*.json")))
@@ -105,11 +126,16 @@ class Audit:
         return stored
 
     @contextmanager
-    def editing(self, labeller: Labeller) -> Iterator[dict[str, Label]]:
+    def editing(self, labeller: Labeller, *, importing: bool = False) -> Iterator[dict[str, Label]]:
         """One labeller's labels, saved whole when the block ends well."""
+        self.require_same_sample()
         with FileLock(self.folder / ".lock"):
             stored = self.labels_of(labeller)
+            before = dict(stored.labels)
             yield stored.labels
+            changed = [i for i, label in stored.labels.items() if before.get(i) != label]
+            imported = {*stored.imported, *changed} if importing else set(stored.imported) - set(changed)
+            stored.imported[:] = sorted(imported)
             stored.save(self._path_of(labeller))
 
     def _path_of(self, labeller: Labeller) -> Path:

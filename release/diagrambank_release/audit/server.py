@@ -14,7 +14,7 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
-from diagrambank_release.audit.folder import Audit, Item, Label, Labeller
+from diagrambank_release.audit.folder import Audit, Item, Label, Labeller, Labels
 from diagrambank_release.errors import UserError
 from diagrambank_release.loopback import address_of, guarded_server
 from diagrambank_release.manifest import Strict
@@ -26,6 +26,8 @@ class Answer(Strict):
     item: int
     label: Label | None
     """None takes the item's label back."""
+    replacing: Label | None = None
+    """The label that the page knew the item to have."""
 
 
 class Page(NamedTuple):
@@ -60,35 +62,68 @@ class _Labelling:
         self.numbers = {item.figure_id: number for number, item in enumerate(self.items)}
 
     def state(self, request: Request) -> Response:
-        stored = self.audit.labels_of(self.labeller).labels
-        labels = {self.numbers[i]: label for i, label in stored.items() if i in self.numbers}
-        waiting = next((number for number in range(len(self.items)) if number not in labels), None)
-        last = next(reversed(labels), None)
+        return self._screen()
+
+    async def answer(self, request: Request) -> Response:
+        if "origin" not in request.headers:  # the guard has refused any but our own
+            raise HTTPException(403)
+        given = Answer.model_validate_json(await request.body())
+        if given.label:
+            return self._label(given.item, given.label, given.replacing)
+        return self._undo(given.item)
+
+    def _label(self, number: int, label: Label, replacing: Label | None) -> Response:
+        """A label replaces another only once the labeller has been shown that one."""
+        figure_id = self._item(number).figure_id
+        with self.audit.editing(self.labeller) as labels:
+            if labels.get(figure_id) == replacing:
+                labels.pop(figure_id, None)  # so that it comes last
+            standing = labels.setdefault(figure_id, label)
+        if standing == label:
+            return self._screen()
+        notice = (
+            f"“{label}” was not saved: you have labelled this figure “{standing}”. Choose its label again."
+        )
+        return self._screen(number, notice)
+
+    def _undo(self, number: int) -> Response:
+        figure_id = self._item(number).figure_id
+        with self.audit.editing(self.labeller) as labels:
+            if is_last := number == self._last(self.audit.labels_of(self.labeller)):
+                del labels[figure_id]
+        if is_last:
+            return self._screen(number)
+        return self._screen(notice="Nothing was undone, since the labels have changed elsewhere.")
+
+    def _last(self, stored: Labels) -> int | None:
+        """The figure that was last labelled on the page."""
+        own = self.numbers.keys() - stored.imported
+        return next((self.numbers[i] for i in reversed(stored.labels) if i in own), None)
+
+    def _screen(self, number: int | None = None, notice: str | None = None) -> Response:
+        """What the page shows: this figure, or else the first without a label."""
+        self.audit.require_same_sample()
+        stored = self.audit.labels_of(self.labeller)
+        labels = {self.numbers[i]: label for i, label in stored.labels.items() if i in self.numbers}
+        if number is None:
+            number = next((n for n in range(len(self.items)) if n not in labels), None)
+        last = self._last(stored)
         return JSONResponse(
             {
                 "labeller": self.labeller.name,
                 "done": len(labels),
                 "total": len(self.items),
                 "next": None
-                if waiting is None
-                else {"item": waiting, "caption": self._item(waiting).caption},
+                if number is None
+                else {"item": number, "caption": self._item(number).caption, "label": labels.get(number)},
                 "last": None if last is None else {"item": last, "label": labels[last]},
+                "notice": notice,
+                "command": self.audit.command("report"),
             }
         )
 
-    async def answer(self, request: Request) -> Response:
-        if "origin" not in request.headers:  # the guard has refused any but our own
-            raise HTTPException(403)
-        given = Answer.model_validate_json(await request.body())
-        figure_id = self._item(given.item).figure_id
-        with self.audit.editing(self.labeller) as labels:  # a tab that has fallen behind changes nothing
-            if given.label:
-                labels.setdefault(figure_id, given.label)
-            elif figure_id == next(reversed(labels), None):
-                del labels[figure_id]
-        return self.state(request)
-
     def image(self, request: Request) -> Response:
+        self.audit.require_same_sample()
         # Not served as a file, whose date would tell whether it came from the release or the work store.
         path = self.audit.folder / self._item(request.path_params["number"]).image
         return Response(path.read_bytes(), media_type=f"image/{path.suffix[1:]}")

@@ -33,7 +33,7 @@ def add_labels(audit: Audit, labeller: Labeller, path: Path) -> Added:
     sampled = {item.figure_id for item in audit.sample.items}
     folded = {figure_id.casefold(): figure_id for figure_id in sorted(sampled)}
     inside = outside = 0
-    with audit.editing(labeller) as labels:
+    with audit.editing(labeller, importing=True) as labels:
         before = len(labels)
         for where, cells in read_table(path, "figure_id", _ALIASES):
             if "label" not in cells:
