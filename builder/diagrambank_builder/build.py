@@ -82,10 +82,8 @@ def build(
 
         decided = map(cascade.decided, figures.of(renewed))
         contents = Contents(terms, papers, renewed, decided, figures.originals, texts=figures.texts)
-        summary.write(target, contents, store)
+        summary.write(target, contents, store, decisions)
         if not target.sample:
-            decisions.learn(Release.open(options.out), store.folder, built_here=True)
-            decisions.save(store.folder)
             from_folders = [
                 (pdf, intake.papers[paper_id]) for paper_id, pdf in intake.pdfs.items() if not pdf.version
             ]

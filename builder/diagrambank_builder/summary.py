@@ -16,6 +16,7 @@ from diagrambank_builder.store import Store
 from diagrambank_builder.target import Target
 from diagrambank_release.assemble import write_release
 from diagrambank_release.contents import Contents
+from diagrambank_release.decisions import Decisions
 from diagrambank_release.folder import Release
 from diagrambank_release.gains import Gain, Published, gain_lines, gains
 from diagrambank_release.overview import LICENCE_MENDS, release_lines, sizes_of, tally
@@ -85,9 +86,12 @@ class Summary:
     def skips(self) -> list[str]:
         return ["{file}: {reason} ({detail})".format(**skip) for skip in self.skipped]
 
-    def write(self, target: Target, contents: Contents, store: Store) -> None:
+    def write(self, target: Target, contents: Contents, store: Store, decisions: Decisions) -> None:
         before, published = target.existing, Published.by(target.old)
         release = write_release(self.out, before, contents, store.scratch)
+        if not target.sample:
+            decisions.learn(release, store.folder, built_here=True)
+            decisions.save(store.folder)
         self.release, self.changed = release, not before or before.sha256 != release.sha256
         kept = {shard.path for shard in before.manifest.shards} if before else set()
         self.shards_written = len({shard.path for shard in release.manifest.shards} - kept)

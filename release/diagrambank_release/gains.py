@@ -50,9 +50,9 @@ class Published:
 
 def gains(before: Published, after: Published) -> list[Gain]:
     """Papers that were released already come first: they are the ones that may surprise."""
-    had = pc.field("figure_id").isin(before.rows.filter(_HAS_IMAGE)["figure_id"])
-    rows = after.rows.filter(_HAS_IMAGE & ~had)
-    old = before.rows.filter(pc.field("figure_id").isin(rows["figure_id"]))
+    rows, had = after.rows.filter(_HAS_IMAGE), before.rows.filter(_HAS_IMAGE)
+    rows = rows.filter(pc.invert(pc.is_in(rows["figure_id"], had["figure_id"])))
+    old = before.rows.filter(pc.is_in(before.rows["figure_id"], rows["figure_id"]))
     restrictions = {row["figure_id"]: row["restriction"] for row in old.to_pylist()}
     found = []
     for paper_id, figures in map_reduce(rows.to_pylist(), lambda row: row["paper_id"]).items():

@@ -7,7 +7,7 @@ from typing import Literal
 import pyarrow as pa
 from more_itertools import flatten
 
-from diagrambank import Row, sha256
+from diagrambank import FEATURES, Row, sha256
 from diagrambank_release import repeats
 from diagrambank_release.columns import among
 from diagrambank_release.manifest import Fingerprint, Takedown, Terms
@@ -15,6 +15,7 @@ from diagrambank_release.twins import LOOKS, all_twins
 
 COLUMNS = ("figure_id", "paper_id", *LOOKS)  # all that `removals` reads of a figure
 _GLOBAL_IDS = (*repeats.GLOBAL_IDS, "pdf_sha256")
+SCHEMA = pa.schema(map(FEATURES.arrow_schema.field, COLUMNS))
 Removal = Literal["images", "rows"]
 Originals = Mapping[str, Sequence[str]]
 _DISTINCTIVE = 25  # letters of a title; "Supplementary Material" may be anyone's

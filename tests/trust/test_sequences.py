@@ -7,6 +7,7 @@ from itertools import count
 from pathlib import Path
 
 import pyarrow.parquet as pq
+from huggingface_hub.utils import disable_progress_bars
 from hypothesis import HealthCheck, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import (
@@ -212,7 +213,7 @@ class Maintainers(RuleBasedStateMachine):
                 else Path("other")
             )
             self.check(files_of(made), copy, set(PAPERS))
-            for folder in {made, "other"}:
+            for folder in {made, Path("other")}:
                 shutil.rmtree(folder)
 
     @invariant()
@@ -238,7 +239,7 @@ def test_any_sequence_of_commands(desk, request):
         Path(".diagrambank/decisions.json").unlink()
     assert {*owners.values()} == {ANCHOR, *PAPERS}
     runs = (desk / f"run{n}" for n in count())
-    with serving(desk) as fake:
+    with serving(desk) as fake, disable_progress_bars():
         run_state_machine_as_test(
             lambda: Maintainers(next(runs), template, fake, owners),
             settings=settings(

@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
+import pyarrow as pa
+
 from diagrambank import Row, slug
 from diagrambank_builder.crops import Cropped, crops_entry
 from diagrambank_builder.executors import LocalExecutor, cores
@@ -19,7 +21,9 @@ from diagrambank_builder.recipe import resolve
 from diagrambank_builder.store import Store
 from diagrambank_builder.summary import Summary
 from diagrambank_builder.target import Target
+from diagrambank_release import takedowns
 from diagrambank_release.contents import Contents
+from diagrambank_release.decisions import Decisions
 from diagrambank_release.errors import UserError
 from diagrambank_release.folder import Release
 from diagrambank_release.progress import Progress, silent
@@ -82,15 +86,21 @@ def adopt(
 
         # With no images at hand, a paper that is released keeps its rows, which may have theirs.
         renewed = [p for p in new if p.id not in target.papers or crops_entry(store, p.key).path.exists()]
+        terms, papers = target.terms(kind, recipe, {IMPORTED: RECIPE}), {**target.papers, **papers}
+        decisions = Decisions.load(store.folder, options.out)
+        papers |= decisions.withdrawals(papers, terms.licenses)
+        if decisions.takedowns_beyond(terms):
+            figures = pa.Table.from_pylist([*_figures(renewed, store)], takedowns.SCHEMA)
+            terms = decisions.with_takedowns(terms, figures, papers)
         contents = Contents(
-            terms=target.terms(kind, recipe, {IMPORTED: RECIPE}),
-            papers={**target.papers, **papers},
+            terms=terms,
+            papers=papers,
             renewed=[paper.id for paper in renewed],
             figures=_figures(renewed, store),
             originals=partial(originals_in, store),
             texts=partial(texts_in, store),
         )
-        summary.write(target, contents, store)
+        summary.write(target, contents, store, decisions)
         added = len(papers.keys() - target.papers.keys())
         summary.papers = +Counter({"added": added, "already released": len(published) - added})
         summary.papers += Counter({"listed twice and merged": sum(len(paper.aliases) for paper in published)})

@@ -21,7 +21,7 @@ from diagrambank_cli.display import say
 @options.work
 @click.option("--json", "as_json", is_flag=True, help="Print the plan or the outcome as JSON.")
 def push(repo: str, release: Path, dry_run: bool, as_json: bool, **choices: Any) -> None:
-    """Publish a release on the Hugging Face Hub, as one tagged commit.
+    """Publish a release on the Hugging Face Hub, as one tagged version.
 
     It is verified first, and only new files are uploaded. Log in with `hf auth login`, or set HF_TOKEN.
 
@@ -44,7 +44,7 @@ def push(repo: str, release: Path, dry_run: bool, as_json: bool, **choices: Any)
         say(f"{verb} what you have withheld in another release: {', '.join(done.withholds)}.")
     for line in gain_lines(done.gains):
         say(line)
-    if not done.uploads:
+    if not (done.uploads or done.deletions):
         say(f"{repo} has this release already, as {done.tag}.")
         return
     if dry_run:
