@@ -13,6 +13,7 @@ from .layout import Layout, drop_false_captions, drop_idle_captions, find_figure
 from .model import Front, Problem, Settings, Skip
 from .page import PDF_ERRORS, Page, is_scan, read_marks, read_page
 from .template import Template, learn_template
+from .volume import refuse_volume
 from .words import Speller
 
 _SCANNED = Skip("scanned", "its pages are pictures: use the PDF that the paper was typeset as")
@@ -42,6 +43,8 @@ def _read_document(document: pymupdf.Document) -> Paper | Skip:
     pages, problems = _read_pages(document)
     if not pages:
         return Skip("corrupt", f"no page can be read ({problems[0].detail})")
+    if volume := refuse_volume(pages):
+        return volume
     first_lines = list(pages[0].lines)
     speller = Speller([line.text for page in pages for line in page.lines])
     heads = strip_running_heads(pages)
