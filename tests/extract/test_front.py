@@ -1,8 +1,10 @@
 import pytest
 
+from diagrambank_builder.extract.authors import read_authors
 from diagrambank_builder.extract.copyright import read_license
 from diagrambank_builder.extract.model import Front
 from diagrambank_builder.extract.notices import read_doi, read_venue
+from diagrambank_builder.extract.page import Line
 from typeset import LEFT, filler
 
 CC_BY = "This work is licensed under a Creative Commons Attribution 4.0 International License."
@@ -46,6 +48,50 @@ def test_nothing_is_guessed_from_the_text(paper):
     first_page(paper, ["Anonymous Authors"], abstract=CC_BY, body=body)
     front = paper.extract().front
     assert front == Front(title=front.title, abstract=f"{filler(70)} {CC_BY}")
+
+
+@pytest.mark.parametrize(
+    ("authors", "footer", "venue", "decision_text"),
+    [
+        ("Ada Byron", "Under review as a conference paper at ICLR 2026", "ICLR", "Under review"),
+        ("Ada Byron", "Submitted to NeurIPS 2026. Do not distribute.", "NeurIPS", "Under review"),
+        ("Ada Byron", "CVPR 2026 Submission #12. CONFIDENTIAL REVIEW COPY.", "CVPR", "Under review"),
+        ("Anonymous Author(s)", "KDD ’26, August 6–10, 2026, Long Beach", "KDD", "Under review"),
+        ("Ada Byron", "Published at ICLR 2026. Under review elsewhere in a longer form.", "ICLR", None),
+    ],
+)
+def test_a_submission_is_told_from_a_publication(paper, authors, footer, venue, decision_text):
+    first_page(paper, [authors], footer=footer)
+    front = paper.extract().front
+    assert (front.venue, front.year, front.decision_text) == (venue, 2026, decision_text)
+
+
+@pytest.mark.parametrize(
+    ("byline", "authors"),
+    [
+        ("Ada Byron, Lin Ai, Dong Uk Kim, Ai Mori", ["Ada Byron", "Lin Ai", "Dong Uk Kim", "Ai Mori"]),
+        ("LIN AI and ADA BYRON", ["Lin Ai", "Ada Byron"]),
+        ("Ada Byron, Nowhere AI, Palo Alto", ["Ada Byron"]),
+        ("Ada Byron, Suharto", ["Ada Byron", "Suharto"]),
+        ("Suharto, Ada Byron and Lin Wu", ["Suharto", "Ada Byron", "Lin Wu"]),
+        ("Ada Byron, Cambridge, UK", ["Ada Byron"]),
+        ("Ada Byron, Doctoral Dissertation", ["Ada Byron"]),
+        ("Ada Byron, CNRS, France", ["Ada Byron"]),
+        ("Ada Byron, Jr., MIT", ["Ada Byron"]),
+    ],
+)
+def test_names_that_look_like_something_else(paper, byline, authors):
+    first_page(paper, [byline])
+    assert paper.extract().front.authors == authors
+
+
+def test_a_name_that_runs_over_a_line_is_one_person():
+    texts = ["Ada Byron, Alan", "Smith, Lin Wu"]
+    lines = [
+        Line(100, y - 8, 300, y + 2, text, y, 10, "tiro", 0)
+        for y, text in zip((150, 162), texts, strict=True)
+    ]
+    assert read_authors(lines) == ["Ada Byron", "Alan Smith", "Lin Wu"]
 
 
 def test_small_capitals_and_a_run_in_abstract(paper):

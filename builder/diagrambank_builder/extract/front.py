@@ -4,13 +4,13 @@ import re
 from collections.abc import Sequence
 from itertools import takewhile
 
-from .authors import read_authors
+from .authors import is_anonymous, read_authors
 from .blocks import ABSTRACT, ends_sentence, gather_blocks, is_bold, join_rows
 from .copyright import read_license
 from .geometry import Box
 from .layout import Layout
 from .model import Front
-from .notices import read_arxiv_stamp, read_doi, read_venue
+from .notices import is_submitted_to, read_arxiv_stamp, read_doi, read_venue
 from .page import Line
 from .spans import RAISED, read_bare_lines
 from .template import LONG_LINE, Template
@@ -43,14 +43,18 @@ def read_front(layouts: Sequence[Layout], lines: list[Line], template: Template,
     ]
     arxiv_id, arxiv_year = read_arxiv_stamp([line.text for line in lines if line.turn])
     venue, year = read_venue(notices)
+    byline = [line for line in bare if under + 2 < line.base < end] if title else []
+    # Some templates print their final imprint on an anonymous submission too.
+    under_review = venue and (is_submitted_to(venue, notices) or is_anonymous(byline))
     summary = speller.join(row.text for row in abstract)
     heading = ABSTRACT.match(summary)
     return Front(
         title=speller.join(RAISED.sub(_unless_a_note, row.text) for row in title).strip(" *∗†‡⋆") or None,
-        authors=read_authors([line for line in bare if under + 2 < line.base < end]) if title else [],
+        authors=read_authors(byline),
         abstract=_LAST_NOTE.sub("", summary[heading.end() if heading else 0 :]) or None,
         venue=venue,
         year=year or arxiv_year,
+        decision_text="Under review" if under_review else None,
         doi=read_doi(notices),
         arxiv_id=arxiv_id,
         license=read_license(notices),

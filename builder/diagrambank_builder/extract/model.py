@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Generic, TypeVar
 
 # Part of the work store's key: raise it whenever the same PDF would give another result.
-VERSION = 1
+VERSION = 2
 
 T = TypeVar("T")
 BBox = tuple[float, float, float, float]
@@ -35,6 +35,7 @@ class Front:
     abstract: str | None = None
     venue: str | None = None
     year: int | None = None
+    decision_text: str | None = None  # "Under review", where the venue is only where the paper was sent
     doi: str | None = None
     arxiv_id: str | None = None
     license: str | None = None

@@ -36,6 +36,7 @@ _IMPRINT = re.compile(
     r"|\d+ ?(?:st|nd|rd|th) (?:\w+ )?(?:Conference|Workshop)|[A-Z]{4} 20\d\d Submission"
     r"|This \w+ (?:[Ww]orkshop )?paper is the Open Access|Copyright (?:©|c ?[⃝○]) ?\d{4}, Assoc).{0,220}"
 )
+_SUBMITTED = re.compile(r"Under review|Submitted to|[A-Z]{4} 20\d\d Submission")
 _ACM_IMPRINT = re.compile(r"(?:^|\. )([A-Z][A-Za-z-]{1,11}) ?[’'](\d\d), [A-Z][a-z]+\.? \d")
 _YEAR = re.compile(r"(?<![\d–-])(?:19[89]|20[0-9])\d(?![\d–-])")
 _ARXIV = re.compile(r"arXiv:((?:[a-z-]+(?:\.[A-Z]{2})?/)?(\d\d)\d\d\.?\d{3,5})(?:v\d+)?\b")
@@ -68,6 +69,12 @@ def read_venue(notices: Sequence[str]) -> tuple[str | None, int | None]:
                     workshop = " Workshop" if "workshop" in imprint.lower() else ""
                     return short + workshop, int(year[0]) if year else None
     return None, None
+
+
+def is_submitted_to(venue: str, notices: Sequence[str]) -> bool:
+    """Whether the imprint that names the venue says that the paper is under review there."""
+    imprints = (match[0] for notice in notices for match in _IMPRINT.finditer(notice))
+    return any(_SUBMITTED.match(imprint) and read_venue([imprint])[0] == venue for imprint in imprints)
 
 
 def read_arxiv_stamp(sideways: Sequence[str]) -> tuple[str | None, int | None]:
