@@ -9,8 +9,9 @@ from diagrambank_builder.extract.model import Front
 from diagrambank_builder.sources.guesses import edits_of
 from diagrambank_builder.sources.incoming import Incoming
 from diagrambank_release.addresses import without_addresses
+from diagrambank_release.attribution import is_reproduced
 from diagrambank_release.errors import UserError
-from diagrambank_release.gate import QUOTED, REPRODUCED, LicensePolicy
+from diagrambank_release.gate import QUOTED, LicensePolicy
 from diagrambank_release.provenance import UNKNOWN, described, listed_of, new_paper, with_platform
 from diagrambank_release.repeats import PAPER_IDS, is_same_work
 from diagrambank_release.takedowns import file_safe
@@ -24,7 +25,7 @@ def figure_rows(paper_id: str, figures: Iterable[Row]) -> list[Row]:
             **masked(figure),
             "figure_id": figure_id,
             "paper_id": paper_id,
-            "reproduced": bool(REPRODUCED.search(figure["figure_caption"])),
+            "reproduced": is_reproduced(figure["figure_caption"]),
         }
         for figure_id, figure in with_ids(paper_id, figures)
     ]

@@ -29,28 +29,6 @@ QUOTED = ("figure_caption", "figure_context", "figure_text")
 
 _OPEN = re.compile(r"CC0-1\.0|CC-PD(M-1\.0|DC)|CC-BY(-SA)?-\d\.\d(-[A-Z]+)?|MIT|Apache-2\.0|BSD-[23]-Clause")
 
-# What follows "from" when it names a work, as in "[3]", "Lee et al." or a link, and not "the posterior".
-_A_SOURCE = (
-    r"(?-i:[\[(]|[A-Z]|\d+\b|https?:|www\.|[^.;]{0,60}(\[\d|et al|\(\d{4}|, \d{4}|paper|book|website))"
-)
-REPRODUCED = re.compile(
-    "|".join(
-        [
-            r"\b(reproduced|reprinted|redrawn|republished)( \w+){0,2} (from|with|by|after|under|courtesy)\b",
-            r"\b(adapted|adopted|borrowed|copied|modified|excerpted|sourced|taken)( \w+ly| with \w+)? from:? "
-            + _A_SOURCE,
-            r"(^|[.:(,] ?|\b(the|this) )(figure|fig\.|image|illustration|diagram|picture|photo|schematic)s?"
-            rf"( (is|was|are|comes|originally))* (from|by):? {_A_SOURCE}",
-            r"[.,(] ?from (\[\d|[^.;]{0,40}(et al|\(\d{4}))",
-            r"\b(with|by) (the |kind |written )?permission\b|\bcourtesy\b|\bcredits?:",
-            r"\bfigure from (\[\d|\(?(?-i:[A-Z]))",
-            r"\b(image|figure|photo|picture) (credits?\b|sources?:)|[.(] ?sources?:",
-            r"(©|\bcopyright\b) ?(\d{4}|by\b|(?-i:[A-Z]))",
-        ]
-    ),
-    re.IGNORECASE,
-)
-
 
 class LicensePolicy(BaseModel):
     """A recipe's `[licenses]` table."""

@@ -4,8 +4,9 @@ import pyarrow.parquet as pq
 import pytest
 
 import diagrambank
+from diagrambank_release.attribution import is_reproduced
 from diagrambank_release.errors import UserError
-from diagrambank_release.gate import REPRODUCED, LicensePolicy
+from diagrambank_release.gate import LicensePolicy
 from diagrambank_release.licenses import spdx_id
 from diagrambank_release.verify import verify
 from made_up_rows import files_of, paper, picture, release_of, rows_of
@@ -128,7 +129,7 @@ def test_turning_private_without_the_images_changes_nothing(tmp_path):
     ],
 )
 def test_captions_that_credit_another_source(caption):
-    assert REPRODUCED.search(caption)
+    assert is_reproduced(caption)
 
 
 @pytest.mark.parametrize(
@@ -142,7 +143,7 @@ def test_captions_that_credit_another_source(caption):
     ],
 )
 def test_captions_that_do_not(caption):
-    assert not REPRODUCED.search(caption)
+    assert not is_reproduced(caption)
 
 
 @pytest.mark.parametrize(
