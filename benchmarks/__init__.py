@@ -4,4 +4,4 @@ import sys
 from pathlib import Path
 
 ROOT = Path(__file__).parents[1]
-sys.path.append(str(ROOT / "tests"))  # for its made-up data and loopback services
+sys.path.append(str(ROOT / "tests" / "support"))  # for its made-up data and loopback services

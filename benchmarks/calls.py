@@ -17,7 +17,7 @@ from benchmarks.measure import medians, timed
 from diagrambank import slug
 
 if TYPE_CHECKING:
-    from diagrambank_search.index import Index
+    from diagrambank_search.index.reader import Index
 
 
 def load_dataset(release: str, holdout: str) -> float:
@@ -86,7 +86,7 @@ def epoch(release: str, holdout: str, samples: int) -> dict[str, float]:
 
 def search(release: str, venue: str) -> dict[str, float]:
     from benchmarks.made_up import REQUESTS
-    from diagrambank_search import ranking
+    from diagrambank_search.query import ranking
     from diagrambank_search.searcher import Searcher
 
     opened = cache(lambda: Searcher(Path(release)))

@@ -12,7 +12,7 @@ import click
 import pymupdf
 
 from benchmarks.measure import Timing, command, returned
-from diagrambank_release.folder import Release
+from diagrambank_release.format.release import Release
 from ray_cluster import ray_cluster
 
 

@@ -30,12 +30,13 @@ from more_itertools import chunked, flatten
 from PIL import Image
 from safetensors.torch import save_file
 
-from diagrambank_builder.classify import checkpoints, pixels
+from diagrambank_builder.classify import checkpoints
 from diagrambank_builder.classify.classifier import BUNDLE, Classifier, Picture
-from diagrambank_builder.classify.head import Head
-from diagrambank_builder.classify.precision import best_device
+from diagrambank_builder.classify.model import pixels
+from diagrambank_builder.classify.model.head import Head
+from diagrambank_builder.classify.model.precision import best_device
 from diagrambank_builder.classify.settings import SHIPPED_HEAD, Settings
-from diagrambank_release.files import sha256_of
+from diagrambank_common.files.atomic import sha256_of
 
 Papers = list[list[Picture]]
 

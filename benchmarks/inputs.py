@@ -11,7 +11,7 @@ from pathlib import Path
 
 from benchmarks import made_up, peers
 from benchmarks.measure import Timing, command, program, returned, whole
-from diagrambank_builder.sources.folder import SAMPLE
+from diagrambank_builder.sources.folder.source import SAMPLE
 
 SIZES = ("small", "large")
 

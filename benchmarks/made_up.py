@@ -18,14 +18,15 @@ from benchmarks.measure import timed
 from diagrambank import FEATURES, PAPER_FEATURES, VIEWS, Row, cell_of, sha256
 from diagrambank_builder.classify import checkpoints
 from diagrambank_builder.classify.settings import DEFAULT_MODEL
-from diagrambank_release import bibtex
-from diagrambank_release.assemble import write_release
-from diagrambank_release.contents import Contents
-from diagrambank_release.folder import Release
-from diagrambank_release.manifest import Terms
-from diagrambank_search import embedding, text_model
-from diagrambank_search.image_model import ImageModel
-from diagrambank_search.indexing import update
+from diagrambank_release.citations import bibtex
+from diagrambank_release.format.manifest import ReleaseSettings
+from diagrambank_release.format.release import Release
+from diagrambank_release.write.assemble import write_release
+from diagrambank_release.write.inputs import ReleaseInputs
+from diagrambank_search.index import embedding
+from diagrambank_search.index.update import update
+from diagrambank_search.models import text_model
+from diagrambank_search.models.image_model import ImageModel
 from published_dataset import publish, record
 
 # The published dataset's rows, and the years that they come from.
@@ -127,8 +128,10 @@ def write(source: str, out: str, rows: int, first: int = 0, year: int | None = N
         return {name: {"image": _image(source, int(name.rpartition("_fig")[2]))} for name in ids}
 
     recipes = {"bench": next(iter(Release.open(Path(source)).manifest.recipes.values()))}
-    contents = Contents(
-        terms=old.manifest.revised() if old else Terms(kind="public", recipe="bench", recipes=recipes),
+    contents = ReleaseInputs(
+        terms=old.manifest.revised()
+        if old
+        else ReleaseSettings(kind="public", recipe="bench", recipes=recipes),
         papers=(old.papers if old else {}) | new,
         renewed=new.keys(),
         figures=_figures(source, numbers, year),

@@ -22,7 +22,7 @@ import numpy as np
 
 from benchmarks.measure import Timing, command
 from benchmarks.scale_corpus import Corpus
-from diagrambank_search.text_model import URL_VARIABLE
+from diagrambank_search.models.text_model import URL_VARIABLE
 from fake_judges import Reply
 from fake_model_apis import Apis, Call, serving
 

@@ -11,13 +11,13 @@ from more_itertools import map_reduce
 from PIL import Image
 
 from diagrambank import Row, sha256
-from diagrambank_builder.crops import Cropped, crops_entry
+from diagrambank_builder.classify.stage import Scored, scores_entry
+from diagrambank_builder.extract.crops import Crops, crops_entry
 from diagrambank_builder.extract.model import Front
-from diagrambank_builder.extracting import extraction_key
+from diagrambank_builder.extract.stage import extraction_key
 from diagrambank_builder.recipe import Recipe, resolve
-from diagrambank_builder.scoring import Scored, scores_entry
 from diagrambank_builder.store import Store
-from diagrambank_release.tables import table_bytes
+from diagrambank_common.files.tables import table_bytes
 
 FIGURES_PER_PAPER = 7
 # Each venue's share of the papers, and its years, each of which has half as many papers again as the last.
@@ -84,7 +84,7 @@ class Corpus:
         with crops_entry(store, extraction_key(sha256(_pdf(row)), self.recipe.extract)).writing() as writer:
             figures = [{"stored_as": writer.add_image(image)} | figure for figure, _, image in made]
             front = Front(row["title"], row["authors"].split("; "), row["abstract"])
-            writer.set_result(cropped := Cropped(figures, front, pages=20))
+            writer.set_result(cropped := Crops(figures, front, pages=20))
         scores = Scored("bf16", [scores for _, scores, _ in made])
         scores_entry(store, cropped, self.recipe.classify).write(scores)
         return row

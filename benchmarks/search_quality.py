@@ -13,8 +13,8 @@ from pathlib import Path
 import numpy as np
 
 from diagrambank import sha256
-from diagrambank_release.files import sha256_of
-from diagrambank_search.request import MODES
+from diagrambank_common.files.atomic import sha256_of
+from diagrambank_search.query.request import MODES
 from diagrambank_search.searcher import Searcher
 
 

@@ -8,10 +8,10 @@ import numpy as np
 from PIL import Image
 from tqdm import tqdm
 
-from diagrambank_builder.classify import pixels
-from diagrambank_builder.classify.encoder import Encoder
-from diagrambank_builder.classify.looks import Look
-from diagrambank_release.images import on_white
+from diagrambank_builder.classify.model import pixels
+from diagrambank_builder.classify.model.encoder import Encoder
+from diagrambank_builder.classify.model.passes import EncoderPass
+from diagrambank_common.images import on_white
 
 CHUNK = 256
 
@@ -29,7 +29,7 @@ def embed(
     folder.mkdir(parents=True, exist_ok=True)
     paths = [folder / f"{hashlib.sha256(image).hexdigest()}.npy" for image in images]
     missing = [(path, image) for path, image in zip(paths, images, strict=True) if not path.exists()]
-    look = Look(encoder, side, range(encoder.depth))
+    look = EncoderPass(encoder, side, range(encoder.depth))
     for start in tqdm(range(0, len(missing), CHUNK), f"{side} px", disable=None):
         chunk = missing[start : start + CHUNK]
         squares = [pixels.square(np.array(opened(image)), encoder.side, resize) for _, image in chunk]

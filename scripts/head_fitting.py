@@ -7,7 +7,7 @@ from sklearn.kernel_ridge import KernelRidge
 from sklearn.linear_model import LogisticRegression
 from sklearn.svm import SVC
 
-from diagrambank_builder.classify.head import DIAGRAM, OTHER_LABELS, OUTPUTS, TYPES
+from diagrambank_builder.classify.model.head import DIAGRAM, OTHER_LABELS, OUTPUTS, TYPES
 from diagrambank_builder.classify.settings import DIAGRAM_TYPES, LABELS
 
 CAPTION_SAY = 0.5  # where the image has 1

@@ -20,11 +20,11 @@ from head_report import report
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.model_selection import GroupKFold
 
-from diagrambank_builder.classify.encoder import Encoder
-from diagrambank_builder.classify.head import Head, project, terms
+from diagrambank_builder.classify.model.encoder import Encoder
+from diagrambank_builder.classify.model.head import Head, project, terms
 from diagrambank_builder.classify.scores import Scores, scores_from, settled
 from diagrambank_builder.classify.settings import DEFAULT_MODEL, LABELS, Settings, pin
-from diagrambank_release.errors import UserError
+from diagrambank_common.errors import UserError
 
 COLUMNS = {"image", "width", "height", "caption", "paper", "type", "subtype"}
 FOLDS = 5

@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 
-from diagrambank_release.manifest import Manifest
+from diagrambank_release.format.manifest import Manifest
 
 if __name__ == "__main__":
     path = Path(__file__).parents[1] / "manifests" / "manifest.schema.json"

@@ -56,7 +56,7 @@ def browser():
 @pytest.fixture
 def desk(built_sample, tmp_path, monkeypatch):
     """A working folder with the sample's papers in `pdfs/`, and a work store that has scored them."""
-    from diagrambank_builder.sources.folder import SAMPLE
+    from diagrambank_builder.sources.folder.source import SAMPLE
 
     shutil.copytree(SAMPLE, tmp_path / "pdfs")
     shutil.copytree(built_sample / ".diagrambank", tmp_path / ".diagrambank")

@@ -12,7 +12,7 @@ from benchmarks.inputs import Inputs, copy
 from benchmarks.measure import Timing, command, program, whole
 from benchmarks.report import Line, markdown
 from diagrambank_cli.main import main
-from diagrambank_release.verify import verify
+from diagrambank_release.reports.verify import verify
 from made_up_rows import files_of, paper, release_of
 
 

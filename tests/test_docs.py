@@ -13,9 +13,9 @@ import fake_judges
 import fake_model_apis
 import fake_openreview
 from diagrambank_builder.build import Options, build
-from diagrambank_builder.sources.folder import SAMPLE
+from diagrambank_builder.sources.folder.source import SAMPLE
 from diagrambank_cli.main import main
-from diagrambank_release.verify import verify
+from diagrambank_release.reports.verify import verify
 from diagrambank_search.searcher import Searcher
 from made_up_rows import files_of
 from manual import PAGES, Reader, rows_of, shut_network, steps_of

@@ -11,7 +11,7 @@ from benchmarks import made_up, peers
 from benchmarks.inputs import Inputs, copy
 from benchmarks.measure import Timing, Watch, command, inside, medians, serving, whole
 from benchmarks.report import Line, megabytes
-from diagrambank_release.folder import Release
+from diagrambank_release.format.release import Release
 
 
 def _size_of(folder: str) -> str:

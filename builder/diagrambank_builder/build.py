@@ -11,28 +11,28 @@ from more_itertools import partition
 from diagrambank import Row, looks_like_a_release
 from diagrambank_builder.cascade.run import Cascade
 from diagrambank_builder.cascade.votes import open_votes
-from diagrambank_builder.figures import FigureRows
-from diagrambank_builder.intake import Intake, take_in
-from diagrambank_builder.job import Job
-from diagrambank_builder.openreview.venues import is_venue, venue_years
-from diagrambank_builder.options import Options
-from diagrambank_builder.overrules import overruled, still_standing
+from diagrambank_builder.pipeline.figures import FigureRows
+from diagrambank_builder.pipeline.guesses import write_guesses
+from diagrambank_builder.pipeline.intake import Intake, take_in
+from diagrambank_builder.pipeline.job import Job
+from diagrambank_builder.pipeline.options import Options
+from diagrambank_builder.pipeline.overrules import overruled, valid_overrules
+from diagrambank_builder.pipeline.renewal import papers_to_decide
+from diagrambank_builder.pipeline.summary import NO_LICENCE, Summary
+from diagrambank_builder.pipeline.target import Target
 from diagrambank_builder.recipe import resolve
-from diagrambank_builder.renewal import need_verdicts
-from diagrambank_builder.sources.folder import SAMPLE, read_folders
-from diagrambank_builder.sources.guesses import write_guesses
-from diagrambank_builder.sources.incoming import Arrivals
+from diagrambank_builder.sources.base import Listings
+from diagrambank_builder.sources.folder.source import SAMPLE, read_folders
+from diagrambank_builder.sources.openreview.venues import is_venue, venue_years
 from diagrambank_builder.store import Store
-from diagrambank_builder.summary import NO_LICENCE, Summary
-from diagrambank_builder.target import Target
-from diagrambank_release import takedowns
-from diagrambank_release.contents import Contents
-from diagrambank_release.decisions import Decisions
-from diagrambank_release.errors import UserError
-from diagrambank_release.folder import Release
-from diagrambank_release.manifest import Terms
-from diagrambank_release.progress import Progress, silent
-from diagrambank_release.removal import restored
+from diagrambank_common.errors import UserError
+from diagrambank_common.progress import Progress, silent
+from diagrambank_release.format.manifest import ReleaseSettings
+from diagrambank_release.format.release import Release
+from diagrambank_release.licensing import takedowns
+from diagrambank_release.licensing.decisions import Decisions
+from diagrambank_release.maintain.removal import restored
+from diagrambank_release.write.inputs import ReleaseInputs
 
 
 def build(
@@ -56,7 +56,7 @@ def build(
         withdrawals = decisions.withdrawals(target.papers, recipe.licenses)
         for paper_id, paper in withdrawals.items():
             note(f"{paper_id} ({paper['title']}) has had its licence withdrawn in another of your releases.")
-        before = target.manifest or Terms(kind="public", recipe=None, recipes={})
+        before = target.manifest or ReleaseSettings(kind="public", recipe=None, recipes={})
         job = Job(options, recipe, store, {**target.papers, **withdrawals}, before, decisions, progress, note)
         with _gathering(options.sources, job) as arrivals:
             if target.kind(options.private) == "public" and _lacks_licences(arrivals, job):
@@ -68,7 +68,7 @@ def build(
         summary.took_in(arrivals, intake, papers, job)
         if summary.skipped and not (intake.pdfs or arrivals.restated):
             raise UserError(f"no PDF could be read, so nothing was changed. {'; '.join(summary.skips()[:5])}")
-        renewed = need_verdicts(papers, intake.fresh, target.old, job)
+        renewed = papers_to_decide(papers, intake.fresh, target.old, job)
         papers |= {paper_id: papers[paper_id] | job.marks for paper_id in renewed}
         figures = FigureRows(store, target.old, papers, intake.fresh, recipe.classify)
         terms = terms.revised(overrules=_overrules(terms, figures, job))
@@ -81,7 +81,7 @@ def build(
         summary.hearing = cascade.hear(undecided, figures.image, options.max_calls, progress)
 
         decided = map(cascade.decided, figures.of(renewed))
-        contents = Contents(terms, papers, renewed, decided, figures.originals, texts=figures.texts)
+        contents = ReleaseInputs(terms, papers, renewed, decided, figures.originals, texts=figures.texts)
         summary.write(target, contents, store, decisions)
         if not target.sample:
             from_folders = [
@@ -113,7 +113,7 @@ def _target(options: Options) -> Target:
 
 
 @contextmanager
-def _gathering(sources: Sequence[str | Path], job: Job) -> Iterator[Arrivals]:
+def _gathering(sources: Sequence[str | Path], job: Job) -> Iterator[Listings]:
     paths, venues = map(list, partition(lambda s: is_venue(str(s)) and not Path(s).exists(), sources))
     if missing := next((path for path in paths if not Path(path).exists()), None):
         raise UserError(
@@ -124,7 +124,7 @@ def _gathering(sources: Sequence[str | Path], job: Job) -> Iterator[Arrivals]:
     if not venues:
         yield arrivals
         return
-    from diagrambank_builder.sources.venues import harvesting  # OpenReview's client is slow to import
+    from diagrambank_builder.sources.harvest import harvesting  # OpenReview's client is slow to import
 
     with harvesting(venue_years([*map(str, venues)], job.options.venues), arrivals, job):
         yield arrivals
@@ -137,17 +137,17 @@ def _may_call_for_images(job: Job, target: Target) -> bool:
     return bool(not same or options.license or options.overrule or options.restore)
 
 
-def _lacks_licences(arrivals: Arrivals, job: Job) -> bool:
+def _lacks_licences(arrivals: Listings, job: Job) -> bool:
     known = {paper["license"] for paper in job.released.values() if _is_named(paper, arrivals)}
     licenses = {*arrivals.licenses, *known, job.options.license}
     return bool(arrivals.expected) and not any(map(job.recipe.licenses.permits, licenses))
 
 
-def _is_named(paper: Row, arrivals: Arrivals) -> bool:
+def _is_named(paper: Row, arrivals: Listings) -> bool:
     return paper["paper_id"] in arrivals.named or paper["pdf_sha256"] in arrivals.named
 
 
-def _papers(arrivals: Arrivals, intake: Intake, job: Job, terms: Terms) -> dict[str, Row]:
+def _papers(arrivals: Listings, intake: Intake, job: Job, terms: ReleaseSettings) -> dict[str, Row]:
     """All that the release is to hold."""
     papers = {**job.released, **intake.papers}
     leaving = takedowns.removed_papers(papers, terms.takedowns)
@@ -166,7 +166,7 @@ def _papers(arrivals: Arrivals, intake: Intake, job: Job, terms: Terms) -> dict[
     return {paper_id: paper for paper_id, paper in papers.items() if paper_id not in leaving}
 
 
-def _terms(target: Target, intake: Intake, job: Job) -> Terms:
+def _terms(target: Target, intake: Intake, job: Job) -> ReleaseSettings:
     options, recipe = job.options, job.recipe
     terms = target.terms(target.kind(options.private), recipe, {recipe.id: recipe.for_papers()})
     if options.restore and target.old:
@@ -179,8 +179,8 @@ def _terms(target: Target, intake: Intake, job: Job) -> Terms:
     return terms.revised(recipe=recipe.id, skipped=skipped if options.prune else terms.skipped | skipped)
 
 
-def _overrules(terms: Terms, figures: FigureRows, job: Job) -> dict[str, str]:
-    overrules = still_standing(terms.overrules, figures, job.note)
+def _overrules(terms: ReleaseSettings, figures: FigureRows, job: Job) -> dict[str, str]:
+    overrules = valid_overrules(terms.overrules, figures, job.note)
     for paper_id in figures.papers.keys() - job.released.keys():
         overrules = job.decisions.overrules(figures.papers[paper_id]) | overrules
     if job.options.overrule:

@@ -6,15 +6,15 @@ from typing import Any
 
 from pydantic import PrivateAttr, ValidationError
 
-from diagrambank_builder import local_weights
 from diagrambank_builder.cascade import settings as cascade_table
+from diagrambank_builder.classify import local_weights
 from diagrambank_builder.classify import settings as classify_table
 from diagrambank_builder.extract import model as extract_table
 from diagrambank_builder.store import key_of
-from diagrambank_release.errors import UserError, explain
-from diagrambank_release.gate import LicensePolicy
-from diagrambank_release.manifest import Manifest, Strict, Years
-from diagrambank_release.tables import read_toml
+from diagrambank_common.errors import UserError, explain
+from diagrambank_common.files.tables import read_toml
+from diagrambank_release.format.manifest import Manifest, Strict, Years
+from diagrambank_release.licensing.gate import LicensePolicy
 
 BUNDLED = ("default", "paper")
 

@@ -17,9 +17,9 @@ from zipfile import BadZipFile, ZipFile, is_zipfile
 
 from pydantic import TypeAdapter
 
-from diagrambank_release.errors import UserError
-from diagrambank_release.files import locked, replacing
-from diagrambank_release.hashes import Hashes
+from diagrambank_common.errors import UserError
+from diagrambank_common.files.atomic import locked, replacing
+from diagrambank_common.files.hashes import Hashes
 
 T = TypeVar("T")
 _DAMAGE = (BadZipFile, KeyError, ValueError, EOFError, NotImplementedError, RuntimeError, OSError, zlib.error)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from diagrambank_cli.display import say
 
 if TYPE_CHECKING:
-    from diagrambank_builder.summary import Summary
+    from diagrambank_builder.pipeline.summary import Summary
 
 
 def show(as_json: bool, data: object, lines: Iterable[str]) -> None:

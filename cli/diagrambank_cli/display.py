@@ -8,7 +8,7 @@ from typing import Any
 import click
 from tqdm import tqdm
 
-from diagrambank_release.progress import Progress
+from diagrambank_common.progress import Progress
 
 
 @contextmanager

@@ -29,9 +29,9 @@ def paperbanana(
       diagrambank export paperbanana ./diagrambank --paper draft.pdf --limit 200 --out references
     """
     require_extra()
-    from diagrambank_release.outputs import require_vacant
-    from diagrambank_search.bundle import private_note
-    from diagrambank_search.paperbanana import export
+    from diagrambank_common.files.outputs import require_vacant
+    from diagrambank_search.exports.bundle import private_note
+    from diagrambank_search.exports.paperbanana import export
 
     require_vacant(out, folder or release)
     request, filters = asked(**given)

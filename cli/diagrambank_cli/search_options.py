@@ -9,8 +9,8 @@ from diagrambank_cli.display import progress_bars
 from diagrambank_cli.options import FILE, PATH, release, together
 
 if TYPE_CHECKING:
-    from diagrambank_search.filters import Filters
-    from diagrambank_search.request import Request
+    from diagrambank_search.index.filters import Filters
+    from diagrambank_search.query.request import Request
     from diagrambank_search.searcher import Searcher
 
 
@@ -46,8 +46,8 @@ def asked(
     like_figure: str | None,
     **filters: Any,
 ) -> tuple["Request", "Filters"]:
-    from diagrambank_search.filters import Filters
-    from diagrambank_search.request import Request
+    from diagrambank_search.index.filters import Filters
+    from diagrambank_search.query.request import Request
 
     return Request(text, title, abstract, like, like_figure).for_paper(paper), Filters(**filters)
 

@@ -7,4 +7,4 @@ raises `Broken`.
 import sys
 from pathlib import Path
 
-sys.path.append(str(Path(__file__).parents[2] / "tests"))  # the fake Hub and judges
+sys.path.append(str(Path(__file__).parents[2] / "tests" / "support"))  # the fake Hub and judges

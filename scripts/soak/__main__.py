@@ -39,7 +39,7 @@ def soak(
     """Run the SCENARIOS, or all, and fail if a promise is broken."""
     from importlib import import_module  # workers load this file again, and need none of these
 
-    from diagrambank_builder.sources.folder import SAMPLE
+    from diagrambank_builder.sources.folder.source import SAMPLE
 
     from .commands import Broken
     from .rig import rigged

@@ -3,9 +3,9 @@
 import json
 from pathlib import Path
 
-from diagrambank_release.files import sha256_of
-from diagrambank_release.folder import Release
-from diagrambank_release.verify import verify
+from diagrambank_common.files.atomic import sha256_of
+from diagrambank_release.format.release import Release
+from diagrambank_release.reports.verify import verify
 
 from .commands import PATIENCE, require, started
 from .rig import RELEASE, Rig

@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 from typing import TypeVar
 
 from diagrambank import STAGED
-from diagrambank_release.verify import verify
+from diagrambank_release.reports.verify import verify
 
 from .commands import Arguments, call, require, started
 from .rig import CALLS_AT_ONCE, RELEASE, REPO, STORE, Rig, files_in

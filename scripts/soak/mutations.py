@@ -8,7 +8,7 @@ from random import Random
 
 import pymupdf
 
-from diagrambank_builder.extract.page import PDF_ERRORS
+from diagrambank_builder.extract.pdf.page import PDF_ERRORS
 
 from .damage import damaged
 

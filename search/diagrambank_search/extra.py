@@ -2,7 +2,7 @@
 
 from importlib.util import find_spec
 
-from diagrambank_release.errors import UserError
+from diagrambank_common.errors import UserError
 
 _MODULES = ("faiss", "sentence_transformers", "bm25s", "Stemmer", "mcp", "google", "google.genai")
 

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from PIL import Image, ImageOps
 
-from diagrambank_release.errors import UserError
-from diagrambank_release.images import on_white
+from diagrambank_common.errors import UserError
+from diagrambank_common.images import on_white
 
 THUMBNAIL_SIDE = 560
 _FORMATS = ["PNG", "JPEG", "WEBP", "GIF", "BMP", "TIFF"]

@@ -11,14 +11,14 @@ from typing import Any
 import numpy as np
 
 from diagrambank import Row
-from diagrambank_release.progress import Progress, silent
-from diagrambank_search.filters import Filters
-from diagrambank_search.hits import COLUMNS, DETAILS, Hit
-from diagrambank_search.index import Index
-from diagrambank_search.indexing import update
+from diagrambank_common.progress import Progress, silent
+from diagrambank_search.index.filters import Filters
+from diagrambank_search.index.reader import Index
+from diagrambank_search.index.update import update
 from diagrambank_search.pictures import Source
-from diagrambank_search.ranking import RANKINGS
-from diagrambank_search.request import Request
+from diagrambank_search.query.hits import COLUMNS, DETAILS, Hit
+from diagrambank_search.query.ranking import RANKINGS
+from diagrambank_search.query.request import Request
 
 
 class Searcher:

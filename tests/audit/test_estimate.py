@@ -7,10 +7,10 @@ from hypothesis import strategies as st
 from scipy.stats import binomtest
 
 from audits import labels_of, population, sample_of
+from diagrambank_common.errors import UserError
 from diagrambank_release.audit.conclude import counts_lines, precision_of_counts
 from diagrambank_release.audit.estimate import Count, normal_share, share_of_counts
 from diagrambank_release.audit.report import measure
-from diagrambank_release.errors import UserError
 
 
 def test_the_papers_counts_give_the_papers_figure(shared):

@@ -10,9 +10,9 @@ import pytest
 from playwright.sync_api import expect
 
 from audits import TESTER, audit_of, ten_papers
+from diagrambank_common.web.loopback import listen
 from diagrambank_release.audit.server import open_page
 from diagrambank_release.audit.sheets import add_labels
-from diagrambank_release.loopback import listen
 
 HOSTILE = """<img src=x onerror="document.title='run'"><script>document.title='run'</script> {{ 7*7 }}"""
 

@@ -4,14 +4,14 @@ import pytest
 from sklearn.metrics import cohen_kappa_score
 
 from audits import TESTER, audit_of, label_truly, labels_of, population, sample_of, ten_papers
-from diagrambank_release.assemble import amend
+from diagrambank_common.errors import UserError
 from diagrambank_release.audit.conclude import conclude, report_lines
 from diagrambank_release.audit.folder import Labeller, Labels
 from diagrambank_release.audit.report import measure
 from diagrambank_release.audit.sheets import add_labels
-from diagrambank_release.errors import UserError
-from diagrambank_release.folder import Release
-from diagrambank_release.verify import verify
+from diagrambank_release.format.release import Release
+from diagrambank_release.reports.verify import verify
+from diagrambank_release.write.assemble import amend
 from made_up_rows import PLOT, files_of, paper, release_of
 
 ROWS = population(400, 0.2, random.Random(0))

@@ -8,9 +8,9 @@ from click.testing import CliRunner
 
 from audits import TESTER, audit_of, label_truly, population, ten_papers
 from diagrambank_cli.main import main
+from diagrambank_common.errors import UserError
 from diagrambank_release.audit.folder import Audit
 from diagrambank_release.audit.sample import choose, draw
-from diagrambank_release.errors import UserError
 from made_up_rows import files_of, paper, picture, release_of
 
 ROWS = population(3000, 0.1, random.Random(0))

@@ -1,6 +1,6 @@
 import pytest
 
-from diagrambank_release.addresses import without_addresses
+from diagrambank_release.metadata.addresses import without_addresses
 
 
 @pytest.mark.parametrize(

@@ -14,12 +14,12 @@ from click.testing import CliRunner
 
 import diagrambank
 from diagrambank_builder.build import Options, build
-from diagrambank_builder.sources.folder import SAMPLE
+from diagrambank_builder.sources.folder.source import SAMPLE
 from diagrambank_cli.main import main
-from diagrambank_release.errors import UserError
-from diagrambank_release.files import locked
-from diagrambank_release.folder import Release
-from diagrambank_release.verify import verify
+from diagrambank_common.errors import UserError
+from diagrambank_common.files.atomic import locked
+from diagrambank_release.format.release import Release
+from diagrambank_release.reports.verify import verify
 from made_up_rows import files_of, rows_of
 
 UNLICENSED = "pdfs/late-clients.pdf"

@@ -5,8 +5,8 @@ from collections import Counter
 
 import pytest
 
-from diagrambank_builder.executors import LocalExecutor
-from diagrambank_builder.workers import MAX_INPUTS, MAX_WORKER_BYTES, Failure
+from diagrambank_builder.executors.local import LocalExecutor
+from diagrambank_builder.executors.workers import MAX_INPUTS, MAX_WORKER_BYTES, Failure
 
 
 def test_an_endless_input_is_killed_and_the_rest_finish():

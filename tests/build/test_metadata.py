@@ -6,14 +6,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from diagrambank_builder.extract.model import Front
-from diagrambank_builder.papers import describe, figure_rows, identify
-from diagrambank_builder.sources.folder import read_folders
-from diagrambank_builder.sources.incoming import Incoming
-from diagrambank_builder.sources.metadata import parse_metadata
-from diagrambank_release.errors import UserError
-from diagrambank_release.gate import LicensePolicy
-from diagrambank_release.provenance import new_paper
-from diagrambank_release.tables import read_table, table_bytes
+from diagrambank_builder.metadata.fields import parse_metadata
+from diagrambank_builder.pipeline.papers import describe, figure_rows, identify
+from diagrambank_builder.sources.base import SourcePdf
+from diagrambank_builder.sources.folder.source import read_folders
+from diagrambank_common.errors import UserError
+from diagrambank_common.files.tables import read_table, table_bytes
+from diagrambank_release.licensing.gate import LicensePolicy
+from diagrambank_release.metadata.provenance import new_paper
 
 STATED = {"title": "Café, Nets", "authors": ["Ann Lee", "Bo Wu"], "year": 2024, "license": "CC-BY-4.0"}
 CSV = 'file,title,authors,year,license\na.pdf,"Café, Nets",Ann Lee; Bo Wu,2024,CC-BY-4.0\n'
@@ -159,13 +159,13 @@ def test_any_text_survives_our_csv_and_is_never_a_formula(tmp_path_factory, text
 @given(st.text(min_size=1), st.text(min_size=1))
 def test_generated_bibtex_parses_whatever_the_paper_holds(title, author):
     front = Front(title=title, authors=[author], venue=title, year=2024)
-    paper = describe(new_paper("id"), Incoming(None, "a.pdf", "0" * 64, None), front, None, LicensePolicy())
+    paper = describe(new_paper("id"), SourcePdf(None, "a.pdf", "0" * 64, None), front, None, LicensePolicy())
     [entry] = pybtex.database.parse_string(paper["bibtex"], "bibtex").entries.values()
     assert entry.fields["year"] == "2024"
 
 
 def incoming(**stated_by_hash):
-    return {digest: Incoming(digest, digest, digest, fields) for digest, fields in stated_by_hash.items()}
+    return {digest: SourcePdf(digest, digest, digest, fields) for digest, fields in stated_by_hash.items()}
 
 
 def test_ids_are_frozen_and_only_a_stated_one_replaces_a_paper():
@@ -249,12 +249,12 @@ def test_a_rights_notice_is_never_passed_over(tmp_path, notice, license):
     entry = f"@misc{{a, copyright={{{notice}}}}}"
     assert stated(tmp_path, "papers.bib", entry)["a.pdf"]["license"] == license
     assert parse_metadata({"bibtex": entry}, "here")["license"] == license
-    pdf = Incoming(None, "a.pdf", "0" * 64, parse_metadata({"bibtex": entry}, "here"))
+    pdf = SourcePdf(None, "a.pdf", "0" * 64, parse_metadata({"bibtex": entry}, "here"))
     assert describe(new_paper("id"), pdf, Front(), "MIT", LicensePolicy())["license"] == license
 
 
 def built(before, row, corrections=None):
-    pdf = Incoming(None, "a.pdf", "0" * 64, row, corrections or {})
+    pdf = SourcePdf(None, "a.pdf", "0" * 64, row, corrections or {})
     return describe(before or new_paper("id"), pdf, Front(title="Read", year=1999), None, LicensePolicy())
 
 

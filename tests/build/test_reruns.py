@@ -10,14 +10,15 @@ from hypothesis import strategies as st
 
 from benchmarks.scale_corpus import Corpus
 from diagrambank import sha256
-from diagrambank_builder import figures
 from diagrambank_builder.build import Options, build
-from diagrambank_builder.crops import crops_entry
-from diagrambank_builder.sources import listing
-from diagrambank_builder.sources.folder import read_folders
-from diagrambank_builder.sources.metadata import parse_metadata
+from diagrambank_builder.extract.crops import crops_entry
+from diagrambank_builder.metadata.fields import parse_metadata
+from diagrambank_builder.pipeline import figures
+from diagrambank_builder.sources.folder import file_names as listing
+from diagrambank_builder.sources.folder.source import read_folders
 from diagrambank_builder.store import Entry, Store
-from diagrambank_release import bibtex, hashes
+from diagrambank_common.files import hashes
+from diagrambank_release.citations import bibtex
 from fake_judges import serving
 
 

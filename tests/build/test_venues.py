@@ -6,7 +6,7 @@ import pytest
 
 import diagrambank
 from diagrambank_builder.build import Options, build
-from diagrambank_builder.sources.folder import SAMPLE
+from diagrambank_builder.sources.folder.source import SAMPLE
 from fake_openreview import FakeOpenReview
 
 

@@ -13,12 +13,12 @@ from PIL import Image
 from diagrambank import FEATURES, layout, sha256
 from diagrambank_card.columns import MEANINGS
 from diagrambank_card.plots import bar_plot
-from diagrambank_release import assets, examples, plan
-from diagrambank_release.assemble import amend
-from diagrambank_release.folder import Release
-from diagrambank_release.manifest import File
-from diagrambank_release.origin import Origin
-from diagrambank_release.removal import take_down
+from diagrambank_release.format.manifest import File
+from diagrambank_release.format.origin import Origin
+from diagrambank_release.format.release import Release
+from diagrambank_release.maintain.removal import take_down
+from diagrambank_release.write import assets, examples, plan
+from diagrambank_release.write.assemble import amend
 from made_up_rows import PLOT, corpus, files_of, paper, picture, release_of
 
 VOTE = {"judge": "voter_1", "model": "vlm", "prompt": "0", "label": "diagram"}

@@ -4,8 +4,8 @@ import pytest
 from click.testing import CliRunner
 
 from diagrambank_cli.main import main
-from diagrambank_release import stats
-from diagrambank_release.gate import LicensePolicy
+from diagrambank_release.licensing.gate import LicensePolicy
+from diagrambank_release.reports import stats
 from made_up_rows import PLOT, paper, release_of
 
 

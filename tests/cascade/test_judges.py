@@ -11,8 +11,8 @@ import pytest
 from PIL import Image
 
 from diagrambank_builder.build import Options, build
-from diagrambank_release.errors import UserError
-from diagrambank_release.removal import take_down
+from diagrambank_common.errors import UserError
+from diagrambank_release.maintain.removal import take_down
 from fake_judges import Reply, completion
 from made_up_rows import files_of, rows_of
 

@@ -9,8 +9,8 @@ from PIL import Image
 
 from diagrambank_builder.classify.classifier import BUNDLE, Classifier, Picture
 from diagrambank_builder.classify.settings import DIAGRAM_TYPES, LABELS, Settings
-from diagrambank_release.errors import UserError
-from diagrambank_release.streams import threaded
+from diagrambank_common.errors import UserError
+from diagrambank_common.threads import threaded
 from drawn_figures import encoded, flowchart, line_chart
 
 DIAGRAMS = [Picture(encoded(flowchart(seed)), "Figure 1: Overview of our model.") for seed in range(3)]

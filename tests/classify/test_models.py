@@ -14,8 +14,8 @@ from pydantic import ValidationError
 from diagrambank_builder.classify import checkpoints
 from diagrambank_builder.classify.classifier import Classifier, Picture
 from diagrambank_builder.classify.settings import LABELS, SHIPPED_HEAD, Settings, pin
-from diagrambank_release.errors import UserError
-from diagrambank_release.files import sha256_of
+from diagrambank_common.errors import UserError
+from diagrambank_common.files.atomic import sha256_of
 from drawn_figures import encoded, flowchart
 from tiny_encoder import tiny_encoder
 

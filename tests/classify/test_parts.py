@@ -3,11 +3,11 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from diagrambank_builder.classify import precision
-from diagrambank_builder.classify.head import Head, project
+from diagrambank_builder.classify.model import precision
+from diagrambank_builder.classify.model.head import Head, project
 from diagrambank_builder.classify.scores import Scores, scores_from, settled
 from diagrambank_builder.classify.settings import SHIPPED_HEAD
-from diagrambank_release.streams import threaded
+from diagrambank_common.threads import threaded
 
 HEAD = Head.load(SHIPPED_HEAD)
 

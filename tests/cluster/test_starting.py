@@ -12,10 +12,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from diagrambank_builder.build import Options, build
-from diagrambank_builder.cluster.connection import connected
-from diagrambank_builder.cluster.seats import MAX_CORES, seats_on
-from diagrambank_release.errors import UserError
-from diagrambank_release.folder import Release
+from diagrambank_builder.executors.ray.connection import connected
+from diagrambank_builder.executors.ray.slots import MAX_CORES, slots_on
+from diagrambank_common.errors import UserError
+from diagrambank_release.format.release import Release
 
 COMMAND = [Path(sys.executable).with_name("diagrambank"), "build", "--executor", "ray", "--workers", "2"]
 
@@ -68,7 +68,7 @@ def test_a_bad_address_is_refused_at_once(tmp_path, executor, address, message):
 
 @given(st.lists(st.tuples(st.integers(0, 200), st.sampled_from([0, 0, 0, 1, 8])), max_size=5))
 def test_every_gpu_has_a_seat_or_else_every_core(nodes):
-    seats = seats_on({str(n): {"CPU": cpus, "GPU": gpus} for n, (cpus, gpus) in enumerate(nodes)})
+    seats = slots_on({str(n): {"CPU": cpus, "GPU": gpus} for n, (cpus, gpus) in enumerate(nodes)})
     assert len(set(seats)) == len(seats) and all(seat.calls and seat.threads for seat in seats)
     if gpus := sum(gpus for _, gpus in nodes):
         assert [seat.gpus for seat in seats] == [1] * gpus

@@ -10,12 +10,12 @@ import pytest
 import ray
 
 from diagrambank_builder.build import Options, build
-from diagrambank_builder.cluster.executor import RayExecutor
-from diagrambank_builder.cluster.node import Site
-from diagrambank_builder.executors import AHEAD
-from diagrambank_builder.workers import Failure
-from diagrambank_release.errors import UserError
-from diagrambank_release.folder import Release
+from diagrambank_builder.executors.local import AHEAD
+from diagrambank_builder.executors.ray.executor import RayExecutor
+from diagrambank_builder.executors.ray.node import SharedContext
+from diagrambank_builder.executors.workers import Failure
+from diagrambank_common.errors import UserError
+from diagrambank_release.format.release import Release
 from ray_cluster import ray_cluster
 
 
@@ -38,7 +38,7 @@ def second(cluster):
 @pytest.fixture
 def executor(cluster, tmp_path):
     with ray.init(cluster.address):
-        yield RayExecutor(lambda: Site(tmp_path, tmp_path), print)
+        yield RayExecutor(lambda: SharedContext(tmp_path, tmp_path), print)
 
 
 def witness(seconds=0.0):
@@ -105,7 +105,7 @@ def test_a_hang_or_a_crash_costs_only_its_input(executor):
 
 
 def test_a_node_that_fails_on_good_inputs_loses_none_and_is_named(executor, monkeypatch):
-    monkeypatch.setattr("diagrambank_builder.cluster.executor.MAX_FAULTS", 2)
+    monkeypatch.setattr("diagrambank_builder.executors.ray.executor.MAX_FAULTS", 2)
     monkeypatch.setenv("ONLY_HERE", "yes")
     results = executor.run(eval, ["__import__('os').environ['ONLY_HERE']"] * 5, timeout=30)
     assert next(results)[1] == "yes"
@@ -115,12 +115,12 @@ def test_a_node_that_fails_on_good_inputs_loses_none_and_is_named(executor, monk
 
 def test_a_worker_follows_its_build_to_another_folder(executor, tmp_path):
     for folder in (tmp_path, tmp_path.parent):
-        moved = RayExecutor(partial(Site, folder, folder), print)
+        moved = RayExecutor(partial(SharedContext, folder, folder), print)
         assert dict(moved.run(os.path.abspath, ["x"], timeout=30)) == {"x": str(folder / "x")}
 
 
 def test_a_model_that_hangs_is_replaced(executor, tmp_path, monkeypatch):
-    monkeypatch.setattr("diagrambank_builder.cluster.holders.MAX_CALL_SECONDS", 1)
+    monkeypatch.setattr("diagrambank_builder.executors.ray.actors.MAX_CALL_SECONDS", 1)
 
     def load(threads):
         first = not (tmp_path / "loaded").exists()
@@ -153,6 +153,6 @@ def test_a_nodes_error_reaches_the_user_as_it_is(cluster, desk):
 def test_a_node_must_share_the_files_and_the_software(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     with pytest.raises(UserError, match="cannot see pdfs: mount it"):
-        Site(tmp_path, Path("pdfs")).enter()
+        SharedContext(tmp_path, Path("pdfs")).enter()
     with pytest.raises(UserError, match="install diagrambank 9 there"):
-        replace(Site(tmp_path, tmp_path), software="diagrambank 9").enter()
+        replace(SharedContext(tmp_path, tmp_path), software="diagrambank 9").enter()

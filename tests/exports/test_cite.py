@@ -7,9 +7,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import diagrambank
-from diagrambank_release.bibtex import generate
-from diagrambank_release.credit import credit_line
-from diagrambank_release.references import bibliography, entries, whole_bibliography
+from diagrambank_release.citations.bibtex import generate
+from diagrambank_release.citations.credit import credit_line
+from diagrambank_release.citations.references import bibliography, entries, whole_bibliography
 from hub_steps import run
 from made_up_rows import paper, release_of
 

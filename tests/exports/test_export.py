@@ -10,11 +10,11 @@ import webdataset
 from PIL import Image
 
 import diagrambank
-from diagrambank_release.errors import UserError
+from diagrambank_common.errors import UserError
 from diagrambank_release.exports.export import export
 from diagrambank_release.exports.formats import DuckDB, JsonLines, WebDataset
 from diagrambank_release.exports.rows import Selection
-from diagrambank_release.folder import Release
+from diagrambank_release.format.release import Release
 from diagrambank_release.hub.push import push
 from fake_hub import serving
 from hub_steps import REPO, run, take_down
@@ -137,7 +137,7 @@ def test_a_full_folder_of_images_goes_on_in_subfolders(public, tmp_path, monkeyp
         return {figure_id: image for figure_id, (_, _, image) in exported(format, public, out).items()}
 
     flat = images(tmp_path / "flat")
-    monkeypatch.setattr("diagrambank_release.outputs.FILES_PER_FOLDER", 3)
+    monkeypatch.setattr("diagrambank_common.files.outputs.FILES_PER_FOLDER", 3)
     assert images(out := tmp_path / "spread") == flat
     assert max(len(list(folder.glob("*.webp"))) for folder in out.rglob("*/")) == 3
     assert datasets.load_dataset(str(out)).num_rows == {"train": len(flat)}

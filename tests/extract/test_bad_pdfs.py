@@ -5,7 +5,7 @@ import pytest
 
 from diagrambank_builder.extract.model import Extraction, Settings, Skip
 from diagrambank_builder.extract.paper import extract_pdf
-from diagrambank_builder.extract.render import encode
+from diagrambank_builder.extract.pdf.render import encode
 
 
 @pytest.mark.parametrize(

@@ -8,13 +8,13 @@ import pytest
 from click.testing import CliRunner
 from PIL import Image
 
-from diagrambank_builder.executors import LocalExecutor
-from diagrambank_builder.extract.folder import extract_folder
+from diagrambank_builder.api.extract import extract_folder
+from diagrambank_builder.executors.local import LocalExecutor
 from diagrambank_builder.extract.model import Settings
-from diagrambank_builder.pdfs import find_pdfs
 from diagrambank_cli.main import main
-from diagrambank_release.errors import UserError
-from diagrambank_release.files import locked
+from diagrambank_common.errors import UserError
+from diagrambank_common.files.atomic import locked
+from diagrambank_common.files.pdfs import find_pdfs
 from typeset import Paper
 
 
@@ -102,7 +102,7 @@ def test_endless_render_is_skipped_and_the_rest_finish(tmp_path):
 
 
 def test_only_workers_load_pymupdf():
-    code = "import sys, diagrambank_builder.extract.folder; print('pymupdf' in sys.modules)"
+    code = "import sys, diagrambank_builder.api.extract; print('pymupdf' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "False"
 
 

@@ -1,10 +1,10 @@
 import pytest
 
-from diagrambank_builder.extract.authors import read_authors
-from diagrambank_builder.extract.copyright import read_license
+from diagrambank_builder.extract.front.authors import read_authors
+from diagrambank_builder.extract.front.copyright import read_license
+from diagrambank_builder.extract.front.notices import read_doi, read_venue
 from diagrambank_builder.extract.model import Front
-from diagrambank_builder.extract.notices import read_doi, read_venue
-from diagrambank_builder.extract.page import Line
+from diagrambank_builder.extract.pdf.page import Line
 from typeset import LEFT, filler
 
 CC_BY = "This work is licensed under a Creative Commons Attribution 4.0 International License."

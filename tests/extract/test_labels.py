@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from diagrambank_builder.extract.labels import cited_figures, read_label
+from diagrambank_builder.extract.pdf.labels import cited_figures, read_label
 
 numbers = st.builds("{}{}".format, st.sampled_from(["", "A.", "S", "B"]), st.integers(1, 120))
 words = st.sampled_from(["Figure", "Fig.", "FIGURE", "FIG.", "Fig"])

@@ -7,9 +7,9 @@ import pytest
 from PIL import Image, ImageChops, ImageDraw
 
 from diagrambank_builder.extract.model import Settings
-from diagrambank_builder.extract.page import read_page
 from diagrambank_builder.extract.paper import extract_pdf
-from diagrambank_builder.extract.render import draw, encode
+from diagrambank_builder.extract.pdf.page import read_page
+from diagrambank_builder.extract.pdf.render import draw, encode
 
 
 def crop(paper):

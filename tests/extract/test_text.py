@@ -2,7 +2,7 @@
 
 import pytest
 
-from diagrambank_builder.extract.words import Speller, tidy
+from diagrambank_builder.extract.text.words import Speller, tidy
 from typeset import LEFT, filler
 
 

@@ -4,7 +4,7 @@ import pytest
 
 from audits import TESTER, audit_of
 from diagrambank_builder.recipe import resolve
-from diagrambank_builder.sources.folder import read_folders
+from diagrambank_builder.sources.folder.source import read_folders
 from diagrambank_release.audit.sheets import add_labels
 from made_up_rows import paper
 

@@ -6,7 +6,7 @@ from random import Random
 
 import pytest
 
-from diagrambank_builder.sources.folder import SAMPLE
+from diagrambank_builder.sources.folder.source import SAMPLE
 from scripts.soak import damage, full_disk, interrupts, kills, limits, mutants, read_only, workers
 from scripts.soak.commands import Broken
 from scripts.soak.jobs import Build, Extract, Push, Takedown

@@ -7,7 +7,7 @@ import pytest
 
 from diagrambank_builder.cascade.settings import Settings
 from diagrambank_builder.cascade.votes import open_votes
-from diagrambank_release.errors import UserError
+from diagrambank_common.errors import UserError
 from made_up_rows import paper, release_of
 from scripts.soak.commands import run
 

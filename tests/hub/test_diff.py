@@ -1,9 +1,9 @@
 import json
 import shutil
 
-from diagrambank_release.assemble import amend
-from diagrambank_release.diff import diff
-from diagrambank_release.folder import Release
+from diagrambank_release.format.release import Release
+from diagrambank_release.reports.diff import diff
+from diagrambank_release.write.assemble import amend
 from hub_steps import REPO, run, take_down
 from made_up_rows import paper, release_of
 

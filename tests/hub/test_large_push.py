@@ -7,7 +7,7 @@ import datasets
 import pytest
 
 from diagrambank import sha256
-from diagrambank_release.errors import UserError
+from diagrambank_common.errors import UserError
 from diagrambank_release.hub import commits
 from diagrambank_release.hub.push import push
 from hub_steps import REPO, images_in, run, take_down, visible

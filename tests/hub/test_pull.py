@@ -6,14 +6,14 @@ import pytest
 
 import diagrambank
 from diagrambank import sha256
-from diagrambank_release.assemble import amend
-from diagrambank_release.errors import UserError
-from diagrambank_release.folder import Release
+from diagrambank_common.errors import UserError
+from diagrambank_release.format.release import Release
 from diagrambank_release.hub import remote
 from diagrambank_release.hub.pull import pull
 from diagrambank_release.hub.push import push
 from diagrambank_release.index.cache import THUMBNAIL, Cache
-from diagrambank_release.verify import verify
+from diagrambank_release.reports.verify import verify
+from diagrambank_release.write.assemble import amend
 from hub_steps import REPO, edited, few_papers, images_in, run, take_down, visible
 from made_up_rows import files_of, paper, picture, release_of, rows_of
 

@@ -2,11 +2,11 @@ import re
 
 import pytest
 
-from diagrambank_release.errors import UserError
+from diagrambank_common.errors import UserError
 from diagrambank_release.hub.pull import pull
 from diagrambank_release.hub.purge import carry_out, plan_purge
 from diagrambank_release.hub.push import push
-from diagrambank_release.verify import verify
+from diagrambank_release.reports.verify import verify
 from hub_steps import REPO, images_in, run, take_down
 from made_up_rows import paper, picture, release_of
 

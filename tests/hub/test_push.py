@@ -6,12 +6,12 @@ import datasets
 import pytest
 
 import diagrambank
-from diagrambank_release.assemble import amend, write_release
-from diagrambank_release.contents import Contents
-from diagrambank_release.errors import UserError
-from diagrambank_release.folder import Release
+from diagrambank_common.errors import UserError
+from diagrambank_release.format.release import Release
 from diagrambank_release.hub.pull import pull
 from diagrambank_release.hub.push import push
+from diagrambank_release.write.assemble import amend, write_release
+from diagrambank_release.write.inputs import ReleaseInputs
 from hub_steps import REPO, edited, run, take_down, visible
 from made_up_rows import files_of, paper, release_of
 
@@ -121,7 +121,7 @@ def test_papers_leave_only_by_takedown_or_prune(hub, ada, tmp_path):
     assert "diagrambank purge" in run("push", REPO, "--release", ada).output
     old = Release.open(ada)
     fewer = {name: row for name, row in old.papers.items() if name != "seen"}
-    write_release(ada, old, Contents(old.manifest.revised(), fewer), tmp_path)
+    write_release(ada, old, ReleaseInputs(old.manifest.revised(), fewer), tmp_path)
     with pytest.raises(UserError, match="such as seen"):
         push(ada, REPO)
     assert push(ada, REPO, prune=True).tag == "v3"

@@ -1,6 +1,6 @@
 from pathlib import Path
 
-from diagrambank_release.folder import Release
+from diagrambank_release.format.release import Release
 from fake_hub import serving
 from hub_steps import REPO, run
 

@@ -1,6 +1,6 @@
 import pytest
 
-from diagrambank_builder.openreview.harvest import OpenReview
+from diagrambank_builder.sources.openreview.client import OpenReview
 from fake_openreview import FakeOpenReview
 
 

@@ -8,13 +8,13 @@ import pytest
 import requests
 from click.testing import CliRunner
 
-from diagrambank_builder.openreview.harvest import logged_in
-from diagrambank_builder.openreview.quota import Quotas
-from diagrambank_builder.openreview.venues import venue_years
-from diagrambank_builder.openreview.wire import Refused, Wire
+from diagrambank_builder.sources.openreview.client import logged_in
+from diagrambank_builder.sources.openreview.quota import Quotas
+from diagrambank_builder.sources.openreview.venues import venue_years
 from diagrambank_builder.store import Store
 from diagrambank_cli.main import main
-from diagrambank_release.errors import UserError
+from diagrambank_common.errors import UserError
+from diagrambank_common.web.adapter import GuardedAdapter, RequestRefused
 from fake_openreview import PASSWORD
 
 ICLR = venue_years(["ICLR:2025"])
@@ -74,8 +74,8 @@ def test_the_password_follows_no_redirect(fake, list_with):
 
 
 def test_links_into_this_network_are_refused(fake):
-    with pytest.raises(Refused, match="inside this network"):
-        Wire((), (), None, 1, threading.Event(), None).session().get(f"{fake.urls[None]}/a.pdf")
+    with pytest.raises(RequestRefused, match="inside this network"):
+        GuardedAdapter((), (), None, 1, threading.Event(), None).session().get(f"{fake.urls[None]}/a.pdf")
     assert not fake.requests
 
 

@@ -7,10 +7,10 @@ from pathlib import Path
 import pytest
 
 from diagrambank_builder.extract.model import Skip
-from diagrambank_builder.openreview import batches, downloads
-from diagrambank_builder.openreview.harvest import Estimate, OpenReview
-from diagrambank_builder.openreview.venues import venue_years
-from diagrambank_release.errors import UserError
+from diagrambank_builder.sources.openreview.client import Estimate, OpenReview
+from diagrambank_builder.sources.openreview.pdfs import batches, downloads
+from diagrambank_builder.sources.openreview.venues import venue_years
+from diagrambank_common.errors import UserError
 from fake_notes import made_up_pdf
 from fake_openreview import PAGE, PASSING, flipped
 

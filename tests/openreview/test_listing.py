@@ -7,10 +7,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from diagrambank_builder.openreview.notes import public_paper, read_note
-from diagrambank_builder.openreview.venues import venue_years
-from diagrambank_builder.sources.metadata import Metadata
-from diagrambank_release.errors import UserError
+from diagrambank_builder.metadata.fields import Metadata
+from diagrambank_builder.sources.openreview.notes import public_paper, read_note
+from diagrambank_builder.sources.openreview.venues import venue_years
+from diagrambank_common.errors import UserError
 from fake_notes import Paper
 
 ICLR = venue_years(["ICLR:2025"])

@@ -7,8 +7,8 @@ import datasets
 import pytest
 
 from diagrambank_builder.build import Options, build
-from diagrambank_builder.sources.folder import SAMPLE
-from diagrambank_release.errors import UserError
+from diagrambank_builder.sources.folder.source import SAMPLE
+from diagrambank_common.errors import UserError
 from fake_openreview import PASSING
 
 SOURCES = ["ICLR:2023", "ICLR:2025"]

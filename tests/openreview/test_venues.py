@@ -2,8 +2,8 @@ from datetime import date
 
 import pytest
 
-from diagrambank_builder.openreview.venues import is_venue, venue_years
-from diagrambank_release.errors import UserError
+from diagrambank_builder.sources.openreview.venues import is_venue, venue_years
+from diagrambank_common.errors import UserError
 
 
 def test_sources_are_read_in_any_spelling():

@@ -10,21 +10,20 @@ import pytest
 from click.testing import CliRunner
 
 import diagrambank
-from diagrambank_builder import build
-from diagrambank_builder.crops import Cropped
+from diagrambank_builder import adopt, build
+from diagrambank_builder.extract.crops import Crops
 from diagrambank_builder.extract.model import Skip
 from diagrambank_builder.hydrate import links
 from diagrambank_builder.hydrate.hydrate import Options, hydrate
 from diagrambank_builder.hydrate.matching import BY_CAPTION, match
 from diagrambank_builder.hydrate.regenerate import regenerate
-from diagrambank_builder.published import adopt
-from diagrambank_builder.sources.folder import SAMPLE
+from diagrambank_builder.sources.folder.source import SAMPLE
 from diagrambank_builder.store import Entry
 from diagrambank_cli.main import main
-from diagrambank_release.errors import UserError
+from diagrambank_common.errors import UserError
 from diagrambank_release.index.cache import THUMBNAIL, Cache
-from diagrambank_release.removal import take_down
-from diagrambank_release.verify import verify
+from diagrambank_release.maintain.removal import take_down
+from diagrambank_release.reports.verify import verify
 from fake_openreview import flipped
 from loopback_server import served
 from made_up_rows import files_of, rows_of
@@ -75,7 +74,7 @@ def test_a_released_box_is_cropped_even_if_extraction_now_misses_it(desk):
     built()
     built(out=Path("private"), private=True)
     for path in Path(".diagrambank/cache/crops").rglob("*.zip"):
-        Entry(path).write(Cropped([]))
+        Entry(path).write(Crops([]))
     hydrated(pdfs=[CLOSED])
     assert images() == images("private")
 

@@ -13,12 +13,12 @@ from click.testing import CliRunner
 import diagrambank
 import fake_hub
 from diagrambank_builder import build
-from diagrambank_builder.published.adopt import Options, adopt
-from diagrambank_builder.sources.folder import SAMPLE
+from diagrambank_builder.adopt import Options, adopt
+from diagrambank_builder.sources.folder.source import SAMPLE
 from diagrambank_cli.main import main
-from diagrambank_release.errors import UserError
-from diagrambank_release.removal import take_down
-from diagrambank_release.verify import verify
+from diagrambank_common.errors import UserError
+from diagrambank_release.maintain.removal import take_down
+from diagrambank_release.reports.verify import verify
 from made_up_rows import files_of, rows_of
 from published_dataset import png, publish, record, unpack
 

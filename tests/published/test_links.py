@@ -9,7 +9,7 @@ from types import SimpleNamespace
 import pytest
 
 from diagrambank_builder.hydrate.links import PRIVATE_HOSTS, fetch_pdf
-from diagrambank_builder.openreview.inside import is_public
+from diagrambank_common.web.addresses import is_public
 from fake_notes import made_up_pdf
 from fake_openreview import flipped
 from loopback_server import served

@@ -12,12 +12,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from diagrambank import layout
-from diagrambank_release import draft, plan
-from diagrambank_release.errors import UserError
-from diagrambank_release.files import locked
-from diagrambank_release.folder import Release
-from diagrambank_release.manifest import Manifest
-from diagrambank_release.verify import verify
+from diagrambank_common.errors import UserError
+from diagrambank_common.files.atomic import locked
+from diagrambank_release.format.manifest import Manifest
+from diagrambank_release.format.release import Release
+from diagrambank_release.reports.verify import verify
+from diagrambank_release.write import plan
+from diagrambank_release.write import transaction as draft
 from made_up_rows import PLOT, corpus, files_of, paper, release_of, rows_of
 
 SCHEMA = Path(__file__).parents[2] / "manifests" / "manifest.schema.json"
@@ -196,7 +197,7 @@ def die_after(steps, patch):
 
     patch.setattr(Path, "replace", mortal(Path.replace))
     patch.setattr(Path, "unlink", mortal(Path.unlink))
-    patch.setattr("diagrambank_release.draft.shutil.rmtree", mortal(shutil.rmtree))
+    patch.setattr("diagrambank_release.write.transaction.shutil.rmtree", mortal(shutil.rmtree))
 
 
 def test_two_writers_cannot_share_a_release(tmp_path):

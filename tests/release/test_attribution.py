@@ -3,7 +3,7 @@ import time
 
 import pytest
 
-from diagrambank_release.attribution import is_reproduced
+from diagrambank_release.metadata.attribution import is_reproduced
 
 # Made up and labelled by a model.
 BORROWED = """

@@ -4,11 +4,11 @@ import pyarrow.parquet as pq
 import pytest
 
 import diagrambank
-from diagrambank_release.attribution import is_reproduced
-from diagrambank_release.errors import UserError
-from diagrambank_release.gate import LicensePolicy
-from diagrambank_release.licenses import spdx_id
-from diagrambank_release.verify import verify
+from diagrambank_common.errors import UserError
+from diagrambank_release.licensing.gate import LicensePolicy
+from diagrambank_release.metadata.attribution import is_reproduced
+from diagrambank_release.metadata.spdx import spdx_id
+from diagrambank_release.reports.verify import verify
 from made_up_rows import files_of, paper, picture, release_of, rows_of
 
 

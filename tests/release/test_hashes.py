@@ -4,8 +4,8 @@ import time
 import pytest
 
 from diagrambank import sha256
-from diagrambank_release import hashes
-from diagrambank_release.hashes import Hashes
+from diagrambank_common.files import hashes
+from diagrambank_common.files.hashes import Hashes
 
 
 @pytest.fixture

@@ -1,6 +1,6 @@
 import pytest
 
-from diagrambank_release.licenses import spdx_id
+from diagrambank_release.metadata.spdx import spdx_id
 
 
 @pytest.mark.parametrize(

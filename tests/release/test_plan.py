@@ -11,10 +11,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from diagrambank import FIGURE_FEATURES, REJECTIONS, VIEWS, cell_of
-from diagrambank_release import changes, join, plan, repeats, twins
-from diagrambank_release.gate import LicensePolicy
-from diagrambank_release.manifest import Terms, hash_bits
-from diagrambank_release.removal import take_down
+from diagrambank_release.duplicates import near_duplicates, versions
+from diagrambank_release.format.manifest import ReleaseSettings, hash_bits
+from diagrambank_release.licensing.gate import LicensePolicy
+from diagrambank_release.maintain.removal import take_down
+from diagrambank_release.write import changes, join, plan
 from made_up_rows import files_of, paper, release_of
 
 
@@ -25,10 +26,10 @@ def hash_of(cluster, flips, seed):
 
 
 HASHES = st.builds(hash_of, st.integers(0, 1), st.sampled_from([0, 0, 3, 16, 18, 32, 33]), st.integers(0, 9))
-LOOKS = {"image_hash": HASHES | HASHES | st.none(), "width": st.sampled_from([20, 20, 23, 24])}
+FINGERPRINT_COLUMNS = {"image_hash": HASHES | HASHES | st.none(), "width": st.sampled_from([20, 20, 23, 24])}
 FIGURES = st.fixed_dictionaries(
     {
-        **LOOKS,
+        **FINGERPRINT_COLUMNS,
         "fate": st.sampled_from(["kept", "kept", "dropped"]),
         "clip_label": st.sampled_from(["diagram", "plot"]),
         "clip_confidence": st.sampled_from([0.5, 0.7, 0.85]),
@@ -49,12 +50,14 @@ PAPERS = st.lists(st.tuples(st.lists(FIGURES, min_size=1, max_size=3), COLUMNS),
     lambda drawn: [paper(f"p{n}", *figures, **columns) for n, (figures, columns) in enumerate(drawn)]
 )
 SHAPE = pa.schema([("image_hash", pa.string()), ("width", pa.int32()), ("height", pa.int32())])
-ROWS = st.lists(st.fixed_dictionaries({**LOOKS, "height": st.just(8)}), max_size=40)
+ROWS = st.lists(st.fixed_dictionaries({**FINGERPRINT_COLUMNS, "height": st.just(8)}), max_size=40)
 
 
 def are_twins(a, b):
     bands = (slice(at, at + 4) for at in range(0, 64, 4))
-    return twins.near_identical(a, b) and any(a["image_hash"][at] == b["image_hash"][at] for at in bands)
+    return near_duplicates.near_identical(a, b) and any(
+        a["image_hash"][at] == b["image_hash"][at] for at in bands
+    )
 
 
 @settings(max_examples=60)
@@ -65,25 +68,25 @@ def test_twins_are_those_that_a_look_at_every_pair_finds(rows, others, rng):
     before = np.array([rng.randint(0, len(others)) for _ in rows], int)
     counted = [(i, j) for i, j in pairs if j < before[i] and (i + j) % 3]
 
-    assert twins.all_twins(*tables) == pairs
-    assert twins.first_twins(*tables, before, lambda i, j: (i + j) % 3 > 0).tolist() == [
-        min((j for i, j in counted if i == row), default=twins.NONE) for row in range(len(rows))
+    assert near_duplicates.all_pairs(*tables) == pairs
+    assert near_duplicates.first_matches(*tables, before, lambda i, j: (i + j) % 3 > 0).tolist() == [
+        min((j for i, j in counted if i == row), default=near_duplicates.NONE) for row in range(len(rows))
     ]
 
 
 def test_a_cluster_costs_a_few_comparisons_for_each_of_its_figures(monkeypatch):
-    compared, agreeing = [], twins._agreeing
+    compared, agreeing = [], near_duplicates._agreeing
 
     def counting(*arguments):
         for ours, theirs in agreeing(*arguments):
             compared.append(len(ours))
             yield ours, theirs
 
-    monkeypatch.setattr(twins, "_agreeing", counting)
+    monkeypatch.setattr(near_duplicates, "_agreeing", counting)
     rows = [{"image_hash": hash_of(0, 6, n), "width": 20, "height": 8} for n in range(5_000)]
     table = pa.Table.from_pylist(rows, SHAPE)
-    first = twins.first_twins(table, table, np.arange(len(rows)))
-    assert first.tolist() == [twins.NONE] + [0] * 4_999 and sum(compared) < 20 * len(rows)
+    first = near_duplicates.first_matches(table, table, np.arange(len(rows)))
+    assert first.tolist() == [near_duplicates.NONE] + [0] * 4_999 and sum(compared) < 20 * len(rows)
 
 
 def standing_by_brute_force(papers):
@@ -95,9 +98,12 @@ def standing_by_brute_force(papers):
     ranked = list({row["paper_id"]: row for row in shown}.values())
 
     def is_later(row):
-        (title, surname), place = repeats.work_of(row), [r["paper_id"] for r in ranked].index(row["paper_id"])
-        earlier = map(repeats.work_of, ranked[:place])
-        return title and any(t == title and repeats.may_be_one_person(surname, s) for t, s in earlier)
+        (title, surname), place = (
+            versions.work_of(row),
+            [r["paper_id"] for r in ranked].index(row["paper_id"]),
+        )
+        earlier = map(versions.work_of, ranked[:place])
+        return title and any(t == title and versions.may_be_one_person(surname, s) for t, s in earlier)
 
     def own(row):
         return "unknown_license" if not row["license"] else "reproduced" if row["reproduced"] else None
@@ -125,7 +131,7 @@ def test_each_rows_standing_and_shards_are_those_of_the_rules(papers):
     figures = pa.Table.from_pylist(
         [f for row in papers for f in row["figures"]], FIGURE_FEATURES.arrow_schema
     )
-    terms = Terms(kind="public", recipe=None, recipes={})
+    terms = ReleaseSettings(kind="public", recipe=None, recipes={})
     settled = plan.settle(figures.select(plan.FIGURE_FACTS), {row["paper_id"]: row for row in papers}, terms)
     rows, shown = standing_by_brute_force(papers)
 

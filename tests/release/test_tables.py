@@ -2,8 +2,8 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from diagrambank_release.errors import UserError
-from diagrambank_release.tables import read_table, read_text, table_bytes
+from diagrambank_common.errors import UserError
+from diagrambank_common.files.tables import read_table, read_text, table_bytes
 
 
 @given(

@@ -3,9 +3,9 @@ from click.testing import CliRunner
 
 import diagrambank
 from diagrambank_cli.main import main
-from diagrambank_release.errors import UserError
-from diagrambank_release.removal import Removed, take_down
-from diagrambank_release.verify import verify
+from diagrambank_common.errors import UserError
+from diagrambank_release.maintain.removal import Removed, take_down
+from diagrambank_release.reports.verify import verify
 from made_up_rows import PLOT, files_of, paper, picture, release_of, rows_of
 
 OWN = {"title": "Tiny Nets Are All That You Need", "authors": ["Ann Lee"], "doi": "10.1/tiny"}

@@ -6,8 +6,8 @@ import pyarrow.parquet as pq
 import pytest
 
 from diagrambank import sha256
-from diagrambank_release.errors import UserError
-from diagrambank_release.verify import verify
+from diagrambank_common.errors import UserError
+from diagrambank_release.reports.verify import verify
 from made_up_rows import PLOT, paper, picture, release_of
 
 

@@ -4,7 +4,7 @@ import pytest
 from click.testing import CliRunner
 
 from diagrambank_cli.main import main
-from diagrambank_search.indexing import update
+from diagrambank_search.index.update import update
 from diagrambank_search.searcher import Searcher
 from fake_model_apis import serving
 from made_up_rows import paper, release_of

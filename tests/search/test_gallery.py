@@ -6,11 +6,11 @@ from contextlib import closing, contextmanager
 import pytest
 from playwright.sync_api import expect
 
-from diagrambank_release.errors import UserError
-from diagrambank_release.loopback import listen
-from diagrambank_release.removal import take_down
-from diagrambank_search.filters import Filters
+from diagrambank_common.errors import UserError
+from diagrambank_common.web.loopback import listen
+from diagrambank_release.maintain.removal import take_down
 from diagrambank_search.gallery.server import web_server
+from diagrambank_search.index.filters import Filters
 from made_up_rows import paper
 
 HOSTILE = "<img src=x onerror=\"document.title='hacked'\"></script><script>alert(1)</script>"

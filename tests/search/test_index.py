@@ -7,11 +7,12 @@ import sys
 import huggingface_hub
 import pytest
 
-from diagrambank_release.errors import UserError
-from diagrambank_release.folder import Release
-from diagrambank_release.removal import take_down
-from diagrambank_search import extra, text_model
-from diagrambank_search.indexing import update
+from diagrambank_common.errors import UserError
+from diagrambank_release.format.release import Release
+from diagrambank_release.maintain.removal import take_down
+from diagrambank_search import extra
+from diagrambank_search.index.update import update
+from diagrambank_search.models import text_model
 from diagrambank_search.searcher import Searcher
 from fake_judges import Reply
 from made_up_rows import files_of, paper, release_of

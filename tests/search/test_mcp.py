@@ -7,7 +7,7 @@ import sys
 import pytest
 from mcp import Client, StdioServerParameters
 
-from diagrambank_search.mcp_server import server
+from diagrambank_search.mcp.server import server
 from diagrambank_search.pictures import open_picture
 from made_up_rows import picture
 

@@ -7,12 +7,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image
 
-from diagrambank_builder.sources.folder import SAMPLE
-from diagrambank_release.errors import UserError
-from diagrambank_search import image_model, ranking, text_model
-from diagrambank_search.filters import Filters
+from diagrambank_builder.sources.folder.source import SAMPLE
+from diagrambank_common.errors import UserError
+from diagrambank_search.index.filters import Filters
+from diagrambank_search.models import image_model, text_model
 from diagrambank_search.pictures import open_picture
-from diagrambank_search.request import MODES
+from diagrambank_search.query import ranking
+from diagrambank_search.query.request import MODES
 from made_up_rows import paper
 
 FEDERATED = "clients send updates to a central server"

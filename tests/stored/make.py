@@ -11,7 +11,7 @@ from pathlib import Path
 from click.testing import CliRunner
 
 from diagrambank import FORMAT
-from diagrambank_builder.sources.folder import SAMPLE
+from diagrambank_builder.sources.folder.source import SAMPLE
 from diagrambank_cli.main import main
 from fake_judges import serving
 

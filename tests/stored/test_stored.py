@@ -10,8 +10,8 @@ import pytest
 import diagrambank
 from diagrambank_builder.cascade.settings import Settings
 from diagrambank_builder.cascade.votes import open_votes
-from diagrambank_builder.sources.folder import SAMPLE
-from diagrambank_release.folder import Release
+from diagrambank_builder.sources.folder.source import SAMPLE
+from diagrambank_release.format.release import Release
 from stored.make import run
 
 

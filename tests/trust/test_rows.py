@@ -4,11 +4,11 @@ import pytest
 
 import diagrambank
 from diagrambank import sha256
-from diagrambank_release.credit import credit_line
+from diagrambank_release.citations.credit import credit_line
+from diagrambank_release.duplicates.versions import later_versions
 from diagrambank_release.index.cache import THUMBNAIL, Cache
-from diagrambank_release.overview import release_lines
-from diagrambank_release.repeats import later_versions
-from diagrambank_release.verify import verify
+from diagrambank_release.reports.overview import release_lines
+from diagrambank_release.reports.verify import verify
 from hub_steps import take_down
 from made_up_rows import corpus, paper, picture, release_of, rows_of
 
@@ -24,7 +24,7 @@ def test_versions_with_other_titles_are_on_one_side(tmp_path, second):
 
 
 def test_verify_finds_versions_on_two_sides(tmp_path, monkeypatch):
-    monkeypatch.setattr("diagrambank_release.repeats.later_versions", lambda *_: set())
+    monkeypatch.setattr("diagrambank_release.duplicates.versions.later_versions", lambda *_: set())
     release = release_of(tmp_path / "bank", [paper("v1", **ARXIV), paper("v2", venue="ICML", **ARXIV)])
     assert "paper v1 is in both" in verify(release.folder)[0]
 

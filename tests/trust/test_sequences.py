@@ -20,16 +20,16 @@ from hypothesis.stateful import (
 )
 
 from diagrambank_builder.build import Options, build
-from diagrambank_release.errors import UserError
+from diagrambank_common.errors import UserError
 from diagrambank_release.exports.export import export
 from diagrambank_release.exports.formats import JsonLines
 from diagrambank_release.exports.rows import Selection
-from diagrambank_release.folder import Release
+from diagrambank_release.format.release import Release
 from diagrambank_release.hub.pull import pull
 from diagrambank_release.hub.push import push
-from diagrambank_release.removal import take_down
-from diagrambank_release.sharing import share
-from diagrambank_release.verify import verify
+from diagrambank_release.maintain.removal import take_down
+from diagrambank_release.maintain.sharing import share
+from diagrambank_release.reports.verify import verify
 from fake_hub import serving
 from hub_steps import images_in
 from made_up_rows import files_of

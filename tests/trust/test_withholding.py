@@ -9,10 +9,10 @@ import pytest
 
 import diagrambank
 from diagrambank_builder.build import Options, build
-from diagrambank_release.folder import Release
+from diagrambank_release.format.release import Release
 from diagrambank_release.hub.pull import pull
 from diagrambank_release.hub.push import push
-from diagrambank_release.verify import verify
+from diagrambank_release.reports.verify import verify
 from fake_hub import serving
 from hub_steps import REPO, run, take_down
 from made_up_rows import rows_of

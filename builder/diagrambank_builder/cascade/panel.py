@@ -11,7 +11,7 @@ from diagrambank_builder.cascade.judge import BadRequest, Client, EndpointDown, 
 from diagrambank_builder.cascade.rules import decide
 from diagrambank_builder.cascade.settings import Endpoint, Settings
 from diagrambank_builder.cascade.votes import Votes
-from diagrambank_release.progress import Progress
+from diagrambank_common.progress import Progress
 
 GIVE_UP_AFTER = 8  # failures in a row, each after its own retries
 

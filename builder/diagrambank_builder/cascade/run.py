@@ -8,8 +8,8 @@ from diagrambank import Row
 from diagrambank_builder.cascade.rules import calls_needed, decide
 from diagrambank_builder.cascade.settings import Endpoint, Settings
 from diagrambank_builder.cascade.votes import Votes
-from diagrambank_release.errors import UserError
-from diagrambank_release.progress import Progress
+from diagrambank_common.errors import UserError
+from diagrambank_common.progress import Progress
 
 _EVIDENCE = (
     *("figure_id", "paper_id", "pixels_sha256", "image_hash", "width", "height", "votes"),
@@ -18,7 +18,7 @@ _EVIDENCE = (
 
 
 @dataclass
-class Hearing:
+class JudgeReport:
     """What the judges had to be asked, and how it went."""
 
     figures: int = 0
@@ -45,9 +45,9 @@ class Cascade:
         waiting = (f for f in figures if decide(f, self.settings, self._answers(f)).awaits)
         return [{name: figure[name] for name in _EVIDENCE} for figure in waiting]
 
-    def estimate(self, undecided: list[Row]) -> Hearing:
+    def estimate(self, undecided: list[Row]) -> JudgeReport:
         needed = [calls_needed(figure, self.settings, self._answers(figure)) for figure in undecided]
-        return Hearing(len(undecided), sum(low for low, _ in needed), sum(high for _, high in needed))
+        return JudgeReport(len(undecided), sum(low for low, _ in needed), sum(high for _, high in needed))
 
     def hear(
         self,
@@ -55,7 +55,7 @@ class Cascade:
         image_of: Callable[[Row], bytes | None],
         max_calls: int | None,
         progress: Progress,
-    ) -> Hearing:
+    ) -> JudgeReport:
         hearing = self.estimate(undecided)
         if undecided:
             from diagrambank_builder.cascade.panel import Panel  # the API client is slow to import

@@ -7,8 +7,8 @@ from typing import Annotated, Literal, Self
 from pydantic import AfterValidator, Field, HttpUrl, model_validator
 
 from diagrambank import sha256
-from diagrambank_release.errors import UserError
-from diagrambank_release.manifest import Strict
+from diagrambank_common.errors import UserError
+from diagrambank_release.format.manifest import Strict
 
 PROMPT = """\
 This image is a figure from a research paper. Which one of these is it?

@@ -11,7 +11,7 @@ from pydantic import ValidationError
 from diagrambank import Row
 from diagrambank_builder.cascade.settings import Endpoint, Judge, Settings
 from diagrambank_builder.classify.settings import LABELS
-from diagrambank_release.errors import UserError
+from diagrambank_common.errors import UserError
 
 _TABLES = """
 CREATE TABLE IF NOT EXISTS votes (

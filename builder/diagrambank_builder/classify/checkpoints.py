@@ -6,8 +6,8 @@ from contextlib import contextmanager, suppress
 from importlib.util import find_spec
 from pathlib import Path
 
-from diagrambank_release.errors import UserError
-from diagrambank_release.files import sha256_of
+from diagrambank_common.errors import UserError
+from diagrambank_common.files.atomic import sha256_of
 
 CONFIG = "open_clip_config.json"
 WEIGHTS = ("open_clip_model.safetensors", "open_clip_pytorch_model.bin")

@@ -9,15 +9,15 @@ import numpy as np
 from more_itertools import constrained_batches
 from torch import Tensor
 
-from diagrambank_builder.classify import pixels
-from diagrambank_builder.classify.encoder import Encoder
-from diagrambank_builder.classify.head import Head, project
-from diagrambank_builder.classify.looks import Look
+from diagrambank_builder.classify.model import pixels
+from diagrambank_builder.classify.model.encoder import Encoder
+from diagrambank_builder.classify.model.head import Head, project
+from diagrambank_builder.classify.model.passes import EncoderPass
 from diagrambank_builder.classify.scores import Scores, scores_from, settled
 from diagrambank_builder.classify.settings import Settings, head_file, pin
-from diagrambank_release.errors import UserError
-from diagrambank_release.files import sha256_of
-from diagrambank_release.streams import threaded
+from diagrambank_common.errors import UserError
+from diagrambank_common.files.atomic import sha256_of
+from diagrambank_common.threads import threaded
 
 Key = TypeVar("Key")
 
@@ -52,7 +52,9 @@ class Classifier:
                 f'"{settings.resize}": train one with scripts/train_head.py, or set [classify] head = "none".'
             )
         sides = self.head.sides if self.head and settings.first_look else [self.encoder.side]
-        self.looks = [Look(self.encoder, side, self.head.layers if self.head else []) for side in sides]
+        self.looks = [
+            EncoderPass(self.encoder, side, self.head.layers if self.head else []) for side in sides
+        ]
 
     def score(self, papers: Iterable[tuple[Key, Sequence[Picture]]]) -> Iterator[tuple[Key, list[Scores]]]:
         """Decoding and the model run on their own threads, while the caller's thread waits on `papers`."""

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from diagrambank_builder.classify.head import DIAGRAM, OTHER_LABELS, TYPES
+from diagrambank_builder.classify.model.head import DIAGRAM, OTHER_LABELS, TYPES
 from diagrambank_builder.classify.settings import DIAGRAM_TYPES, LABELS
 
 

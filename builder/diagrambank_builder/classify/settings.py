@@ -8,13 +8,13 @@ from pydantic import BaseModel, ConfigDict, Field
 from safetensors import safe_open
 
 from diagrambank_builder.classify import checkpoints
-from diagrambank_release.errors import UserError
-from diagrambank_release.files import sha256_of
+from diagrambank_common.errors import UserError
+from diagrambank_common.files.atomic import sha256_of
 
 LABELS = ("diagram", "plot", "photo", "other")
 DIAGRAM_TYPES = ("architecture", "pipeline", "graph", "concept")
 DEFAULT_MODEL = "timm/ViT-B-16-SigLIP"
-SHIPPED_HEAD = Path(__file__).with_name("head.safetensors")
+SHIPPED_HEAD = Path(__file__).parent / "model" / "head.safetensors"
 
 Phrases = Annotated[tuple[str, ...], Field(min_length=1)]
 

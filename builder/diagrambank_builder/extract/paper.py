@@ -5,14 +5,14 @@ from pathlib import Path
 
 from PIL import Image
 
-from .context import Citation, assign_context, back_matter, citing_paragraphs
-from .geometry import Box
-from .layout import Layout
-from .model import BBox, Extraction, Figure, Problem, Settings, Skip, T
-from .page import PDF_ERRORS, Page
-from .reader import Paper, read_paper
-from .render import draw, pixels
-from .words import tidy
+from diagrambank_builder.extract.layout.page_layout import Layout
+from diagrambank_builder.extract.model import BBox, Extraction, Figure, Problem, Settings, Skip, T
+from diagrambank_builder.extract.pdf.geometry import Box
+from diagrambank_builder.extract.pdf.page import PDF_ERRORS, Page
+from diagrambank_builder.extract.pdf.render import draw, pixels
+from diagrambank_builder.extract.reader import Paper, read_paper
+from diagrambank_builder.extract.text.context import Citation, assign_context, back_matter, citing_paragraphs
+from diagrambank_builder.extract.text.words import tidy
 
 
 def extract_pdf(

@@ -5,16 +5,21 @@ from pathlib import Path
 
 import pymupdf
 
-from .blocks import gather_blocks, join_rows
-from .document import open_pdf
-from .front import read_front
-from .furniture import strip_margins, strip_running_heads
-from .layout import Layout, drop_false_captions, drop_idle_captions, find_figures
-from .model import Front, Problem, Settings, Skip
-from .page import PDF_ERRORS, Page, is_scan, read_marks, read_page
-from .template import Template, learn_template
-from .volume import refuse_volume
-from .words import Speller
+from diagrambank_builder.extract.front.front_matter import read_front
+from diagrambank_builder.extract.front.volume import refuse_volume
+from diagrambank_builder.extract.layout.blocks import gather_blocks, join_rows
+from diagrambank_builder.extract.layout.furniture import strip_margins, strip_running_heads
+from diagrambank_builder.extract.layout.page_layout import (
+    Layout,
+    drop_false_captions,
+    drop_idle_captions,
+    find_figures,
+)
+from diagrambank_builder.extract.layout.template import Template, learn_template
+from diagrambank_builder.extract.model import Front, Problem, Settings, Skip
+from diagrambank_builder.extract.pdf.document import open_pdf
+from diagrambank_builder.extract.pdf.page import PDF_ERRORS, Page, is_scan, read_marks, read_page
+from diagrambank_builder.extract.text.words import Speller
 
 _SCANNED = Skip("scanned", "its pages are pictures: use the PDF that the paper was typeset as")
 

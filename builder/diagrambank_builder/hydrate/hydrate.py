@@ -5,16 +5,16 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from diagrambank import Row, layout
-from diagrambank_builder.executors import LocalExecutor, cores
+from diagrambank_builder.executors.local import LocalExecutor, cores
 from diagrambank_builder.hydrate.pdfs import PdfFinder
 from diagrambank_builder.hydrate.recovery import IMAGE_COLUMNS, Recovery
 from diagrambank_builder.store import Store
-from diagrambank_release.assemble import write_release
-from diagrambank_release.contents import Contents
-from diagrambank_release.errors import UserError
-from diagrambank_release.folder import Release
-from diagrambank_release.gate import QUOTED
-from diagrambank_release.progress import Progress, silent
+from diagrambank_common.errors import UserError
+from diagrambank_common.progress import Progress, silent
+from diagrambank_release.format.release import Release
+from diagrambank_release.licensing.gate import QUOTED
+from diagrambank_release.write.assemble import write_release
+from diagrambank_release.write.inputs import ReleaseInputs
 
 
 @dataclass(frozen=True)
@@ -72,7 +72,7 @@ def hydrate(
             kind="private", copy_of=source.sha256, takedowns=[*dict.fromkeys(takedowns)]
         )
         figures = _figures(source, recovery, filled_before)
-        contents = Contents(
+        contents = ReleaseInputs(
             terms, source.papers, source.papers.keys(), figures, recovery.originals, donor=source
         )
         write_release(options.out, earlier, contents, store.scratch)

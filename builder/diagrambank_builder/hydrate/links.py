@@ -9,9 +9,15 @@ import requests
 import tenacity
 
 from diagrambank_builder.extract.model import Settings, Skip
-from diagrambank_builder.openreview.shelf import is_pdf
-from diagrambank_builder.openreview.wire import Fault, LeadsInside, Passing, Sink, Wire
-from diagrambank_release.files import replacing, sha256_of
+from diagrambank_builder.sources.openreview.pdfs.cache import is_pdf
+from diagrambank_common.files.atomic import replacing, sha256_of
+from diagrambank_common.web.adapter import (
+    GuardedAdapter,
+    PrivateAddressRefused,
+    RequestError,
+    RetryableError,
+    Sink,
+)
 
 TIMEOUT = 30
 PRIVATE_HOSTS = "DIAGRAMBANK_PRIVATE_HOSTS"
@@ -28,15 +34,15 @@ def fetch_pdf(link: str, path: Path, scratch: Path, sha256: str | None = None) -
             if not sha256 or (arrived := sha256_of(path)) in expected:
                 break
             expected.add(arrived)
-    except LeadsInside as error:
+    except PrivateAddressRefused as error:
         return Skip("not_fetched", f"{error}: if you trust that host, name it in {PRIVATE_HOSTS}")
-    except (Fault, requests.RequestException, ValueError) as error:
+    except (RequestError, requests.RequestException, ValueError) as error:
         return Skip("not_fetched", str(error))
     return path
 
 
 @tenacity.retry(
-    retry=tenacity.retry_if_exception_type(Passing),
+    retry=tenacity.retry_if_exception_type(RetryableError),
     stop=tenacity.stop_after_attempt(4),
     wait=tenacity.wait_exponential(),
     reraise=True,
@@ -45,8 +51,10 @@ def _download(link: str, path: Path, scratch: Path) -> None:
     with replacing(path, scratch=scratch) as file:
         trusted = os.environ.get(PRIVATE_HOSTS, "").lower().replace(",", " ").split()
         sink = Sink(file, Settings.max_bytes)
-        wire = Wire(homes=(), private_hosts=trusted, token=None, timeout=TIMEOUT, stop=Event(), sink=sink)
+        wire = GuardedAdapter(
+            homes=(), private_hosts=trusted, token=None, timeout=TIMEOUT, stop=Event(), sink=sink
+        )
         with wire.session() as session:  # it knows http(s) alone, after a redirect too
             session.get(link)
         if not is_pdf(file):
-            raise Fault("its link does not lead to a PDF")
+            raise RequestError("its link does not lead to a PDF")

@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from diagrambank import Row
-from diagrambank_release.twins import near_identical
+from diagrambank_release.duplicates.near_duplicates import near_identical
 
 OPENING = 80  # letters; extractors differ on a caption's formulas, and on where it ends
 

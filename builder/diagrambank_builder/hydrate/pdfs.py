@@ -5,16 +5,16 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from diagrambank import Row
-from diagrambank_builder.executors import Executor
+from diagrambank_builder.executors.local import Executor
 from diagrambank_builder.extract.model import Settings, Skip
-from diagrambank_builder.extracting import extract_all
+from diagrambank_builder.extract.stage import extract_all
 from diagrambank_builder.hydrate.links import fetch_pdf
-from diagrambank_builder.openreview.harvest import OpenReview
-from diagrambank_builder.sources.folder import read_folders
+from diagrambank_builder.sources.folder.source import read_folders
+from diagrambank_builder.sources.openreview.client import OpenReview
 from diagrambank_builder.store import Store, key_of
-from diagrambank_release.progress import Progress
-from diagrambank_release.repeats import PAPER_IDS, title_of
-from diagrambank_release.takedowns import file_safe
+from diagrambank_common.progress import Progress
+from diagrambank_release.duplicates.versions import PAPER_IDS, title_of
+from diagrambank_release.licensing.takedowns import file_safe
 
 
 @dataclass(frozen=True)

@@ -7,23 +7,23 @@ from pathlib import Path
 from more_itertools import map_reduce
 
 from diagrambank import Row
-from diagrambank_builder.crops import Cropped, crops_entry, images_of
-from diagrambank_builder.executors import Executor
+from diagrambank_builder.executors.local import Executor
+from diagrambank_builder.extract.crops import Crops, crops_entry, images_of
 from diagrambank_builder.extract.model import Settings, Skip
-from diagrambank_builder.extracting import crops_of, extract_all
+from diagrambank_builder.extract.stage import crops_of, extract_all
 from diagrambank_builder.hydrate.matching import BY_BOX, BY_CAPTION, Rule, match
 from diagrambank_builder.hydrate.pdfs import PdfFinder
 from diagrambank_builder.hydrate.redraw import Redrawing, redraw
-from diagrambank_builder.published.location import Location, locate
-from diagrambank_builder.published.records import read_papers
-from diagrambank_builder.published.tarballs import store_images
-from diagrambank_builder.sources.incoming import Incoming
+from diagrambank_builder.sources.base import SourcePdf
+from diagrambank_builder.sources.published.location import Location, locate
+from diagrambank_builder.sources.published.records import read_papers
+from diagrambank_builder.sources.published.tarballs import store_images
 from diagrambank_builder.store import Entry, Store, key_of
-from diagrambank_release.addresses import without_addresses
-from diagrambank_release.files import sha256_of
-from diagrambank_release.folder import Release
-from diagrambank_release.gate import QUOTED
-from diagrambank_release.progress import Progress
+from diagrambank_common.files.atomic import sha256_of
+from diagrambank_common.progress import Progress
+from diagrambank_release.format.release import Release
+from diagrambank_release.licensing.gate import QUOTED
+from diagrambank_release.metadata.addresses import without_addresses
 
 IMAGE_COLUMNS = ("width", "height", "image_size", "image_hash", "pixels_sha256")
 _SOUGHT = ("figure_id", "paper_id", "figure_number", "figure_caption", "page", "bbox", *IMAGE_COLUMNS)
@@ -106,7 +106,7 @@ class Recovery:
         """The columns of those of these figures that were found, by id."""
         crops = {}
         for entry, ids in self._by_entry(figures).items():
-            stored = (entry.read(Cropped) or Cropped([])).figures
+            stored = (entry.read(Crops) or Crops([])).figures
             for figure_id in ids:
                 crop = stored[self.found[figure_id][1]]
                 crops[figure_id] = crop | {name: without_addresses(crop.get(name)) for name in QUOTED}
@@ -138,15 +138,15 @@ class Recovery:
         recipe = self.release.manifest.recipes[self.release.papers[paper_id]["recipe"]]
         return Settings(dpi=recipe["extract"]["dpi"])
 
-    def _readable(self, pdfs: Iterable[tuple[str, Path | Skip]]) -> Iterator[Incoming]:
+    def _readable(self, pdfs: Iterable[tuple[str, Path | Skip]]) -> Iterator[SourcePdf]:
         for paper_id, pdf in pdfs:
             if isinstance(pdf, Skip):
                 self.failures[paper_id] = f"{pdf.reason} ({pdf.detail})"
             else:
-                yield Incoming(pdf, paper_id, sha256_of(pdf), None)
+                yield SourcePdf(pdf, paper_id, sha256_of(pdf), None)
 
     def _match(self, paper_id: str, entry: Entry, rules: Sequence[Rule]) -> None:
-        crops, rows = (entry.read(Cropped) or Cropped([])).figures, self.wanted.pop(paper_id, [])
+        crops, rows = (entry.read(Crops) or Crops([])).figures, self.wanted.pop(paper_id, [])
         for figure_id, at in match(rows, [dict.fromkeys(_SOUGHT) | crop for crop in crops], rules).items():
             if "stored_as" in crops[at]:
                 self.found[figure_id] = entry, at

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from diagrambank_builder.crops import Cropped, keep
+from diagrambank_builder.extract.crops import Crops, keep
 from diagrambank_builder.extract.model import BBox, Settings, Skip
-from diagrambank_builder.extract.words import tidy
+from diagrambank_builder.extract.text.words import tidy
 from diagrambank_builder.store import Entry
 
 
@@ -18,9 +18,9 @@ class Redrawing:
 
 
 def redraw(job: Redrawing) -> None:
-    from diagrambank_builder.extract.document import open_pdf  # only workers need PyMuPDF
-    from diagrambank_builder.extract.page import PDF_ERRORS, read_page
-    from diagrambank_builder.extract.render import draw, pixels
+    from diagrambank_builder.extract.pdf.document import open_pdf  # only workers need PyMuPDF
+    from diagrambank_builder.extract.pdf.page import PDF_ERRORS, read_page
+    from diagrambank_builder.extract.pdf.render import draw, pixels
 
     if isinstance(document := open_pdf(job.pdf, job.settings), Skip):
         return
@@ -35,4 +35,4 @@ def redraw(job: Redrawing) -> None:
                     crops.append(place | keep(writer, draw(page, bbox, job.settings.dpi)))
             except PDF_ERRORS:
                 continue  # it is reported as not found
-        writer.set_result(Cropped(crops))
+        writer.set_result(Crops(crops))

@@ -8,18 +8,18 @@ from tempfile import TemporaryDirectory
 import pyarrow.parquet as pq
 
 from diagrambank import Row
-from diagrambank_builder.executors import LocalExecutor
+from diagrambank_builder.executors.local import LocalExecutor
 from diagrambank_builder.hydrate.pdfs import PdfFinder
 from diagrambank_builder.hydrate.recovery import IMAGE_COLUMNS, Recovery
-from diagrambank_builder.options import Options
+from diagrambank_builder.pipeline.options import Options
 from diagrambank_builder.store import Store
-from diagrambank_release.assemble import write_release
-from diagrambank_release.contents import Contents
-from diagrambank_release.errors import UserError
-from diagrambank_release.folder import Release
-from diagrambank_release.gate import QUOTED
-from diagrambank_release.manifest import Shard
-from diagrambank_release.progress import Progress, silent
+from diagrambank_common.errors import UserError
+from diagrambank_common.progress import Progress, silent
+from diagrambank_release.format.manifest import Shard
+from diagrambank_release.format.release import Release
+from diagrambank_release.licensing.gate import QUOTED
+from diagrambank_release.write.assemble import write_release
+from diagrambank_release.write.inputs import ReleaseInputs
 
 
 @dataclass(frozen=True)
@@ -56,7 +56,9 @@ def regenerate(
             return Comparison({}, [])
 
         terms, papers = published.manifest.revised(), published.papers
-        contents = Contents(terms, papers, papers.keys(), _figures(published, recovery), recovery.originals)
+        contents = ReleaseInputs(
+            terms, papers, papers.keys(), _figures(published, recovery), recovery.originals
+        )
         made = write_release(
             Path(aside, "release") if existing else options.out, None, contents, store.scratch
         )

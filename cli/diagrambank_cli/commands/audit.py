@@ -41,10 +41,10 @@ def sample(release: Path, folder: Path, work: Path, size: int, seed: int) -> Non
     Example:
       diagrambank audit sample ./diagrambank --size 400
     """
-    from diagrambank_builder.figures import originals_in
+    from diagrambank_builder.pipeline.figures import originals_in
     from diagrambank_builder.store import Store
     from diagrambank_release.audit.sample import draw
-    from diagrambank_release.folder import Release
+    from diagrambank_release.format.release import Release
 
     originals = partial(originals_in, Store(work))
     with progress_bars() as progress:
@@ -69,10 +69,10 @@ def label(folder: Path, person: str | None, model: str | None, csv: Path | None,
       diagrambank audit label --person "Your Name"
       diagrambank audit label --model some-vlm --csv labels.csv
     """
+    from diagrambank_common.web.loopback import listen
     from diagrambank_release.audit.folder import Audit, Labeller
     from diagrambank_release.audit.server import open_page
     from diagrambank_release.audit.sheets import add_labels
-    from diagrambank_release.loopback import listen
 
     labeller = Labeller.named(person, model)
     if csv:
@@ -105,7 +105,7 @@ def report(release: Path, folder: Path, no_card: bool, counts: Path | None, as_j
     """
     from diagrambank_release.audit import conclude as job
     from diagrambank_release.audit.folder import Audit
-    from diagrambank_release.folder import Release
+    from diagrambank_release.format.release import Release
 
     if counts:
         result = job.precision_of_counts(counts)

@@ -10,7 +10,7 @@ from diagrambank_cli.display import progress_bars, say, say_missing, warn
 from diagrambank_cli.options import FILE, PATH
 
 if TYPE_CHECKING:
-    from diagrambank_builder.options import Options
+    from diagrambank_builder.pipeline.options import Options
 
 
 @click.command()

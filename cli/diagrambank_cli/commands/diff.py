@@ -16,8 +16,8 @@ def diff(a: str, b: str, as_json: bool) -> None:
     Example:
       diagrambank diff my-lab/diagrambank@v3 ./diagrambank
     """
-    from diagrambank_release.diff import diff as compare
     from diagrambank_release.hub.remote import opened
+    from diagrambank_release.reports.diff import diff as compare
 
     with opened(a) as before, opened(b) as after:
         found = compare(before, after)

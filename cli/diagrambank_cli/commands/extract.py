@@ -36,8 +36,8 @@ def extract(
     Example:
       diagrambank extract ./pdfs --out ./figures
     """
-    from diagrambank_builder.executors import LocalExecutor, cores
-    from diagrambank_builder.extract.folder import extract_folder
+    from diagrambank_builder.api.extract import extract_folder
+    from diagrambank_builder.executors.local import LocalExecutor, cores
     from diagrambank_builder.extract.model import Settings
 
     with progress_bars() as progress:

@@ -25,7 +25,7 @@ def import_(as_json: bool, **values: Any) -> None:
     Example:
       diagrambank import ghzlmc/DiagramBank --venue ICLR --year 2025 --private
     """
-    from diagrambank_builder.published.adopt import Options, adopt
+    from diagrambank_builder.adopt import Options, adopt
 
     with progress_bars() as progress:
         summary = adopt(Options(**options.given(values)), progress, warn)

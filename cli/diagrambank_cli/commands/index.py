@@ -26,7 +26,7 @@ def index(
       diagrambank index ./diagrambank
     """
     require_extra()
-    from diagrambank_search.indexing import update
+    from diagrambank_search.index.update import update
 
     with progress_bars() as progress:
         summary = update(folder or release, text_model, image_model, progress).summary()

@@ -19,6 +19,6 @@ def mcp(folder: Path | None, release: Path, send_private: bool) -> None:
       diagrambank mcp --release /data/diagrambank
     """
     require_extra()
-    from diagrambank_search.mcp_server import server
+    from diagrambank_search.mcp.server import server
 
     server(folder or release, send_private).run()

@@ -21,8 +21,8 @@ def openreview(sources: tuple[str, ...], venues: Path | None, as_json: bool) -> 
     Example:
       OPENREVIEW_USERNAME=you@example.org OPENREVIEW_PASSWORD=... diagrambank openreview
     """
-    from diagrambank_builder.openreview.check import ONE_OF_EACH_KIND, check
-    from diagrambank_builder.openreview.venues import venue_years
+    from diagrambank_builder.sources.openreview.check import ONE_OF_EACH_KIND, check
+    from diagrambank_builder.sources.openreview.venues import venue_years
 
     failed = False
     for finding in check(venue_years(sources or ONE_OF_EACH_KIND, venues), warn):

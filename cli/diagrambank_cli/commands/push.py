@@ -31,8 +31,8 @@ def push(repo: str, release: Path, dry_run: bool, as_json: bool, **choices: Any)
     """
     from huggingface_hub.utils import disable_progress_bars
 
-    from diagrambank_release.gains import gain_lines
     from diagrambank_release.hub.push import push as publish
+    from diagrambank_release.reports.gains import gain_lines
 
     with nullcontext() if sys.stderr.isatty() else disable_progress_bars():
         done = publish(release, repo, dry_run=dry_run, **choices)

@@ -7,7 +7,7 @@ from diagrambank_cli.closing import show
 from diagrambank_cli.display import say
 from diagrambank_cli.options import FILE
 from diagrambank_cli.search_options import asked, opened, request_options
-from diagrambank_release.errors import UserError
+from diagrambank_common.errors import UserError
 from diagrambank_search.extra import require_extra
 
 
@@ -30,8 +30,8 @@ def search(
       diagrambank search "an agent loop with a planner, tools and a critic" --year 2024-
     """
     require_extra()
-    from diagrambank_search.batch import read_batch
-    from diagrambank_search.request import NOTHING_FOUND
+    from diagrambank_search.query.batch import read_batch
+    from diagrambank_search.query.request import NOTHING_FOUND
 
     if batch and words:
         raise UserError("give either a request or --batch")

@@ -22,7 +22,7 @@ def serve(folder: Path | None, release: Path, port: int, launch: bool) -> None:
       diagrambank serve --open
     """
     require_extra()
-    from diagrambank_release.loopback import address_of, listen
+    from diagrambank_common.web.loopback import address_of, listen
     from diagrambank_search.gallery.server import web_server
 
     with listen(port) as listener:

@@ -19,9 +19,9 @@ def share(release: Path, out: Path, work: Path, as_json: bool) -> None:
     Example:
       diagrambank share ./diagrambank --out ./public
     """
-    from diagrambank_release import sharing
-    from diagrambank_release.gains import gain_lines
-    from diagrambank_release.overview import release_lines
+    from diagrambank_release.maintain import sharing
+    from diagrambank_release.reports.gains import gain_lines
+    from diagrambank_release.reports.overview import release_lines
 
     done = sharing.share(release, out, work)
     lines = [*gain_lines(done.gains), f"Release: {out} (public, {done.release.sha256[:12]})."]

@@ -24,7 +24,7 @@ def stats(release: Path, by: tuple[str, ...], as_json: bool) -> None:
     Example:
       diagrambank stats ./diagrambank --by venue-and-year
     """
-    from diagrambank_release.stats import describe, lines
+    from diagrambank_release.reports.stats import describe, lines
 
     described = describe(release)
     tables = [name.replace("-", "_") for name in by]

@@ -26,7 +26,7 @@ def takedown(
     Example:
       diagrambank takedown aB3xYz --reason "at the authors' request"
     """
-    from diagrambank_release.removal import take_down
+    from diagrambank_release.maintain.removal import take_down
 
     removed = take_down(release, target, reason, "rows" if rows else "images", dry_run, work)
     if as_json:

@@ -19,7 +19,7 @@ def verify(release: Path, as_json: bool) -> None:
     Example:
       diagrambank verify ./diagrambank
     """
-    from diagrambank_release.verify import verify as find_faults
+    from diagrambank_release.reports.verify import verify as find_faults
 
     faults = find_faults(release)
     show(as_json, {"ok": not faults, "faults": faults}, faults[:SHOWN])

@@ -6,16 +6,16 @@ from pathlib import Path
 from diagrambank import Row
 from diagrambank_card.plots import sweep_plot
 from diagrambank_card.wording import interval
-from diagrambank_release.aligned import aligned
-from diagrambank_release.assemble import amend
+from diagrambank_common.aligned import aligned
+from diagrambank_common.errors import UserError
+from diagrambank_common.files.atomic import replacing
 from diagrambank_release.audit.estimate import normal_share, share_of_counts
 from diagrambank_release.audit.folder import Audit
-from diagrambank_release.audit.population import COLUMNS, population_digest
 from diagrambank_release.audit.report import measure
 from diagrambank_release.audit.sheets import read_counts
-from diagrambank_release.errors import UserError
-from diagrambank_release.files import replacing
-from diagrambank_release.folder import Release
+from diagrambank_release.format.release import Release
+from diagrambank_release.write.assemble import amend
+from diagrambank_release.write.population import COLUMNS, population_digest
 
 
 def conclude(audit: Audit, release: Release | None) -> Row:

@@ -13,9 +13,9 @@ from filelock import FileLock
 from pydantic import Field, ValidationError
 
 from diagrambank import sha256, slug
-from diagrambank_release.errors import UserError, explain
-from diagrambank_release.files import replacing, sha256_of
-from diagrambank_release.manifest import Strict
+from diagrambank_common.errors import UserError, explain
+from diagrambank_common.files.atomic import replacing, sha256_of
+from diagrambank_release.format.manifest import Strict
 
 FORMAT = 1
 MAX_NAME = 100

@@ -9,21 +9,21 @@ from pathlib import Path
 from more_itertools import map_reduce
 
 from diagrambank import REJECTIONS, Row, sha256
+from diagrambank_common.errors import UserError
+from diagrambank_common.files.outputs import new_folder
+from diagrambank_common.files.tables import table_bytes
+from diagrambank_common.images import format_of
+from diagrambank_common.progress import Progress, silent
 from diagrambank_release.audit.folder import Audit, Item, Sample, Stratum
-from diagrambank_release.audit.population import (
+from diagrambank_release.format.release import Release
+from diagrambank_release.write.inputs import Originals
+from diagrambank_release.write.plan import own_verdict
+from diagrambank_release.write.population import (
     COLUMNS,
     population_digest,
     thresholds_passed,
     views_of,
 )
-from diagrambank_release.contents import Originals
-from diagrambank_release.errors import UserError
-from diagrambank_release.folder import Release
-from diagrambank_release.images import format_of
-from diagrambank_release.outputs import new_folder
-from diagrambank_release.plan import own_verdict
-from diagrambank_release.progress import Progress, silent
-from diagrambank_release.tables import table_bytes
 
 NOTICE = """\
 Do not share this folder. It holds figures whatever their licence, for labelling on this machine.

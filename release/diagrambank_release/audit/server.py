@@ -14,10 +14,10 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
+from diagrambank_common.errors import UserError
+from diagrambank_common.web.loopback import address_of, guarded_server
 from diagrambank_release.audit.folder import Audit, Item, Label, Labeller, Labels
-from diagrambank_release.errors import UserError
-from diagrambank_release.loopback import address_of, guarded_server
-from diagrambank_release.manifest import Strict
+from diagrambank_release.format.manifest import Strict
 
 MAX_ANSWER_BYTES = 1024
 

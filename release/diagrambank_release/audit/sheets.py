@@ -4,10 +4,10 @@ import re
 from pathlib import Path
 from typing import NamedTuple, get_args
 
+from diagrambank_common.errors import UserError
+from diagrambank_common.files.tables import column_name, read_table
 from diagrambank_release.audit.estimate import Count
 from diagrambank_release.audit.folder import Audit, Label, Labeller
-from diagrambank_release.errors import UserError
-from diagrambank_release.tables import column_name, read_table
 
 _WORDS: dict[str, Label] = {
     **{label: label for label in get_args(Label)},

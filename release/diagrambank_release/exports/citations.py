@@ -8,11 +8,11 @@ import pyarrow.parquet as pq
 from more_itertools import map_reduce
 
 from diagrambank import Row
-from diagrambank_release import credit
-from diagrambank_release.errors import UserError
+from diagrambank_common.errors import UserError
+from diagrambank_release.citations import credit
+from diagrambank_release.citations.references import entries
 from diagrambank_release.exports.rows import Rows, Selection
-from diagrambank_release.folder import Release
-from diagrambank_release.references import entries
+from diagrambank_release.format.release import Release
 
 
 @dataclass(frozen=True)

@@ -11,13 +11,13 @@ from huggingface_hub import DatasetCardData
 from more_itertools import peekable
 
 from diagrambank import Row
-from diagrambank_release.errors import UserError
+from diagrambank_common.errors import UserError
+from diagrambank_common.files.outputs import new_folder
+from diagrambank_common.progress import Progress, silent
+from diagrambank_release.citations.references import bibliography
 from diagrambank_release.exports.formats import Format
 from diagrambank_release.exports.rows import Rows, Selection
 from diagrambank_release.hub.remote import later_decisions, opened
-from diagrambank_release.outputs import new_folder
-from diagrambank_release.progress import Progress, silent
-from diagrambank_release.references import bibliography
 
 _README = """\
 # Exported from DiagramBank

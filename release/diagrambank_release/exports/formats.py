@@ -17,10 +17,10 @@ from datasets import Features, Image, Value
 from more_itertools import chunked, peekable
 
 from diagrambank import FEATURES, Row, sha256
-from diagrambank_release.database import connect
-from diagrambank_release.errors import UserError
-from diagrambank_release.images import MAX_WEBP_SIDE, format_of
-from diagrambank_release.outputs import spread
+from diagrambank_common.database import connect
+from diagrambank_common.errors import UserError
+from diagrambank_common.files.outputs import spread
+from diagrambank_common.images import MAX_WEBP_SIDE, format_of
 
 _TEXT = Value("string")
 _METADATA = Features({**{name: kind for name, kind in FEATURES.items() if name != "image"}, "credit": _TEXT})

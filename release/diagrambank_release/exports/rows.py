@@ -10,12 +10,13 @@ from more_itertools import flatten
 
 import diagrambank
 from diagrambank import Row, cell_of
-from diagrambank_release import plan, takedowns
-from diagrambank_release.credit import credit_line
-from diagrambank_release.decisions import Decisions
-from diagrambank_release.errors import UserError
-from diagrambank_release.folder import PLACING, Release
-from diagrambank_release.gate import own_restriction
+from diagrambank_common.errors import UserError
+from diagrambank_release.citations.credit import credit_line
+from diagrambank_release.format.release import CELL_COLUMNS, Release
+from diagrambank_release.licensing import takedowns
+from diagrambank_release.licensing.decisions import Decisions
+from diagrambank_release.licensing.gate import own_restriction
+from diagrambank_release.write import plan
 
 _BATCH = 100
 
@@ -99,6 +100,6 @@ class Rows:
     def _from_candidates(self, split: str) -> Iterator[pa.RecordBatch]:
         """The same rows without their images, so that a partial copy fetches none."""
         for path in self.release.candidate_files:
-            placed = pq.read_table(path, columns=list(PLACING), filters=self._filter).to_pylist()
+            placed = pq.read_table(path, columns=list(CELL_COLUMNS), filters=self._filter).to_pylist()
             if ids := [row["figure_id"] for row in placed if self._config.split_of(cell_of(row)) == split]:
                 yield from pq.read_table(path, filters=pc.field("figure_id").isin(ids)).to_batches(_BATCH)

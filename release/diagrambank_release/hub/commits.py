@@ -15,9 +15,9 @@ from huggingface_hub.utils import httpx
 from huggingface_hub.utils.sha import git_hash
 from more_itertools import chunked
 
-from diagrambank_release.errors import UserError
+from diagrambank_common.errors import UserError
+from diagrambank_release.format.origin import reaching
 from diagrambank_release.hub.remote import CARD, MANIFEST, Remote
-from diagrambank_release.origin import reaching
 
 FILES_PER_COMMIT = 100  # the Hub's advice
 LATE_SECONDS = 120  # how long a commit may take to land after its answer has timed out

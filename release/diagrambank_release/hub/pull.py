@@ -12,22 +12,22 @@ from pathlib import Path
 
 from diagrambank import FORMAT, STAGED, Row, layout
 from diagrambank_card.card import config_list
-from diagrambank_release.assemble import amend, write_release
-from diagrambank_release.contents import Contents
-from diagrambank_release.decisions import Decisions, changed_fields
-from diagrambank_release.draft import drafting, finish, strays
-from diagrambank_release.errors import UserError
-from diagrambank_release.files import locked, sha256_of
-from diagrambank_release.folder import Release
-from diagrambank_release.gate import QUOTED
+from diagrambank_common.errors import UserError
+from diagrambank_common.files.atomic import locked, sha256_of
+from diagrambank_common.progress import Progress, silent
+from diagrambank_release.duplicates.versions import is_same_work
+from diagrambank_release.format.manifest import File, Manifest, Shard
+from diagrambank_release.format.origin import Origin
+from diagrambank_release.format.release import Release
 from diagrambank_release.hub.remote import CARD, MANIFEST, Remote, takedowns_beyond
-from diagrambank_release.manifest import File, Manifest, Shard
-from diagrambank_release.origin import Origin
-from diagrambank_release.progress import Progress, silent
-from diagrambank_release.provenance import corrected, is_withdrawn, key_of_paper, lasting_fields
-from diagrambank_release.repeats import is_same_work
-from diagrambank_release.takedowns import merged_originals, removed_papers
-from diagrambank_release.verify import verify
+from diagrambank_release.licensing.decisions import Decisions, changed_fields
+from diagrambank_release.licensing.gate import QUOTED
+from diagrambank_release.licensing.takedowns import merged_originals, removed_papers
+from diagrambank_release.metadata.provenance import corrected, is_withdrawn, key_of_paper, lasting_fields
+from diagrambank_release.reports.verify import verify
+from diagrambank_release.write.assemble import amend, write_release
+from diagrambank_release.write.inputs import ReleaseInputs
+from diagrambank_release.write.transaction import drafting, finish, strays
 
 _AT_ONCE = 8
 
@@ -177,7 +177,7 @@ def _with_own_decisions(
             row["figure_id"]: row | own | {n: texts[n][own["figure_id"]] for n in QUOTED} for row, own in same
         }
 
-    contents = Contents(terms, incoming.papers | papers, originals=originals)
+    contents = ReleaseInputs(terms, incoming.papers | papers, originals=originals)
     return write_release(incoming.folder, incoming, contents, incoming.folder / ".scratch")
 
 

@@ -6,12 +6,12 @@ from pathlib import Path
 from huggingface_hub import HfApi
 from huggingface_hub.hf_api import LFSFileInfo
 
-from diagrambank_release.errors import UserError
-from diagrambank_release.folder import Release
+from diagrambank_common.errors import UserError
+from diagrambank_release.format.origin import reaching
+from diagrambank_release.format.release import Release
 from diagrambank_release.hub.commits import change, hashed_files
 from diagrambank_release.hub.remote import MANIFEST, Remote, takedowns_beyond
 from diagrambank_release.hub.tags import tag_version, tags_of
-from diagrambank_release.origin import reaching
 
 
 @dataclass(frozen=True)

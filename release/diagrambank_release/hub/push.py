@@ -10,19 +10,19 @@ from typing import Literal
 from huggingface_hub import HfApi
 
 from diagrambank_card.card import with_license_name
-from diagrambank_release.assemble import amend
-from diagrambank_release.decisions import WORK, Decisions
-from diagrambank_release.draft import drafting
-from diagrambank_release.errors import UserError
-from diagrambank_release.folder import Release
-from diagrambank_release.gains import Gain, Published, gains
+from diagrambank_common.errors import UserError
+from diagrambank_release.format.origin import reaching
+from diagrambank_release.format.release import Release
 from diagrambank_release.hub.commits import Overtaken, change, hashed_files
 from diagrambank_release.hub.remote import CARD, MANIFEST, Remote, takedowns_beyond
 from diagrambank_release.hub.tags import tag_version, version
-from diagrambank_release.origin import reaching
-from diagrambank_release.provenance import is_withdrawn, key_of_paper
-from diagrambank_release.takedowns import removed_papers
-from diagrambank_release.verify import verify
+from diagrambank_release.licensing.decisions import WORK, Decisions
+from diagrambank_release.licensing.takedowns import removed_papers
+from diagrambank_release.metadata.provenance import is_withdrawn, key_of_paper
+from diagrambank_release.reports.gains import Gain, Published, gains
+from diagrambank_release.reports.verify import verify
+from diagrambank_release.write.assemble import amend
+from diagrambank_release.write.transaction import drafting
 
 
 @dataclass

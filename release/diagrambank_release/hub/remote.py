@@ -11,12 +11,12 @@ from huggingface_hub import HfApi, RepoFile
 from huggingface_hub.errors import RepositoryNotFoundError
 
 from diagrambank import HUB_ID
-from diagrambank_release.decisions import WORK, Decisions
-from diagrambank_release.errors import UserError
-from diagrambank_release.folder import Release
-from diagrambank_release.manifest import File, Shard, Takedown
-from diagrambank_release.origin import Origin, downloaded, reaching
-from diagrambank_release.provenance import lasting_fields
+from diagrambank_common.errors import UserError
+from diagrambank_release.format.manifest import File, Shard, Takedown
+from diagrambank_release.format.origin import Origin, downloaded, reaching
+from diagrambank_release.format.release import Release
+from diagrambank_release.licensing.decisions import WORK, Decisions
+from diagrambank_release.metadata.provenance import lasting_fields
 
 CARD, MANIFEST = "README.md", "manifest.json"
 MAX_OUTLINE_BYTES = 64 * 2**20

@@ -4,7 +4,7 @@ import re
 
 from huggingface_hub import HfApi
 
-from diagrambank_release.origin import reaching
+from diagrambank_release.format.origin import reaching
 
 
 def tags_of(repo: str) -> list[str]:

@@ -10,7 +10,7 @@ from pathlib import Path
 from platformdirs import user_cache_path
 
 from diagrambank import sha256
-from diagrambank_release.errors import UserError
+from diagrambank_common.errors import UserError
 
 THUMBNAIL = "thumbnail"
 

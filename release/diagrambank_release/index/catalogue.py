@@ -10,8 +10,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from diagrambank import FEATURES, VIEWS, Cell, Row, sha256
-from diagrambank_release.folder import Release
-from diagrambank_release.manifest import Shard
+from diagrambank_release.format.manifest import Shard
+from diagrambank_release.format.release import Release
 
 EMBEDDED_CHARACTERS = 4_000  # more than a local model reads, and within what endpoints accept
 _COLUMNS = [name for name in FEATURES if name != "image"]

@@ -3,7 +3,7 @@
 import shutil
 from pathlib import Path
 
-from diagrambank_release.folder import Release
+from diagrambank_release.format.release import Release
 from diagrambank_release.index.cache import Cache, homes
 from diagrambank_release.index.catalogue import keys_of, read_rows, searchable
 

@@ -7,16 +7,16 @@ from itertools import count
 from pathlib import Path
 
 from diagrambank import Row
-from diagrambank_release.errors import UserError
-from diagrambank_release.outputs import require_vacant
-from diagrambank_search.bundle import bundle, private_note, with_images, write_files
+from diagrambank_common.errors import UserError
+from diagrambank_common.files.outputs import require_vacant
+from diagrambank_common.web.model_apis import explained, without_key
 from diagrambank_search.drafting import prompts
 from diagrambank_search.drafting.providers import PROVIDERS, Provider, choose
-from diagrambank_search.filters import Filters
-from diagrambank_search.hits import Hit
+from diagrambank_search.exports.bundle import bundle, private_note, with_images, write_files
+from diagrambank_search.index.filters import Filters
 from diagrambank_search.pictures import encoded, open_picture
-from diagrambank_search.remote import explained, without_key
-from diagrambank_search.request import NOTHING_FOUND, Request
+from diagrambank_search.query.hits import Hit
+from diagrambank_search.query.request import NOTHING_FOUND, Request
 from diagrambank_search.searcher import Searcher
 
 EXEMPLAR_SIDE = 1536

@@ -3,8 +3,8 @@
 import json
 from collections.abc import Sequence
 
-from diagrambank_search.hits import Hit
-from diagrambank_search.request import Request
+from diagrambank_search.query.hits import Hit
+from diagrambank_search.query.request import Request
 
 _WRITE_SPEC = """\
 Write the specification of one schematic diagram for a research paper, for an illustrator who has not read \

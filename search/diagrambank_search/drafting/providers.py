@@ -4,8 +4,8 @@ import base64
 from collections.abc import Sequence
 from typing import Any, Protocol
 
-from diagrambank_release.errors import UserError
-from diagrambank_search.remote import key_in
+from diagrambank_common.errors import UserError
+from diagrambank_common.web.model_apis import key_in
 
 TIMEOUT_SECONDS = 600
 

@@ -11,13 +11,13 @@ from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
 from diagrambank import sha256
-from diagrambank_release.errors import UserError
-from diagrambank_release.images import format_of
-from diagrambank_release.loopback import guarded_server
-from diagrambank_search.bundle import bundle, zipped
-from diagrambank_search.filters import Facets, Filters
-from diagrambank_search.hits import Hit
-from diagrambank_search.request import MAX_HITS, Request
+from diagrambank_common.errors import UserError
+from diagrambank_common.images import format_of
+from diagrambank_common.web.loopback import guarded_server
+from diagrambank_search.exports.bundle import bundle, zipped
+from diagrambank_search.index.filters import Facets, Filters
+from diagrambank_search.query.hits import Hit
+from diagrambank_search.query.request import MAX_HITS, Request
 from diagrambank_search.searcher import Searcher
 
 MAX_UPLOAD, MAX_BASKET = 32 << 20, 200

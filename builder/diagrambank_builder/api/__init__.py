@@ -1,0 +1,1 @@
+"""Extraction and classification without a release, for Python and for `diagrambank extract`."""

@@ -1,0 +1,1 @@
+"""The image encoder and the head on top of it."""

@@ -1,1 +1,0 @@
-"""Run extraction and classification on Ray."""

@@ -1,0 +1,1 @@
+"""Run the stages on a Ray cluster."""

@@ -1,0 +1,1 @@
+"""Tell a page's figures from its prose, tables and furniture."""

@@ -1,0 +1,82 @@
+"""What a paper's pages have in common: the body's type and margins."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
+from statistics import median
+
+from diagrambank_builder.extract.pdf.geometry import Box
+from diagrambank_builder.extract.pdf.page import Line, Page
+
+LONG_LINE = 35  # letters; few labels in a figure have as many
+
+
+@dataclass(frozen=True)
+class Template:
+    size: float  # of the body's type, and the unit of most distances
+    font: str
+    leading: float  # from one baseline to the next, in sizes
+    lefts: list[float]  # where columns start
+    rights: list[float]
+    top: float  # of the text area
+    fonts: frozenset[str]  # those that the text is set in, unlike most words in pictures
+    page_size: float = 0  # of the text on one page, where `on` has looked
+    margins: tuple[float, ...] = ()  # likewise: where its columns start, leaving out indents
+
+    def on(self, page: Page) -> "Template":
+        """As one page has it: an appendix often gives up the second column, or is set smaller."""
+        long = [line for line in page.lines if len(line.text) >= LONG_LINE]
+        full = [round(line.size, 1) for line in long if line.font == self.font and self.starts_column(line)]
+        here = replace(self, page_size=median(full)) if len(full) >= 8 else self
+        starts = {round(line.x0) for line in long if here.is_body_size(line.size)}
+        first = min(self.lefts, default=0)
+        used = [x for x in self.lefts if starts & {x - 1, x, x + 1}]
+        return replace(
+            here,
+            lefts=[x for x in self.lefts if x < first + 100 or x in used],
+            margins=tuple(x for x in used if not any(2 < x - other < 50 for other in used)),
+        )
+
+    def starts_column(self, box: Box, indent: float = 0) -> bool:
+        return any(-1.5 <= box.x0 - left <= indent + 1.5 for left in self.lefts)
+
+    def ends_column(self, box: Box) -> bool:
+        return any(abs(box.x1 - right) <= 2.5 for right in self.rights)
+
+    def is_body_size(self, size: float) -> bool:
+        # Font expansion stretches each line by up to 2%.
+        return 0.965 * self.size <= size <= 1.035 * self.size or abs(size - self.page_size) <= 0.035 * size
+
+
+def learn_template(pages: Sequence[Page]) -> Template:
+    lines = [line for page in pages for line in page.lines]
+    long = [line for line in lines if len(line.text) >= LONG_LINE and not line.turn] or lines
+    # The first pages have their say first: an appendix of prompts or references can outweigh the body.
+    sample = long[:400]
+    font = Counter(line.font for line in sample).most_common(1)[0][0]
+    size = Counter(round(line.size, 1) for line in sample if line.font == font).most_common(1)[0][0] or 1.0
+    body = [line for line in long if line.font == font and abs(line.size - size) <= 0.035 * size] or long
+    steps = Counter(round((b.base - a.base) / size, 2) for a, b in pairwise(body))
+    leading = next((step for step, count in steps.most_common() if 1 <= step <= 2.6 and count > 2), 1.2)
+    tops = sorted(line.y0 for line in body)
+    return Template(
+        size=size,
+        font=font,
+        leading=leading,
+        lefts=_common([line.x0 for line in body]),
+        rights=_common([line.x1 for line in body]),
+        top=tops[0],
+        fonts=_text_fonts(lines, set(body)),
+    )
+
+
+def _common(edges: list[float]) -> list[float]:
+    counts = Counter(map(round, edges))
+    least = max(min(0.08 * len(edges), 40), min(2, len(edges)))
+    return [edge for edge, count in counts.items() if count >= least]
+
+
+def _text_fonts(lines: list[Line], body: set[Line]) -> frozenset[str]:
+    """The fonts of the body and of what is drawn right before it: headings, bold leads and maths."""
+    return frozenset(a.font for a, b in pairwise(lines) if b in body or a in body)

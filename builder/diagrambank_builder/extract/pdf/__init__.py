@@ -1,0 +1,1 @@
+"""What is on a PDF's page, and drawing it."""

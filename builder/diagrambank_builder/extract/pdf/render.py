@@ -1,0 +1,39 @@
+"""Draw a figure, and encode it without loss."""
+
+import io
+import math
+
+import pymupdf
+from PIL import Image
+
+from diagrambank_builder.extract.model import BBox
+from diagrambank_builder.extract.pdf.page import Page
+from diagrambank_common.images import MAX_WEBP_SIDE
+
+
+def pixels(bbox: BBox, dpi: int) -> int:
+    x0, y0, x1, y1 = bbox
+    return math.ceil((x1 - x0) * dpi / 72) * math.ceil((y1 - y0) * dpi / 72)
+
+
+def draw(page: Page, bbox: BBox, dpi: int) -> Image.Image:
+    """The upright crop of `bbox`, on white and without annotations."""
+    # MuPDF reuses a picture that it has decoded at another scale, so pixels would depend on earlier crops.
+    pymupdf.TOOLS.store_shrink(100)
+    box = page.upright(bbox)
+    clip = pymupdf.Rect(box.x0, box.y0, box.x1, box.y1)
+    pixmap = page.drawing.get_pixmap(matrix=pymupdf.Matrix(dpi / 72, dpi / 72), clip=clip, alpha=False)
+    if not (pixmap.w and pixmap.h):
+        raise ValueError("it lies outside the area that MuPDF can draw")
+    return Image.frombytes("RGB", (pixmap.w, pixmap.h), pixmap.samples_mv)
+
+
+def image_format(image: Image.Image) -> str:
+    """Also the file's suffix. PNG serves for the rare crop that WebP cannot hold."""
+    return "webp" if max(image.size) <= MAX_WEBP_SIDE else "png"
+
+
+def encode(image: Image.Image) -> bytes:
+    encoded = io.BytesIO()
+    image.save(encoded, image_format(image), lossless=True, method=0, quality=0)
+    return encoded.getvalue()

@@ -1,0 +1,1 @@
+"""A paper's words, and the paragraphs that cite each figure."""

@@ -1,0 +1,1 @@
+"""Descriptions of papers, as people write them."""

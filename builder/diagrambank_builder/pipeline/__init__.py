@@ -1,0 +1,1 @@
+"""The steps of a build, which `build.py` puts in order."""

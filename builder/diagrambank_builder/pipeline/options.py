@@ -1,0 +1,52 @@
+"""What one build is asked to do."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Literal
+
+from diagrambank_builder.executors.local import cores
+from diagrambank_common.errors import UserError
+from diagrambank_release.metadata.provenance import UNKNOWN
+from diagrambank_release.metadata.spdx import spdx_id
+
+
+@dataclass(frozen=True)
+class Options:
+    """The arguments of `diagrambank build`, under the same names."""
+
+    sources: Sequence[str | Path] = ()
+    out: Path = Path("diagrambank")
+    work: Path = Path(".diagrambank")
+    recipe: str | Path | None = None
+    metadata: Path | None = None
+    overrule: Path | None = None
+    restore: Sequence[str] = ()
+    license: str | None = None
+    private: bool = False
+    prune: bool = False
+    rescore: bool = False
+    dry_run: bool = False
+    max_calls: int | None = None
+    workers: int = field(default_factory=cores)
+    executor: Literal["local", "ray"] = "local"
+    address: str | None = None
+    # For OpenReview:
+    rejected: bool = False
+    limit: int | None = None
+    pdfs: Sequence[Path] = ()
+    venues: Path | None = None
+
+    def checked(self) -> "Options":
+        if not self.sources and (self.prune or self.license or self.metadata):
+            raise UserError("--prune, --license and --metadata act on PDFs: name them, or their folder")
+        if self.address and self.executor != "ray":
+            raise UserError("--address names a Ray cluster: add --executor ray")
+        if self.executor == "ray" and not find_spec("ray"):
+            raise UserError('--executor ray needs Ray: run pip install ".[ray]" in DiagramBank\'s folder')
+        try:
+            license = self.license and (UNKNOWN if self.license.lower() == UNKNOWN else spdx_id(self.license))
+        except ValueError as error:
+            raise UserError(f"--license: {error}") from None
+        return replace(self, out=Path(self.out), work=Path(self.work), license=license)

@@ -1,0 +1,161 @@
+"""What a build did, as data and as the lines that close it."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from diagrambank import Row
+from diagrambank_builder.cascade.run import JudgeReport
+from diagrambank_builder.pipeline.intake import Intake
+from diagrambank_builder.pipeline.job import Job
+from diagrambank_builder.pipeline.papers import outranked, stated_id
+from diagrambank_builder.pipeline.target import Target
+from diagrambank_builder.sources.base import Listings, SourcePdf
+from diagrambank_builder.store import Store
+from diagrambank_release.duplicates.versions import title_of
+from diagrambank_release.format.release import Release
+from diagrambank_release.licensing.decisions import Decisions
+from diagrambank_release.reports.gains import Gain, Published, gain_lines, gains
+from diagrambank_release.reports.overview import LICENCE_MENDS, release_lines, sizes_of, tally
+from diagrambank_release.write.assemble import write_release
+from diagrambank_release.write.inputs import ReleaseInputs
+
+NO_LICENCE = (
+    "None of these papers is known to have a licence that lets its images be published. Unless a PDF "
+    f"states one, the rows will be link-only, with captions but no images. {LICENCE_MENDS}"
+)
+
+
+@dataclass
+class Summary:
+    out: Path
+    papers: Counter[str] = field(default_factory=Counter)
+    """This build's papers that were added, redone or already released, and those that it pruned."""
+    skipped: list[dict[str, str]] = field(default_factory=list)
+    problems: list[dict[str, Any]] = field(default_factory=list)
+    """Figures and pages that were lost from the papers just added."""
+    figureless: list[str] = field(default_factory=list)
+    """PDFs just read in which no figure was found."""
+    pruned: list[str] = field(default_factory=list)
+    versions: dict[str, str] = field(default_factory=dict)
+    """New PDFs that have the title of a released paper, with that paper's id."""
+    renamed: dict[str, str] = field(default_factory=dict)
+    """New PDFs whose stated id is another paper's, with the id that they got."""
+    outranked: dict[str, list[str]] = field(default_factory=dict)
+    """PDFs whose folder lists something else than an earlier correction, with those fields."""
+    gains: list[Gain] = field(default_factory=list)
+    earlier_scores: int = 0
+    """Papers that keep the figures and scores of an earlier recipe."""
+    hearing: JudgeReport = field(default_factory=JudgeReport)
+    guesses: Path | None = None
+    release: Release | None = None
+    """None after a dry run."""
+    changed: bool = False
+    shards_written: int = 0
+
+    def took_in(self, arrivals: Listings, intake: Intake, papers: Mapping[str, Row], job: Job) -> None:
+        skips = [*arrivals.failed, *((_shown(pdf), skip) for pdf, skip in intake.skipped)]
+        self.skipped = [{"file": file, **vars(skip)} for file, skip in skips]
+        self.figureless = sorted(map(_shown, intake.figureless))
+        for paper_id in intake.papers:
+            outcome = "redone" if paper_id in job.released else "added"
+            outcome = outcome if paper_id in intake.fresh else "already released"
+            self.papers[outcome if paper_id in papers else "taken down earlier"] += 1
+        for paper_id, pdf in intake.pdfs.items():
+            if paper_id in intake.fresh and paper_id in papers:
+                self.problems += [{"file": _shown(pdf), **lost} for lost in papers[paper_id]["problems"]]
+            if paper_id not in job.released and stated_id(pdf) not in (None, paper_id):
+                self.renamed[_shown(pdf)] = paper_id
+            if fields := outranked(pdf, intake.papers[paper_id]):
+                self.outranked[_shown(pdf)] = fields
+        self.pruned = [f"{i} ({paper['title']})" for i, paper in job.released.items() if i not in papers]
+        self.papers += Counter(pruned=len(self.pruned))
+        if added := [
+            paper_id for paper_id in intake.pdfs if paper_id in papers and paper_id not in job.released
+        ]:
+            works = {
+                title_of(paper): i for i, paper in job.released.items() if paper["title"] and i in papers
+            }
+            self.versions = {
+                _shown(intake.pdfs[i]): works[work] for i in added if (work := title_of(papers[i])) in works
+            }
+        self.earlier_scores = sum(not job.has_scored(paper) for paper in papers.values())
+
+    def skips(self) -> list[str]:
+        return ["{file}: {reason} ({detail})".format(**skip) for skip in self.skipped]
+
+    def write(self, target: Target, contents: ReleaseInputs, store: Store, decisions: Decisions) -> None:
+        before, published = target.existing, Published.by(target.old)
+        release = write_release(self.out, before, contents, store.scratch)
+        if not target.sample:
+            decisions.learn(release, store.folder, built_here=True)
+            decisions.save(store.folder)
+        self.release, self.changed = release, not before or before.sha256 != release.sha256
+        kept = {shard.path for shard in before.manifest.shards} if before else set()
+        self.shards_written = len({shard.path for shard in release.manifest.shards} - kept)
+        self.gains = gains(published, Published.by(release, but_for=target.old))
+
+    def as_json(self) -> dict[str, Any]:
+        data = vars(self) | {
+            "hearing": vars(self.hearing),
+            "gains": [*map(vars, self.gains)],
+            "out": str(self.out),
+            "guesses": self.guesses and str(self.guesses),
+        }
+        if self.release:
+            manifest = self.release.manifest.as_dict()
+            data["release"] = {
+                "sha256": self.release.sha256,
+                "kind": manifest["kind"],
+                "counts": manifest["counts"],
+                "configs": sizes_of(manifest),
+            }
+        return data
+
+    def lines(self) -> Iterator[str]:
+        if outcomes := self.papers + Counter(skipped=len(self.skipped)):
+            yield f"Papers{'' if self.release else ', were it not a dry run'}: {tally(outcomes)}."
+        yield from (f"  skipped {skip}" for skip in self.skips())
+        yield from (f"  pruned {paper}" for paper in self.pruned)
+        for file, paper_id in self.versions.items():
+            yield f"  {file} has the title of {paper_id}. Both stay, unless you --prune without one"
+        for file, paper_id in self.renamed.items():
+            yield f"  {file} is not the released paper that has its id, so it is added as {paper_id}"
+        for file, fields in self.outranked.items():
+            yield f"  {file} keeps its corrected {', '.join(fields)}, which only --metadata changes"
+        if bare := self.figureless:
+            yield f"  no figure was found in {len(bare):,}: {', '.join(bare[:5])}{', …' * (len(bare) > 5)}"
+        if self.problems:
+            reasons = tally(Counter(problem["reason"] for problem in self.problems))
+            yield f"  figures or pages lost from papers that were read: {reasons} (--json lists them)"
+        if self.earlier_scores:
+            yield f"  {self.earlier_scores:,} keep an earlier recipe's scores: --rescore, with their PDFs"
+        yield from self._judges()
+        if self.guesses:
+            yield f"What was guessed is in {self.guesses}."
+            yield "  To correct it, edit it (`unknown` removes a guess) and rerun with it as --metadata."
+        yield from gain_lines(self.gains)
+        if release := self.release:
+            changed = f"shards written: {self.shards_written:,}" if self.changed else "unchanged"
+            yield f"Release: {self.out} ({release.manifest.kind}, {release.sha256[:12]}), {changed}."
+            yield from release_lines(release)
+
+    def _judges(self) -> Iterator[str]:
+        hearing = self.hearing
+        if not self.release:
+            calls = (
+                f"{hearing.fewest_calls:,} to {hearing.most_calls:,} calls" if hearing.figures else "no calls"
+            )
+            yield f"Dry run, with nothing released: {hearing.figures:,} figures await judges, in {calls}."
+        elif hearing.figures:
+            yield f"Judges: {hearing.calls:,} calls about {hearing.figures:,} figures."
+        for reason, images in hearing.unanswered.most_common():
+            yield f"  no vote on {images:,}: {reason}"
+        if hearing.unanswered:
+            yield "  They stay pending, or keep an earlier verdict. The same command asks again."
+
+
+def _shown(pdf: SourcePdf) -> str:
+    return pdf.name if pdf.version else str(pdf.path)

@@ -1,0 +1,45 @@
+"""A quick check that OpenReview answers as this package expects."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from diagrambank_builder.extract.model import Skip
+from diagrambank_builder.sources.openreview.client import OpenReview
+from diagrambank_builder.sources.openreview.pdfs.cache import sha1_at, stated_hash
+from diagrambank_builder.sources.openreview.venues import VenueYear
+
+ONE_OF_EACH_KIND = ("ICLR:2023", "ICLR:2025", "TMLR:2025")
+_ESSENTIAL = ("title", "abstract", "authors")
+_OPTIONAL = ("tldr", "keywords", "areas", "scores", "bibtex", "license")
+
+
+@dataclass(frozen=True)
+class Finding:
+    venue: str
+    ok: bool
+    detail: str
+
+
+def check(places: Sequence[VenueYear], note: Callable[[str], None]) -> Iterator[Finding]:
+    """List a few papers of each venue and fetch two PDFs. Nothing is kept."""
+    with TemporaryDirectory() as work, OpenReview(Path(work), note) as site:
+        for place in places:
+            for ok, detail in _findings(site, place):
+                yield Finding(str(place), ok, detail)
+
+
+def _findings(site: OpenReview, place: VenueYear) -> Iterator[tuple[bool, str]]:
+    papers = site.sample(place)
+    yield bool(papers), f"accepted papers on the first page: {len(papers)}"
+    if not papers:
+        return
+    lacking = [name for name in _ESSENTIAL + _OPTIONAL if not any(p.stated.get(name) for p in papers)]
+    yield not set(lacking) & set(_ESSENTIAL), f"columns that none of them has: {', '.join(lacking) or 'none'}"
+    for paper, pdf in site.download(papers[:2]):
+        if isinstance(pdf, Skip):
+            yield False, f"{paper.id}: {pdf.detail}"
+        else:
+            named = "is" if sha1_at(pdf) == stated_hash(paper) else "is not"
+            yield True, f"{paper.id}: a PDF of {pdf.stat().st_size:,} bytes, which {named} named by its SHA-1"

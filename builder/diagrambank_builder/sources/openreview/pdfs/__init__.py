@@ -1,0 +1,1 @@
+"""Getting OpenReview's PDFs in as few requests as can be."""

@@ -1,0 +1,1 @@
+"""Careful downloads, keys for remote models, and pages served on loopback."""

@@ -1,0 +1,1 @@
+"""Near-duplicate figures, and versions of one paper."""

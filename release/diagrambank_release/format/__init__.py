@@ -1,0 +1,1 @@
+"""What a release stores, and reading it."""

@@ -1,0 +1,148 @@
+"""`manifest.json`: what a release holds and how it was made. `manifests/` has its JSON Schema."""
+
+import json
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+
+from diagrambank import FORMAT, Cell, checked_years, sha256
+from diagrambank_release.licensing.gate import LicensePolicy
+
+Kind = Literal["public", "private", "sample"]
+Sha256 = Annotated[str, Field(pattern="^[0-9a-f]{64}$")]
+Years = Annotated[dict[Literal["validation", "test"], tuple[int, int]], BeforeValidator(checked_years)]
+ShardKey = tuple[str, Cell | None, str, str]
+
+
+class Strict(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", use_attribute_docstrings=True)
+
+
+class File(Strict):
+    path: str
+    sha256: Sha256
+    bytes: int
+
+
+class ShardCell(Strict):
+    venue: str | None
+    year: int | None
+    kept: bool
+    rejected: bool
+    band: Literal["high", "medium", "low", "rescued"]
+    role: Literal["train", "validation"] | None
+
+
+class Shard(File):
+    rows: int
+    images: int
+    cell: ShardCell | None
+    """What its rows share, which settles the splits that it is in. Null on a `candidates` shard."""
+    recipe: str
+    prefix: str
+    """It holds the papers whose id's SHA-256 starts with these bits. Empty unless the size cap split it."""
+    contents: Sha256
+    """A hash of its rows, by which a later build knows that it need not be rewritten."""
+
+    @property
+    def key(self) -> ShardKey:
+        """Which rows belong in it: its name without the hash, its cell, recipe and prefix."""
+        cell = Cell(**dict(self.cell)) if self.cell else None
+        return self.path.rpartition("-")[0], cell, self.recipe, self.prefix
+
+
+def hash_bits(paper_id: str) -> str:
+    return f"{int(sha256(paper_id.encode()), 16):0256b}"
+
+
+class Counts(Strict):
+    papers: int
+    figures: int
+    fates: dict[str, int]
+    """Figures that are kept, dropped or pending."""
+    paths: dict[str, int]
+    """Figures by cascade path."""
+    licenses: dict[str, int]
+    """Papers by licence."""
+    restrictions: dict[str, int]
+    """Rows of the image views whose image may not be published, by reason."""
+    images_not_at_hand: int = 0
+    """Rows of the image views that are link-only though this release might hold their image."""
+    problems: dict[str, int]
+    """Figures and pages that extraction lost from papers that it read, by reason."""
+
+
+class Fingerprint(Strict):
+    image_hash: str
+    width: int
+    height: int
+
+
+class Takedown(Strict):
+    target: str
+    removes: Literal["images", "rows"]
+    reason: str
+    ids: tuple[str, ...]
+    """Hashes of every id that the paper had, and of its PDF's hash. Its title and author are hashed too."""
+    title: str | None
+    first_author: str | None
+    figure: str | None
+    """The end of the figure's id, or null for the whole paper."""
+    fingerprints: tuple[Fingerprint, ...]
+    spares: tuple[str, ...] = ()
+    """Near-identical figures of earlier papers, which are the originals."""
+
+
+class ReleaseSettings(Strict):
+    """The choices that a release carries from one build to the next."""
+
+    kind: Kind
+    recipe: str | None
+    """The recipe that the next build inherits. A release that was only imported has none."""
+    recipes: dict[str, dict[str, Any]]
+    """Resolved recipes by id, model revisions included."""
+    licenses: LicensePolicy = LicensePolicy()
+    temporal: Years | None = None
+    overrules: dict[str, Literal["kept", "dropped"]] = {}
+    """A maintainer's verdicts, by figure id."""
+    takedowns: list[Takedown] = []
+    originals: dict[str, tuple[str, ...]] = {}
+    """Figures that a maintainer has restored as no copies, each with the takedowns that had caught it."""
+    withdrawn: dict[str, str | None] = {}
+    """The withdrawn licences of papers that were pruned, by PDF hash, in case they are added again."""
+    skipped: dict[Sha256, str] = {}
+    """PDFs that gave no paper, by hash, with the reason."""
+    copy_of: Sha256 | None = None
+    """The release that `hydrate` made this one from, so long as no paper has been added since."""
+    audit: dict[str, Any] | None = None
+
+    def revised(self, **changes: Any) -> "ReleaseSettings":
+        return ReleaseSettings(
+            **{name: getattr(self, name) for name in ReleaseSettings.model_fields} | changes
+        )
+
+
+class Manifest(ReleaseSettings):
+    format: int = FORMAT
+    precision: dict[str, list[str]]
+    """The arithmetic that the encoder ran in, by recipe id."""
+    venues: dict[str, str]
+    """Venue names by slug."""
+    incomplete: list[str]
+    """The views that are not offered, because imported papers come with their kept figures alone."""
+    counts: Counts
+    files: dict[str, File]
+    """`papers` has each paper's BibTeX, source link, licence and PDF hash."""
+    shards: list[Shard]
+    card: dict[str, Any] = {}
+    """What the card shows that only the rows can tell, such as its examples' credits."""
+
+    def listed(self) -> list[File]:
+        return [*self.files.values(), *self.shards]
+
+    def as_dict(self) -> dict[str, Any]:
+        """As it is read from the file, which is how `diagrambank.py` and the card take it."""
+        return json.loads(self.to_bytes())
+
+    def to_bytes(self) -> bytes:
+        return json.dumps(self.model_dump(mode="json"), indent=1, sort_keys=True).encode() + b"\n"

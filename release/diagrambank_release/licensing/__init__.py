@@ -1,0 +1,1 @@
+"""What may be published: the gate, takedowns and a maintainer's decisions."""

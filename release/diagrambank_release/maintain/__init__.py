@@ -1,0 +1,1 @@
+"""Changing a release without its PDFs."""

@@ -1,0 +1,118 @@
+"""What is known of a paper.
+
+Field by field, a correction outranks what a source lists, which outranks what is read from the PDF.
+"""
+
+import re
+from collections.abc import Mapping
+from datetime import date
+
+import pyarrow as pa
+
+from diagrambank import PAPER_FEATURES, Row
+from diagrambank_release.citations import bibtex, credit
+from diagrambank_release.licensing.gate import LicensePolicy
+from diagrambank_release.metadata.addresses import without_addresses
+
+UNKNOWN = "unknown"
+_PROBLEM = pa.struct([("reason", pa.string()), ("page", pa.int32()), ("figure_number", pa.string())])
+PAPERS = pa.schema(
+    [
+        *PAPER_FEATURES.arrow_schema,
+        ("stated", pa.list_(pa.string())),  # the columns that were listed or corrected; the rest were guessed
+        ("corrected", pa.list_(pa.string())),  # those of them that only another correction changes
+        ("listed_license", pa.string()),  # as its folder last gave it, to tell when that withdraws it
+        ("source_version", pa.string()),  # changes at the source when its PDF does
+        ("pages", pa.int32()),
+        ("imported", pa.bool_()),  # it has only the figures that the published dataset kept
+        ("problems", pa.list_(_PROBLEM)),
+        ("recipe", pa.string()),
+        ("precision", pa.string()),
+        # The work store's keys for the paper's figures and for their scores.
+        ("extraction", pa.string()),
+        ("scoring", pa.string()),
+    ]
+)
+_MASKED = ("title", "abstract", "tldr", "keywords", "bibtex")
+_DERIVED = ("source_url", "bibtex", "platform", "platform_id", "license_source")
+
+
+def new_paper(paper_id: str) -> Row:
+    return dict.fromkeys(PAPERS.names) | {"paper_id": paper_id, "stated": [], "corrected": [], "problems": []}
+
+
+def key_of_paper(paper: Row) -> str:
+    """What names it in any release. An id such as `1` may be another paper's elsewhere."""
+    return paper["pdf_sha256"] or paper["paper_id"]
+
+
+def corrections_of(paper: Row) -> Row:
+    return {name: paper[name] for name in paper["corrected"]}
+
+
+def listed_of(paper: Row) -> Row:
+    return {name: paper[name] for name in paper["stated"] if name not in paper["corrected"]}
+
+
+def guesses_of(paper: Row) -> Row:
+    guesses = {name: paper[name] for name in PAPER_FEATURES if name not in (*paper["stated"], *_DERIVED)}
+    return guesses | {"license": paper["license"] if paper["license_source"] == "pdf" else None}
+
+
+def is_withdrawn(paper: Row, policy: LicensePolicy) -> bool:
+    """Whether its images are withheld on a maintainer's word, which no listing can undo."""
+    by_maintainer = "license" in paper["corrected"] or paper["license_source"] == "command"
+    return by_maintainer and not policy.permits(paper["license"])
+
+
+def lasting_fields(paper: Row, policy: LicensePolicy) -> Row:
+    """Its corrections and any withdrawn licence, as JSON holds them."""
+    fields = corrections_of(paper) | ({"license": paper["license"]} if is_withdrawn(paper, policy) else {})
+    return fields | ({"cdate": str(fields["cdate"])} if fields.get("cdate") else {})
+
+
+def corrected(paper: Row, corrections: Mapping[str, object]) -> Row:
+    return described(paper, guesses_of(paper), listed_of(paper), corrections) if corrections else paper
+
+
+def described(
+    before: Row, read: Row, listed: Row, corrections: Mapping[str, object] = {}, license: str | None = None
+) -> Row:
+    """The paper under these three layers. Its earlier corrections last. `license` is the command's."""
+    corrections = corrections_of(before) | dict(corrections)
+    stated = {name: value for name, value in (listed | corrections).items() if name != "paper_id"}
+    paper = before | dict.fromkeys(PAPER_FEATURES) | read | with_platform(stated)
+    if "decision_text" not in stated and (paper["decision"] or paper["venue"] != read.get("venue")):
+        paper["decision_text"] = None  # the PDF's "Under review" is of an earlier day
+    paper |= {name: before[name] for name in ("paper_id", "pdf_sha256")}
+    paper |= {name: without_addresses(paper[name]) for name in _MASKED}
+    paper |= {"stated": sorted(stated), "corrected": sorted(corrections.keys() & stated.keys())}
+    paper["authors"] = paper["authors"] or None
+    paper["cdate"] = paper["cdate"] and date.fromisoformat(str(paper["cdate"]))
+    paper["source_url"] = paper["source_url"] or _link(paper)
+    paper["bibtex"] = paper["bibtex"] or bibtex.generate(paper)
+    return paper | _license(paper, before, read.get("license"), license)
+
+
+def _license(paper: Row, before: Row, read: str | None, commanded: str | None) -> Row:
+    if paper["license"]:
+        harvested = (paper["source_version"] or paper["imported"]) and "license" not in paper["corrected"]
+        return {
+            "license_source": "pdf" if paper["license"] == read else "openreview" if harvested else "metadata"
+        }
+    was_commanded = before["license_source"] == "command"
+    if "license" in paper["stated"] or not (was_commanded or commanded not in (None, UNKNOWN)):
+        return {}
+    license = None if commanded == UNKNOWN else commanded or before["license"]
+    return {"license": license, "license_source": "command"}
+
+
+def with_platform(stated: Row) -> Row:
+    link = re.match(r"https?://openreview\.net/(?:forum|pdf)\?id=([\w-]+)", stated.get("source_url") or "")
+    return {"platform": "OpenReview", "platform_id": link[1], **stated} if link else stated
+
+
+def _link(paper: Row) -> str | None:
+    if paper["platform"] == "OpenReview" and paper["platform_id"]:
+        return f"https://openreview.net/forum?id={paper['platform_id']}"
+    return credit.link(paper)

@@ -1,0 +1,1 @@
+"""Checking, comparing and describing releases."""

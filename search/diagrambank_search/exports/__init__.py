@@ -1,0 +1,1 @@
+"""Hits as files to take away."""

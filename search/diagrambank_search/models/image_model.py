@@ -1,0 +1,57 @@
+"""Embed pictures, and requests for pictures, with the classifier's open_clip encoder."""
+
+from collections.abc import Callable, Sequence
+from functools import cache
+from typing import TYPE_CHECKING
+
+import numpy as np
+from PIL import Image
+
+from diagrambank_builder.classify import checkpoints
+from diagrambank_builder.classify.settings import Settings
+
+if TYPE_CHECKING:
+    from diagrambank_builder.classify.model.passes import EncoderPass
+    from diagrambank_search.models.text_tower import TextTower
+
+NONE = "none"
+
+
+class ImageModel:
+    """Each tower is loaded when it is first needed: most searches need only the one that reads text."""
+
+    def __init__(self, name: str) -> None:
+        self.name, self.revision = name, checkpoints.current_revision(name)
+        self.identity = f"open_clip@{self.revision}"
+
+    def embedder(self) -> Callable[[Sequence[Image.Image]], np.ndarray]:
+        """A function from pictures to unit vectors, which threads may share."""
+        from diagrambank_builder.classify.model import pixels
+
+        look = _look(self.name, self.revision)
+
+        def embed(pictures: Sequence[Image.Image]) -> np.ndarray:
+            squares = [pixels.square(np.array(picture), look.side, "squash") for picture in pictures]
+            return look.take(squares, range(len(squares)))
+
+        return embed
+
+    def reader(self) -> "TextTower":
+        """A function from a request to the unit vector of the picture that it describes."""
+        return _text_tower(self.name, self.revision)
+
+
+@cache
+def _look(name: str, revision: str) -> "EncoderPass":
+    from diagrambank_builder.classify.model.encoder import Encoder
+    from diagrambank_builder.classify.model.passes import EncoderPass
+
+    encoder = Encoder(Settings(model=name, revision=revision))
+    return EncoderPass(encoder, encoder.side, [])
+
+
+@cache
+def _text_tower(name: str, revision: str) -> "TextTower":
+    from diagrambank_search.models.text_tower import TextTower
+
+    return TextTower(name, revision)

@@ -1,0 +1,1 @@
+"""Requests, ranking and hits."""
