@@ -1,9 +1,9 @@
-"""What a DiagramBank row is, which rows each view holds, and how to load them.
+"""What a DiagramBank row is, which rows each view holds, how to load them, and the door to the rest.
 
     import diagrambank
     splits = diagrambank.load(holdout="ICML")
 
-Needs only `datasets`: no torch, no PyMuPDF and nothing else of DiagramBank.
+Loading needs only `datasets`. `extract`, `classify`, `build` and `search` import their packages when first used.
 """
 
 import hashlib
@@ -11,93 +11,168 @@ import json
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cache, reduce
 from operator import and_
 from pathlib import Path
-from typing import Any, NamedTuple
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import datasets
 import pyarrow as pa
 import pyarrow.compute as pc
+import pyarrow.parquet as pq
 from datasets import Features, List, Value
+from datasets.builder import Key
 from datasets.data_files import DataFilesDict, DataFilesList
 from datasets.packaged_modules.parquet.parquet import Parquet
 from huggingface_hub import hf_hub_download
 
+if TYPE_CHECKING:
+    from diagrambank_builder.api.classify import classify as classify
+    from diagrambank_builder.api.figures import extract as extract
+    from diagrambank_builder.build import build_release as build  # noqa: F401
+    from diagrambank_search.searcher import search as search
+
 FORMAT = 2
 Row = dict[str, Any]
 
+# ---- The rest of the Python API
+
+_API = {
+    "extract": "diagrambank_builder.api.figures:extract",
+    "classify": "diagrambank_builder.api.classify:classify",
+    "build": "diagrambank_builder.build:build_release",
+    "search": "diagrambank_search.searcher:search",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _API:
+        raise AttributeError(f"module 'diagrambank' has no attribute {name!r}")
+    return resolve_name(_API[name])
+
+
+def __dir__() -> list[str]:
+    return [*globals(), *_API]
+
+
 # ---- Columns
 
-_TEXT, _INT, _FLOAT = Value("string"), Value("int32"), Value("float64")
+SAFE, QUOTATION, WITHHELD = "safe", "quotation", "withheld"
+FIGURE, PAPER, RELEASE = "figure", "paper", "release"
 
-PAPER_FEATURES = Features(
-    paper_id=_TEXT,
-    title=_TEXT,
-    abstract=_TEXT,
-    authors=List(_TEXT),
-    author_ids=List(_TEXT),
-    venue=_TEXT,
-    year=_INT,
-    decision=_TEXT,
-    decision_text=_TEXT,
-    tldr=_TEXT,
-    keywords=List(_TEXT),
-    areas=List(_TEXT),
-    scores=List(_FLOAT),
-    cdate=Value("date32"),
-    platform=_TEXT,
-    platform_id=_TEXT,
-    doi=_TEXT,
-    arxiv_id=_TEXT,
-    bibtex=_TEXT,
-    source_url=_TEXT,
-    pdf_sha256=_TEXT,
-    license=_TEXT,
-    license_source=_TEXT,
+
+class Column(NamedTuple):
+    """The schema, card, gate, `verify` and exports all follow this. An older shard that lacks it reads null."""
+
+    name: str
+    type: Any
+    meaning: str
+    link_only: str = WITHHELD
+    """Whether a link-only row shows it: always, as a credited quotation if the recipe allows, or never."""
+    of: str = FIGURE
+    """What it describes. The writer fills in those of the `RELEASE`. Those of a `PAPER` must be `SAFE`."""
+    shards: str | None = None
+    """A heavy column is only in shards of this kind, and `<name>_size` says whether a row has it."""
+
+
+_TEXT, _INT, _FLOAT, _BOOL = map(Value, ("string", "int32", "float64", "bool"))
+_TEXTS = List(_TEXT)
+_SCORES = dict.fromkeys(("diagram", "plot", "photo", "other"), _FLOAT)
+_VOTES = List(dict.fromkeys(("judge", "model", "prompt", "label"), _TEXT))
+_VERDICT = dict.fromkeys(("fate", "cascade_path"), _TEXT)
+
+COLUMNS = (
+    Column("figure_id", _TEXT, "Names the figure for good: its paper's id, then its number.", SAFE),
+    Column(
+        "image",
+        datasets.Image(),
+        "The figure without its caption, lossless. Null in `candidates`.",
+        WITHHELD,
+        shards="images",
+    ),
+    Column("paper_id", _TEXT, "The paper's OpenReview id, DOI or arXiv id, else its PDF's hash.", SAFE),
+    Column("figure_number", _TEXT, "As printed, such as `3` or `A.4`.", SAFE),
+    Column("figure_caption", _TEXT, "The whole caption.", QUOTATION),
+    Column("figure_context", _TEXTS, "The paragraphs that cite the figure.", QUOTATION),
+    Column("figure_text", _TEXT, "The words inside the figure.", WITHHELD),
+    Column("page", _INT, "The PDF's page, from 1.", SAFE),
+    Column("bbox", List(_FLOAT), "`[x0, y0, x1, y1]` in points from the page's top left.", SAFE),
+    Column("width", _INT, "Of the image, in pixels.", SAFE),
+    Column("height", _INT, "Of the image, in pixels.", SAFE),
+    Column("image_size", _INT, "Of the encoded image, in bytes.", SAFE),
+    Column("image_hash", _TEXT, "A 256-bit perceptual fingerprint, in hexadecimal.", SAFE),
+    Column("image_signature", _TEXT, "Keypoints in base 64, by which trimmed copies are found.", SAFE),
+    Column("pixels_sha256", _TEXT, "A hash of the exact pixels.", SAFE),
+    Column("reproduced", _BOOL, "Whether the caption credits the figure to another source.", SAFE),
+    Column("clip_label", _TEXT, "Zero-shot CLIP's label: `diagram`, `plot`, `photo` or `other`.", SAFE),
+    Column("clip_confidence", _FLOAT, "The probability of that label.", SAFE),
+    Column("clip_scores", _SCORES, "The zero-shot probability of each label.", SAFE),
+    Column("clip_resolution", _INT, "The largest side, in pixels, at which the encoder saw it.", SAFE),
+    Column("head_label", _TEXT, "The label of the trained head, where the recipe has one.", SAFE),
+    Column("diagram_probability", _FLOAT, "The head's probability that the figure is a diagram.", SAFE),
+    Column(
+        "diagram_type", _TEXT, "The head's guess: `architecture`, `pipeline`, `graph` or `concept`.", SAFE
+    ),
+    Column("votes", _VOTES, "The answer of each model that was asked to judge the figure.", SAFE),
+    Column("cascade_path", _TEXT, "The rule that decided the figure.", SAFE),
+    Column("fate", _TEXT, "`kept`, `dropped`, or `pending` while a judge has yet to answer.", SAFE),
+    Column(
+        "overruled", _VERDICT, "The cascade's own verdict, where a maintainer overruled it.", SAFE, RELEASE
+    ),
+    Column("duplicate_of", _TEXT, "The earliest kept near-identical figure of another paper.", SAFE, RELEASE),
+    Column(
+        "repeat",
+        _TEXT,
+        "`figure` or `paper` if it repeats an earlier one, and so is in no protocol.",
+        SAFE,
+        RELEASE,
+    ),
+    Column("title", _TEXT, "The paper's title.", SAFE, PAPER),
+    Column("abstract", _TEXT, "The paper's abstract.", SAFE, PAPER),
+    Column("authors", _TEXTS, "The paper's authors, in order.", SAFE, PAPER),
+    Column("author_ids", _TEXTS, "Their ids on the platform.", SAFE, PAPER),
+    Column("venue", _TEXT, "The conference or journal.", SAFE, PAPER),
+    Column("year", _INT, "The venue's year.", SAFE, PAPER),
+    Column("decision", _TEXT, "`accepted`, `rejected` or `withdrawn`. Null is not a rejection.", SAFE, PAPER),
+    Column("decision_text", _TEXT, "The decision in the venue's own words.", SAFE, PAPER),
+    Column("tldr", _TEXT, "The authors' one-line summary.", SAFE, PAPER),
+    Column("keywords", _TEXTS, "The authors' keywords.", SAFE, PAPER),
+    Column("areas", _TEXTS, "The paper's subject areas.", SAFE, PAPER),
+    Column("scores", List(_FLOAT), "The reviewers' scores.", SAFE, PAPER),
+    Column(
+        "cdate", Value("date32"), "The day on which the paper was submitted to the platform.", SAFE, PAPER
+    ),
+    Column("platform", _TEXT, "Where the paper came from, such as OpenReview.", SAFE, PAPER),
+    Column("platform_id", _TEXT, "The paper's id there.", SAFE, PAPER),
+    Column("doi", _TEXT, "The paper's DOI.", SAFE, PAPER),
+    Column("arxiv_id", _TEXT, "The paper's arXiv id.", SAFE, PAPER),
+    Column("bibtex", _TEXT, "The entry to cite the paper by.", SAFE, PAPER),
+    Column("source_url", _TEXT, "Where the paper can be found.", SAFE, PAPER),
+    Column("pdf_sha256", _TEXT, "The hash of the PDF that the figure was cut from.", SAFE, PAPER),
+    Column("license", _TEXT, "The paper's licence as an SPDX id. Null if it is not known.", SAFE, PAPER),
+    Column("license_source", _TEXT, "Where that licence was read.", SAFE, PAPER),
+    Column("redistributable", _BOOL, "Whether the image may be passed on.", SAFE, RELEASE),
+    Column("restriction", _TEXT, "Why it may not be.", SAFE, RELEASE),
+    Column("link_only", _BOOL, "Whether this release lacks the image.", SAFE, RELEASE),
 )
-FIGURE_FEATURES = Features(
-    figure_id=_TEXT,
-    paper_id=_TEXT,
-    figure_number=_TEXT,
-    figure_caption=_TEXT,
-    figure_context=List(_TEXT),
-    figure_text=_TEXT,
-    page=_INT,
-    bbox=List(_FLOAT),
-    width=_INT,
-    height=_INT,
-    image_size=_INT,
-    image_hash=_TEXT,
-    pixels_sha256=_TEXT,
-    reproduced=Value("bool"),
-    clip_label=_TEXT,
-    clip_confidence=_FLOAT,
-    clip_scores=dict.fromkeys(("diagram", "plot", "photo", "other"), _FLOAT),
-    clip_resolution=_INT,
-    head_label=_TEXT,
-    diagram_probability=_FLOAT,
-    diagram_type=_TEXT,
-    votes=List({"judge": _TEXT, "model": _TEXT, "prompt": _TEXT, "label": _TEXT}),
-    cascade_path=_TEXT,
-    fate=_TEXT,
-)
-FEATURES = Features(
-    {
-        "figure_id": _TEXT,
-        "image": datasets.Image(),
-        **FIGURE_FEATURES,
-        "overruled": {"fate": _TEXT, "cascade_path": _TEXT},
-        "duplicate_of": _TEXT,
-        "repeat": _TEXT,
-        **PAPER_FEATURES,
-        "redistributable": Value("bool"),
-        "restriction": _TEXT,
-        "link_only": Value("bool"),
-    }
-)
+assert all(c.link_only == SAFE for c in COLUMNS if c.of == PAPER), "the table of papers is always published"
+
+HEAVY = {column.shards: column.name for column in COLUMNS if column.shards}
+FIGURE_FEATURES = Features({c.name: c.type for c in COLUMNS if c.of == FIGURE and not c.shards})
+PAPER_FEATURES = Features(paper_id=_TEXT, **{c.name: c.type for c in COLUMNS if c.of == PAPER})
+
+
+@cache
+def features_of(kind: str) -> Features:
+    """The columns of a kind of shard. `candidates` has those of `images`, with every image null."""
+    own = (None, "images" if kind == "candidates" else kind)
+    return Features({column.name: column.type for column in COLUMNS if column.shards in own})
+
+
+FEATURES = features_of("images")
 
 # ---- Views
 
@@ -164,11 +239,17 @@ class Config:
     holdout: frozenset[str] = frozenset()
     temporal: Years | None = None
     by_band: bool = False
+    kind: str = "images"
+    """Of the shards that hold its rows."""
 
-    def split_of(self, cell: Cell | None) -> str | None:
-        """The split that holds a cell's rows. The `candidates` shards have no cell."""
-        if cell is None or self.view == "candidates":
-            return "train" if cell is None and self.view == "candidates" else None
+    def split_of_shard(self, shard: Row) -> str | None:
+        if shard["kind"] != self.kind:
+            return None
+        return "train" if self.kind == "candidates" else self.split_of(Cell(**shard["cell"]))
+
+    def split_of(self, cell: Cell) -> str | None:
+        if self.view == "candidates":
+            return "train"
         if not VIEWS[self.view](cell):
             return None
         if self.holdout:
@@ -182,15 +263,15 @@ class Config:
         """The splits without which a protocol means nothing."""
         return {"train", "test"} if self.holdout or self.temporal else set()
 
-    def require(self, splits: Mapping[str, Any]) -> None:
-        if empty := sorted(self.sides - splits.keys() or ([] if splits else [self.view])):
+    def require(self, splits: Mapping[str, Any], split: str | None = None) -> None:
+        if empty := sorted({*self.sides, *_listed(split)} - splits.keys() or ([] if splits else [self.view])):
             raise ValueError(f"no row of {empty[0]} passes these filters")
 
     def splits(self, shards: Iterable[Row]) -> dict[str, list[Row]]:
         """The manifest's shards in each split. Empty splits are left out, as is a one-sided protocol."""
         found: dict[str | None, list[Row]] = {}
         for shard in shards:
-            found.setdefault(self.split_of(shard["cell"] and Cell(**shard["cell"])), []).append(shard)
+            found.setdefault(self.split_of_shard(shard), []).append(shard)
         if not found.keys() >= self.sides:
             return {}
         return {name: found[name] for name in ("train", "validation", "test", *BANDS) if name in found}
@@ -206,8 +287,10 @@ def _split_of_year(year: int | None, years: Years) -> str | None:
 
 def configs(manifest: Row) -> dict[str, Config]:
     """A release's named configs, those with no rows included."""
+    views = {view: Config(view) for view in VIEWS} | {"candidates": Config("candidates", kind="candidates")}
     return {
-        **{view: Config(view) for view in (*VIEWS, "candidates") if view not in manifest["incomplete"]},
+        **{view: config for view, config in views.items() if view not in manifest["incomplete"]},
+        **{kind: Config(kind=kind) for kind in HEAVY if kind != "images"},
         "confidence": Config(by_band=True),
         **(
             {"temporal": Config(temporal=checked_years(manifest["temporal"]))} if manifest["temporal"] else {}
@@ -243,7 +326,6 @@ def left_out(manifest: Row) -> dict[str, int]:
 # ---- Opening a release
 
 STAGED = ".staged"
-HUB_ID = r"\w[\w.-]*/[\w.-]+"
 
 
 class Snapshot(NamedTuple):
@@ -255,14 +337,13 @@ class Snapshot(NamedTuple):
 
     @classmethod
     def open(cls, source: str | Path, revision: str | None = None) -> "Snapshot":
-        if isinstance(source, str) and re.fullmatch(f"{HUB_ID}@.+", source) and not Path(source).exists():
-            source, _, revision = source.partition("@")
         folder = Path(source).expanduser()
         if (folder / "README.md").is_file():
             if revision:
                 raise ValueError(f"{source} is a folder, and only a Hub dataset has revisions")
             root = folder.resolve().as_posix()
-        elif isinstance(source, str) and re.fullmatch(HUB_ID, source) and not folder.exists():
+        elif not folder.exists() and (address := hub_address(source)):
+            source, revision = address[0], address[1] or revision
             folder = Path(hf_hub_download(source, "README.md", repo_type="dataset", revision=revision)).parent
             hf_hub_download(source, "manifest.json", repo_type="dataset", revision=folder.name)
             root = f"hf://datasets/{source}@{folder.name}"
@@ -287,6 +368,12 @@ class Snapshot(NamedTuple):
         return DataFilesList(list(hashes), list(hashes.values()))
 
 
+def hub_address(source: str | Path) -> tuple[str, str | None] | None:
+    """The dataset and revision in `ORG/NAME` or `ORG/NAME@REVISION`. A `Path` is always a folder."""
+    found = isinstance(source, str) and re.fullmatch(r"(\w[\w.-]*/[\w.-]+)(?:@(.+))?", source)
+    return (found[1], found[2]) if found else None
+
+
 def looks_like_a_release(folder: Path) -> bool:
     return all((folder / name).is_file() for name in ("manifest.json", "croissant.json", "references.bib"))
 
@@ -297,6 +384,8 @@ def _checked(manifest: Row, path: Path) -> Row:
     for file in (*manifest["shards"], *manifest["files"].values()):
         if not re.fullmatch(r"(\w[\w-]*/)*\w[\w-]*\.\w+", file["path"]):
             raise ValueError(f"{path} lists {file['path']!r}, which is not a path inside the release")
+    for shard in manifest["shards"]:
+        shard.setdefault("kind", "images" if shard["cell"] else "candidates")  # format 1 had only these two
     return manifest
 
 
@@ -312,12 +401,30 @@ class DiagramBank(Parquet):
         data_files: DataFilesDict | None = None,
         **options: Any,
     ) -> None:
+        features = FEATURES
         if data_files is None:
             release = Snapshot.open(source, revision)
-            _, splits = choose(release.manifest, config_name)
+            config, splits = choose(release.manifest, config_name)
+            features = features_of(config.kind)
             data_files = DataFilesDict({name: release.files(shards) for name, shards in splits.items()})
-        options = {"dataset_name": "diagrambank", "features": FEATURES, **options}
+        options = {"dataset_name": "diagrambank", "features": features, **options}
         super().__init__(config_name=config_name, data_files=data_files, **options)
+
+    def _generate_tables(
+        self, files: list[str], row_groups_list: list[Any]
+    ) -> Iterator[tuple[Key, pa.Table]]:
+        """`datasets` fills in a column that an older shard lacks, unless it was asked for by name."""
+        for number, (path, groups) in enumerate(zip(files, row_groups_list, strict=True)):
+            (reader := object.__new__(type(self))).__dict__.update(vars(self))  # `copy` would take its locks
+            if self.config.columns:
+                with open(path, "rb") as file:  # noqa: PTH123  (when streaming, `datasets` replaces `open`)
+                    held = [name for name in pq.read_schema(file).names if name in self.config.columns]
+                reader.config = replace(self.config, features=None, columns=held or ["figure_id"])
+            for batch, (_, table) in enumerate(Parquet._generate_tables(reader, [path], [groups])):
+                yield Key(number, batch), table
+
+    def _cast_table(self, table: pa.Table) -> pa.Table:
+        return super()._cast_table(table.select([n for n in table.column_names if n in self.info.features]))
 
 
 # ---- Loading
@@ -329,6 +436,7 @@ def load(
     view: str = "cascade_release",
     source: str | Path = "diagrambank",
     *,
+    split: str | None = None,
     revision: str | None = None,
     holdout: Names = None,
     temporal: bool | Years = False,
@@ -338,9 +446,10 @@ def load(
     require_image: bool = False,
     columns: Names = None,
     streaming: bool = False,
-) -> datasets.DatasetDict | datasets.IterableDatasetDict:
+) -> Any:
     """Any view or config under any protocol, from a folder or a Hub id.
 
+    It gives what `load_dataset` would: all splits by name, or the one that `split` names.
     `holdout` makes one venue or several the test split. `temporal` is True for the release's years, or
     `{"validation": (2024, 2024), "test": (2025, 2026)}`. `min_confidence` keeps what CLIP calls a diagram
     at that confidence or more, `paths` those cascade paths and `licenses` those SPDX ids.
@@ -352,30 +461,40 @@ def load(
     wanted = row_filter(release.manifest, min_confidence, paths, licenses, require_image)
     if require_image and view == "candidates":
         raise ValueError("candidates has no images: choose another view")
-    names = _listed(columns) or list(FEATURES)
-    _require_known(names, FEATURES, "column")
+    if split:
+        _require_known([split], splits, "split")
+    known = features_of(config.kind)
+    names = _listed(columns) or list(known)
+    _require_known(names, known, "column")
     if streaming:
         files = DataFilesDict({name: release.files(shards) for name, shards in splits.items()})
-        return DiagramBank(view, data_files=files, columns=names, filters=wanted).as_streaming_dataset()
+        builder = _builder(view, files, config.kind, names, filters=wanted)
+        return builder.as_streaming_dataset(split)
 
     if absent := [shard for shards in splits.values() for shard in shards if not release.holds(shard)]:
         raise FileNotFoundError(f"{source} lacks {absent[0]['path']}: fetch it with `diagrambank pull`")
     # Every view selects from one prepared copy of the rows, so the images are cached once.
     pool = [shard for shard in release.manifest["shards"] if _pool(shard) == _pool(splits[min(splits)][0])]
     pool = [shard for shard in pool if release.holds(shard)]
-    prepared = [name for name in FEATURES if name != "image" or "image" in names]
-    builder = DiagramBank("pool", data_files=DataFilesDict(train=release.files(pool)), columns=prepared)
-    builder.download_and_prepare()
-    rows = builder.as_dataset("train")
-    split_names = [config.split_of(shard["cell"] and Cell(**shard["cell"])) for shard in pool]
+    rows = _prepared(release, pool, [name for name in known if name in names or name not in HEAVY.values()])
+    split_names = [[config.split_of_shard(shard) for shard in pool for _ in range(shard["rows"])]]
     index = rows.data.table.select(_FILTER_COLUMNS).append_column("at", pa.arange(0, len(rows)))
-    index = index.append_column(
-        "split", [[name for name, shard in zip(split_names, pool, strict=True) for _ in range(shard["rows"])]]
-    )
+    index = index.append_column("split", split_names)
     chosen = {name: index.filter(wanted & (pc.field("split") == name))["at"].to_numpy() for name in splits}
     selected = {name: rows.select_columns(names).select(at) for name, at in chosen.items() if len(at)}
-    config.require(selected)
-    return datasets.DatasetDict(selected)
+    config.require(selected, split)
+    return selected[split] if split else datasets.DatasetDict(selected)
+
+
+def _builder(name: str, files: DataFilesDict, kind: str, columns: list[str], **options: Any) -> DiagramBank:
+    some = None if columns == list(features_of(kind)) else columns
+    return DiagramBank(name, data_files=files, features=features_of(kind), columns=some, **options)
+
+
+def _prepared(release: Snapshot, shards: list[Row], columns: list[str]) -> datasets.Dataset:
+    builder = _builder("pool", DataFilesDict(train=release.files(shards)), shards[0]["kind"], columns)
+    builder.download_and_prepare()
+    return builder.as_dataset("train")
 
 
 def collate(rows: Sequence[Row]) -> dict[str, list[Any]]:
@@ -387,6 +506,7 @@ def declaration(view: str = "cascade_release", source: str | Path = "diagrambank
     """The sentence that says exactly which rows `load` gives for the same arguments."""
     release = Snapshot.open(source, options.get("revision"))
     config, _ = choose(release.manifest, view, options.get("holdout"), options.get("temporal", False))
+    split = options.pop("split", None)
     splits = load(view, source, **{**options, "columns": ["link_only", "cascade_path"], "streaming": True})
     sizes, paths = {}, set()
     for name, rows in splits.items():
@@ -396,7 +516,8 @@ def declaration(view: str = "cascade_release", source: str | Path = "diagrambank
         images = 0 if view == "candidates" else columns["link_only"].count(False)
         sizes[name] = f"{name} {len(columns['link_only']):,} rows ({images:,} with images)"
         paths.update(columns["cascade_path"])
-    config.require(sizes)
+    config.require(sizes, split)
+    sizes = {split: sizes[split]} if split else sizes
     threshold = max(options.get("min_confidence") or 0, HIGH_CONFIDENCE if view == "high_confidence" else 0)
     years = [f"{name} years {first}–{last}" for name, (first, last) in (config.temporal or {}).items()]
     terms = [
@@ -472,9 +593,9 @@ def row_filter(
     return reduce(and_, terms)
 
 
-def _pool(shard: Row) -> bool | None:
-    """Candidates and rejected papers are prepared apart, so that nobody downloads them unasked."""
-    return shard["cell"] and shard["cell"]["rejected"]
+def _pool(shard: Row) -> tuple[str, bool]:
+    """Each kind of shard, and rejected papers, are prepared apart, so that nobody downloads them unasked."""
+    return shard["kind"], shard["kind"] != "candidates" and shard["cell"]["rejected"]
 
 
 def _listed(names: Names) -> list[str]:

@@ -6,23 +6,27 @@ Each copy of an image ends in its own number, so that Parquet cannot store it on
 import shutil
 from collections.abc import Iterator
 from functools import cache, lru_cache
+from operator import itemgetter
 from pathlib import Path
 from unittest import mock
 
 import datasets
 import numpy as np
 import pyarrow.parquet as pq
+from more_itertools import map_reduce
 from PIL import Image
 
 from benchmarks.measure import timed
 from diagrambank import FEATURES, PAPER_FEATURES, VIEWS, Row, cell_of, sha256
 from diagrambank_builder.classify import checkpoints
 from diagrambank_builder.classify.settings import DEFAULT_MODEL
+from diagrambank_common.files.archive import Archive
 from diagrambank_release.citations import bibtex
 from diagrambank_release.format.manifest import ReleaseSettings
 from diagrambank_release.format.release import Release
 from diagrambank_release.write.assemble import write_release
 from diagrambank_release.write.inputs import ReleaseInputs
+from diagrambank_release.write.originals import StoredFigures
 from diagrambank_search.index import embedding
 from diagrambank_search.index.update import update
 from diagrambank_search.models import text_model
@@ -123,21 +127,28 @@ def write(source: str, out: str, rows: int, first: int = 0, year: int | None = N
     provenance = next(iter(Release.open(Path(source)).papers.values())) | {"recipe": "bench"}
     new = {f"p{n}": provenance | _paper(source, n, year) for n in sorted({number // 2 for number in numbers})}
 
-    def originals(paper: Row, figures: list[Row]) -> dict[str, Row]:
-        ids = (figure["figure_id"] for figure in figures)
-        return {name: {"image": _image(source, int(name.rpartition("_fig")[2]))} for name in ids}
+    images = (
+        {"pixels_sha256": sha256(b"figure %d" % n), "paper_id": f"p{n // 2}", "number": n} for n in numbers
+    )
+    archives = {paper_id: [Archive(Path("archives", f"{paper_id}.zip"))] for paper_id in new}
+    for paper_id, figures in map_reduce(images, itemgetter("paper_id")).items():
+        with archives[paper_id][0].writing() as writer:
+            stored = [f | {"stored_as": writer.add_file(_image(source, f["number"]))} for f in figures]
+            writer.set_result(StoredFigures(figures=stored))
 
     recipes = {"bench": next(iter(Release.open(Path(source)).manifest.recipes.values()))}
     contents = ReleaseInputs(
-        terms=old.manifest.revised()
+        settings=old.manifest.revised()
         if old
         else ReleaseSettings(kind="public", recipe="bench", recipes=recipes),
         papers=(old.papers if old else {}) | new,
         renewed=new.keys(),
         figures=_figures(source, numbers, year),
-        originals=originals,
+        archives=archives,
     )
-    return timed(write_release, Path(out), old, contents, Path("spill"))
+    seconds = timed(write_release, Path(out), old, contents, Path("spill"))
+    shutil.rmtree("archives")
+    return seconds
 
 
 def _view(source: str, rows: int, view: str) -> Iterator[Row]:

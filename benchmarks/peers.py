@@ -19,7 +19,11 @@ def only_import(module: str) -> None:
 def _files(release: str, candidates: bool) -> list[str]:
     """The shards with every figure's text, or else those with the images."""
     shards = json.loads(Path(release, "manifest.json").read_bytes())["shards"]
-    return [f"{release}/{shard['path']}" for shard in shards if (shard["cell"] is None) == candidates]
+    return [
+        f"{release}/{shard['path']}"
+        for shard in shards
+        if shard["kind"] == ("candidates" if candidates else "images")
+    ]
 
 
 def hash_files(release: str) -> None:

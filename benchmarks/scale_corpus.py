@@ -82,7 +82,7 @@ class Corpus:
         store.scratch.mkdir(parents=True, exist_ok=True)
         made = [inventor.figure(n) for n in range(1, count + 1)]
         with crops_entry(store, extraction_key(sha256(_pdf(row)), self.recipe.extract)).writing() as writer:
-            figures = [{"stored_as": writer.add_image(image)} | figure for figure, _, image in made]
+            figures = [{"stored_as": writer.add_file(image)} | figure for figure, _, image in made]
             front = Front(row["title"], row["authors"].split("; "), row["abstract"])
             writer.set_result(cropped := Crops(figures, front, pages=20))
         scores = Scored("bf16", [scores for _, scores, _ in made])

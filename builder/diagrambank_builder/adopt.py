@@ -1,9 +1,8 @@
 """Turn the published dataset into a release."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import partial
 from pathlib import Path
 
 import pyarrow as pa
@@ -11,8 +10,7 @@ import pyarrow as pa
 from diagrambank import Row, slug
 from diagrambank_builder.executors.local import LocalExecutor, cores
 from diagrambank_builder.extract.crops import Crops, crops_entry
-from diagrambank_builder.pipeline.figures import originals_in, texts_in
-from diagrambank_builder.pipeline.papers import figure_rows
+from diagrambank_builder.pipeline.figures import archives_of, figure_rows
 from diagrambank_builder.pipeline.summary import Summary
 from diagrambank_builder.pipeline.target import Target
 from diagrambank_builder.recipe import resolve
@@ -22,7 +20,7 @@ from diagrambank_builder.sources.published.records import RECIPE, Paper, Record,
 from diagrambank_builder.sources.published.tarballs import store_images
 from diagrambank_builder.store import Store
 from diagrambank_common.errors import UserError
-from diagrambank_common.progress import Progress, silent
+from diagrambank_common.progress import Note, Progress, quiet, silent
 from diagrambank_release.format.release import Release
 from diagrambank_release.licensing import takedowns
 from diagrambank_release.licensing.decisions import Decisions
@@ -56,9 +54,7 @@ class Options:
         return right_venue and (not self.year or record.year in self.year)
 
 
-def adopt(
-    options: Options, progress: Progress = silent, note: Callable[[str], None] = lambda line: None
-) -> Summary:
+def adopt(options: Options, progress: Progress = silent, note: Note = quiet) -> Summary:
     store, summary = Store(options.work), Summary(options.out)
     with store.held(options.out):
         target = Target(Release.at(options.out))
@@ -86,19 +82,18 @@ def adopt(
 
         # With no images at hand, a paper that is released keeps its rows, which may have theirs.
         renewed = [p for p in new if p.id not in target.papers or crops_entry(store, p.key).path.exists()]
-        terms, papers = target.terms(kind, recipe, {IMPORTED: RECIPE}), {**target.papers, **papers}
+        settings, papers = target.settings(kind, recipe, {IMPORTED: RECIPE}), {**target.papers, **papers}
         decisions = Decisions.load(store.folder, options.out)
-        papers |= decisions.withdrawals(papers, terms.licenses)
-        if decisions.takedowns_beyond(terms):
+        papers |= decisions.withdrawals(papers, settings, arriving=papers.keys() - target.papers.keys())
+        if decisions.takedowns_beyond(settings):
             figures = pa.Table.from_pylist([*_figures(renewed, store)], takedowns.SCHEMA)
-            terms = decisions.with_takedowns(terms, figures, papers)
+            settings = decisions.with_takedowns(settings, figures, papers)
         contents = ReleaseInputs(
-            terms=terms,
+            settings=settings,
             papers=papers,
             renewed=[paper.id for paper in renewed],
             figures=_figures(renewed, store),
-            originals=partial(originals_in, store),
-            texts=partial(texts_in, store),
+            archives=archives_of(papers, store),
         )
         summary.write(target, contents, store, decisions)
         added = len(papers.keys() - target.papers.keys())
@@ -107,9 +102,7 @@ def adopt(
         return summary
 
 
-def _licenses(
-    papers: Sequence[Paper], store: Store, progress: Progress, note: Callable[[str], None]
-) -> dict[str, Row]:
+def _licenses(papers: Sequence[Paper], store: Store, progress: Progress, note: Note) -> dict[str, Row]:
     with OpenReview(store.folder, note, progress) as openreview:
         notes = openreview.lookup(
             {paper.id: (paper.stated["venue"], paper.stated["year"]) for paper in papers}
@@ -126,6 +119,7 @@ def _terms(note: Row) -> Row:
 def _row(paper: Paper, released: Row | None, licenses: Mapping[str, Row]) -> Row:
     before = (released or new_paper(paper.id)) | {
         "imported": True,
+        "source": "openreview",
         "recipe": IMPORTED,
         "extraction": paper.key,
     }

@@ -14,7 +14,7 @@ from diagrambank_builder.store import key_of
 from diagrambank_common.errors import UserError, explain
 from diagrambank_common.files.tables import read_toml
 from diagrambank_release.format.manifest import Manifest, Strict, Years
-from diagrambank_release.licensing.gate import LicensePolicy
+from diagrambank_release.metadata.policy import LicensePolicy
 
 BUNDLED = ("default", "paper")
 

@@ -6,24 +6,18 @@ Everything under `cache/` can be made again, so a damaged entry counts as a miss
 import hashlib
 import json
 import shutil
-import zlib
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cache
+from functools import cached_property
 from pathlib import Path
-from typing import Any, TypeVar
-from zipfile import BadZipFile, ZipFile, is_zipfile
-
-from pydantic import TypeAdapter
+from typing import Any
 
 from diagrambank_common.errors import UserError
-from diagrambank_common.files.atomic import locked, replacing
+from diagrambank_common.files.archive import Archive
+from diagrambank_common.files.atomic import locked
 from diagrambank_common.files.hashes import Hashes
 
-T = TypeVar("T")
-_DAMAGE = (BadZipFile, KeyError, ValueError, EOFError, NotImplementedError, RuntimeError, OSError, zlib.error)
-_adapter: Callable[[Any], TypeAdapter[Any]] = cache(TypeAdapter)
 _as_json = json.JSONEncoder(sort_keys=True).encode
 
 
@@ -32,68 +26,15 @@ def key_of(*parts: Any) -> str:
 
 
 @dataclass(frozen=True)
-class Entry:
-    """One result and its images, as a zip file, whose checksums reveal damage."""
-
-    path: Path
-
-    def looks_whole(self) -> bool:
-        """A tenth of the cost of reading it, which alone finds all damage."""
-        return is_zipfile(self.path)
-
-    def read(self, kind: type[T]) -> T | None:
-        try:
-            with ZipFile(self.path) as archive:
-                return _adapter(kind).validate_json(archive.read("result.json"))
-        except _DAMAGE:
-            return None
-
-    def images(self, numbers: Sequence[int]) -> list[bytes]:
-        try:
-            with ZipFile(self.path) as archive:
-                return [archive.read(str(number)) for number in numbers]
-        except _DAMAGE:
-            self.path.unlink(missing_ok=True)
-            raise UserError(
-                f"{self.path} was damaged and has been removed: run this again to remake it"
-            ) from None
-
-    @contextmanager
-    def writing(self) -> Iterator["EntryWriter"]:
-        with (
-            replacing(self.path, scratch=self.path.parents[2] / "tmp", durable=False) as file,
-            ZipFile(file, "w") as archive,
-        ):
-            yield EntryWriter(archive)
-
-    def write(self, result: object) -> None:
-        with self.writing() as writer:
-            writer.set_result(result)
-
-
-@dataclass(frozen=True)
-class EntryWriter:
-    archive: ZipFile
-
-    def add_image(self, image: bytes) -> int:
-        number = len(self.archive.infolist())
-        self.archive.writestr(str(number), image)
-        return number
-
-    def set_result(self, result: object) -> None:
-        self.archive.writestr("result.json", _adapter(type(result)).dump_json(result))
-
-
-@dataclass(frozen=True)
 class Store:
     folder: Path
 
-    @property
+    @cached_property
     def scratch(self) -> Path:
         return self.folder / "cache" / "tmp"
 
-    def entry(self, stage: str, key: str) -> Entry:
-        return Entry(self.folder / f"cache/{stage}/{key[:2]}/{key}.zip")
+    def entry(self, stage: str, key: str) -> Archive:
+        return Archive(self.folder / f"cache/{stage}/{key[:2]}/{key}.zip", self.scratch)
 
     @contextmanager
     def hashes(self) -> Iterator[Hashes]:

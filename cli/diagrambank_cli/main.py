@@ -11,9 +11,9 @@ from typing import Any
 import click
 
 from diagrambank_cli import commands
-from diagrambank_cli.display import printable
 from diagrambank_cli.interrupt import interruptible
 from diagrambank_common.errors import NO_ROOM, UserError
+from diagrambank_common.progress import printable
 
 # Each module of `commands` holds the command of its name, with `_` after a Python keyword.
 _MODULES = {module.name.rstrip("_"): module.name for module in pkgutil.iter_modules(commands.__path__)}

@@ -3,9 +3,10 @@ from typing import Any
 
 import click
 
-from diagrambank_cli.display import progress_bars, say
+from diagrambank_cli.display import say
 from diagrambank_cli.options import PATH
 from diagrambank_cli.search_options import asked, folder_argument, opened, request_options
+from diagrambank_common.progress import progress_bars
 from diagrambank_search.extra import require_extra
 
 

@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from diagrambank_cli.display import progress_bars
 from diagrambank_cli.options import FILE, PATH, release, together
 
 if TYPE_CHECKING:
@@ -53,7 +52,6 @@ def asked(
 
 
 def opened(folder: Path) -> "Searcher":
-    from diagrambank_search.searcher import Searcher
+    from diagrambank_search.searcher import open_searcher
 
-    with progress_bars() as progress:
-        return Searcher(folder, progress)
+    return open_searcher(folder.expanduser().absolute())

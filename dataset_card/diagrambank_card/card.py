@@ -1,15 +1,13 @@
 """A release's README.md: the YAML that `datasets` loads it by, and the page that people read."""
 
-import re
-
 import yaml
 from datasets import DatasetInfo
 from datasets.info import DatasetInfosDict
 from huggingface_hub import DatasetCardData
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from diagrambank import FEATURES, Row, layout
-from diagrambank_card.columns import MEANINGS, type_name
+from diagrambank import COLUMNS, Row, configs, features_of, layout
+from diagrambank_card.columns import type_name
 from diagrambank_card.wording import as_markdown_text, interval
 
 DEFAULT_CONFIG = "cascade_release"
@@ -32,12 +30,12 @@ _TEMPLATES = Environment(
     keep_trailing_newline=True,
 )
 _TEMPLATES.filters.update(interval=interval, type_name=type_name)
-_TEMPLATES.globals.update(features=FEATURES, meanings=MEANINGS, citation=CITATION, paper_url=PAPER_URL)
+_TEMPLATES.globals.update(columns=COLUMNS, citation=CITATION, paper_url=PAPER_URL)
 
 
 def render_card(manifest: Row, manifest_sha256: str) -> str:
-    configs = layout(manifest)
-    page = _TEMPLATES.get_template("card.md").render(manifest, configs=configs, sha256=manifest_sha256)
+    splits, named = layout(manifest), configs(manifest)
+    page = _TEMPLATES.get_template("card.md").render(manifest, configs=splits, sha256=manifest_sha256)
     header = DatasetCardData(
         pretty_name="DiagramBank",
         license="other",
@@ -47,17 +45,9 @@ def render_card(manifest: Row, manifest_sha256: str) -> str:
         tags=["diagrams", "scientific-figures"],
         configs=config_list(manifest),
     )
-    DatasetInfosDict({name: DatasetInfo(features=FEATURES) for name in configs}).to_dataset_card_data(header)
+    infos = {name: DatasetInfo(features=features_of(named[name].kind)) for name in splits}
+    DatasetInfosDict(infos).to_dataset_card_data(header)
     return f"---\n{yaml.dump(header.to_dict(), Dumper=yaml.CSafeDumper, sort_keys=False)}---\n\n{page}"
-
-
-def with_license_name(card: bytes) -> bytes:
-    """A stored card may lack the name that the Hub asks of `license: other`."""
-    if re.search(rb"(?m)^license_name:", card):
-        return card
-    return card.replace(
-        b"\nlicense: other\n", f"\nlicense: other\nlicense_name: {LICENSE_NAME}\n".encode(), 1
-    )
 
 
 def config_list(manifest: Row) -> list[Row]:

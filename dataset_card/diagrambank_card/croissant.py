@@ -5,9 +5,9 @@ from typing import Any
 
 from datasets import List
 
-from diagrambank import FEATURES, VIEWS, Row, layout
+from diagrambank import COLUMNS, FEATURES, VIEWS, Row, layout
 from diagrambank_card.card import CITATION, PAPER_URL
-from diagrambank_card.columns import MEANINGS, type_name
+from diagrambank_card.columns import type_name
 
 PARQUET = "application/x-parquet"
 _TYPES = {
@@ -81,7 +81,7 @@ def _field(view: str, column: str, feature: Any) -> Row:
         "@type": "cr:Field",
         "@id": f"{view}/{column}",
         "name": column,
-        "description": MEANINGS.get(column, ""),
+        "description": next(c.meaning for c in COLUMNS if c.name == column),
     }
     if isinstance(feature, List):
         field, feature = field | {"repeated": True}, feature.feature

@@ -7,12 +7,13 @@ from hypothesis import strategies as st
 
 from diagrambank_builder.extract.model import Front
 from diagrambank_builder.metadata.fields import parse_metadata
-from diagrambank_builder.pipeline.papers import describe, figure_rows, identify
+from diagrambank_builder.pipeline.figures import figure_rows
+from diagrambank_builder.pipeline.papers import describe, identify
 from diagrambank_builder.sources.base import SourcePdf
 from diagrambank_builder.sources.folder.source import read_folders
 from diagrambank_common.errors import UserError
 from diagrambank_common.files.tables import read_table, table_bytes
-from diagrambank_release.licensing.gate import LicensePolicy
+from diagrambank_release.metadata.policy import LicensePolicy
 from diagrambank_release.metadata.provenance import new_paper
 
 STATED = {"title": "Café, Nets", "authors": ["Ann Lee", "Bo Wu"], "year": 2024, "license": "CC-BY-4.0"}
@@ -223,6 +224,7 @@ def test_one_venue_has_one_name(tmp_path):
         ("International Conference on Machine Learning", {"venue": "ICML"}),
         ("NeurIPS Datasets", {"venue": "NeurIPS Datasets"}),
         ("MockML", {"venue": "MockML"}),
+        ("Submitted to ICLR 2026", {"venue": "ICLR", "year": 2026, "decision_text": "Submitted"}),
         ("arXiv preprint arXiv:2006.08580", {"arxiv_id": "2006.08580"}),
     ],
 )

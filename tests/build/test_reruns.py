@@ -16,8 +16,9 @@ from diagrambank_builder.metadata.fields import parse_metadata
 from diagrambank_builder.pipeline import figures
 from diagrambank_builder.sources.folder import file_names as listing
 from diagrambank_builder.sources.folder.source import read_folders
-from diagrambank_builder.store import Entry, Store
+from diagrambank_builder.store import Store
 from diagrambank_common.files import hashes
+from diagrambank_common.files.archive import Archive
 from diagrambank_release.citations import bibtex
 from fake_judges import serving
 
@@ -35,7 +36,7 @@ def spy(monkeypatch):
 def test_a_rerun_hashes_no_pdf_and_reads_no_papers_figures(desk, spy, monkeypatch):
     monkeypatch.setattr(hashes, "SETTLING_NS", 0)
     build(Options(["pdfs"]))
-    hashed, read = spy(hashes, "sha256_of"), spy(Entry, "read")
+    hashed, read = spy(hashes, "sha256_of"), spy(Archive, "read")
     summary = build(Options(["pdfs"]))
 
     assert summary.papers == {"already released": 6} and not summary.changed
@@ -54,7 +55,7 @@ def test_with_judges_only_papers_that_lack_a_vote_are_decided_again(desk, spy):
 
 def test_a_licence_that_comes_to_light_reads_only_the_images_that_it_releases(desk, spy):
     build(Options(["pdfs/late-clients.pdf"]))
-    read = spy(Entry, "images")
+    read = spy(Archive, "files")
     release = build(Options(["pdfs/late-clients.pdf"], license="MIT")).release
     released = sum(shard.images for shard in release.manifest.shards)
     assert sum(len(numbers) for _, numbers in read) == released < release.manifest.counts.figures

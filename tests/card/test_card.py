@@ -38,7 +38,7 @@ def shown(release):
 
 def faults_of(release):
     figures = release.candidates([*plan.FIGURE_FACTS])
-    return list(assets.faults(release, plan.settle(figures, release.papers, release.manifest)))
+    return list(assets.faults(release, plan.resolve(figures, release.papers, release.manifest)))
 
 
 def papers(count):

@@ -4,7 +4,7 @@ import pytest
 from click.testing import CliRunner
 
 from diagrambank_cli.main import main
-from diagrambank_release.licensing.gate import LicensePolicy
+from diagrambank_release.metadata.policy import LicensePolicy
 from diagrambank_release.reports import stats
 from made_up_rows import PLOT, paper, release_of
 

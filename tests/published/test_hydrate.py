@@ -18,9 +18,9 @@ from diagrambank_builder.hydrate.hydrate import Options, hydrate
 from diagrambank_builder.hydrate.matching import BY_CAPTION, match
 from diagrambank_builder.hydrate.regenerate import regenerate
 from diagrambank_builder.sources.folder.source import SAMPLE
-from diagrambank_builder.store import Entry
 from diagrambank_cli.main import main
 from diagrambank_common.errors import UserError
+from diagrambank_common.files.archive import Archive
 from diagrambank_release.index.cache import THUMBNAIL, Cache
 from diagrambank_release.maintain.removal import take_down
 from diagrambank_release.reports.verify import verify
@@ -74,7 +74,7 @@ def test_a_released_box_is_cropped_even_if_extraction_now_misses_it(desk):
     built()
     built(out=Path("private"), private=True)
     for path in Path(".diagrambank/cache/crops").rglob("*.zip"):
-        Entry(path).write(Crops([]))
+        Archive(path).write(Crops([]))
     hydrated(pdfs=[CLOSED])
     assert images() == images("private")
 

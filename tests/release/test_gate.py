@@ -5,8 +5,8 @@ import pytest
 
 import diagrambank
 from diagrambank_common.errors import UserError
-from diagrambank_release.licensing.gate import LicensePolicy
 from diagrambank_release.metadata.attribution import is_reproduced
+from diagrambank_release.metadata.policy import LicensePolicy
 from diagrambank_release.metadata.spdx import spdx_id
 from diagrambank_release.reports.verify import verify
 from made_up_rows import files_of, paper, picture, release_of, rows_of
@@ -122,6 +122,9 @@ def test_turning_private_without_the_images_changes_nothing(tmp_path):
         "Figure 1: A cell (left, credit: [5]).",
         "Figure 1: The model, from Vaswani et al. (2017).",
         "Figure 1: A cell. From [3].",
+        "Figure 1: Illustration by Ann Lee.",
+        "Figure 1: A cell. Photo by Ann Lee on Unsplash.",
+        "Figure 1: A cell, originally published in Nature.",
         "Figure 1: A cell. Adapted with modifications from Lee et al.",
         "Figure 1: A cell. Source: the vendor's manual.",
         "Figure 1: A cell. © 2019 IEEE.",

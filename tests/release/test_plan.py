@@ -4,7 +4,6 @@ import random
 import tempfile
 from pathlib import Path
 
-import numpy as np
 import pyarrow as pa
 import pytest
 from hypothesis import given, settings
@@ -13,8 +12,8 @@ from hypothesis import strategies as st
 from diagrambank import FIGURE_FEATURES, REJECTIONS, VIEWS, cell_of
 from diagrambank_release.duplicates import near_duplicates, versions
 from diagrambank_release.format.manifest import ReleaseSettings, hash_bits
-from diagrambank_release.licensing.gate import LicensePolicy
 from diagrambank_release.maintain.removal import take_down
+from diagrambank_release.metadata.policy import LicensePolicy
 from diagrambank_release.write import changes, join, plan
 from made_up_rows import files_of, paper, release_of
 
@@ -60,35 +59,6 @@ def are_twins(a, b):
     )
 
 
-@settings(max_examples=60)
-@given(ROWS, ROWS, st.randoms(use_true_random=False))
-def test_twins_are_those_that_a_look_at_every_pair_finds(rows, others, rng):
-    tables = [pa.Table.from_pylist(side, SHAPE) for side in (rows, others)]
-    pairs = {(i, j) for i, a in enumerate(rows) for j, b in enumerate(others) if are_twins(a, b)}
-    before = np.array([rng.randint(0, len(others)) for _ in rows], int)
-    counted = [(i, j) for i, j in pairs if j < before[i] and (i + j) % 3]
-
-    assert near_duplicates.all_pairs(*tables) == pairs
-    assert near_duplicates.first_matches(*tables, before, lambda i, j: (i + j) % 3 > 0).tolist() == [
-        min((j for i, j in counted if i == row), default=near_duplicates.NONE) for row in range(len(rows))
-    ]
-
-
-def test_a_cluster_costs_a_few_comparisons_for_each_of_its_figures(monkeypatch):
-    compared, agreeing = [], near_duplicates._agreeing
-
-    def counting(*arguments):
-        for ours, theirs in agreeing(*arguments):
-            compared.append(len(ours))
-            yield ours, theirs
-
-    monkeypatch.setattr(near_duplicates, "_agreeing", counting)
-    rows = [{"image_hash": hash_of(0, 6, n), "width": 20, "height": 8} for n in range(5_000)]
-    table = pa.Table.from_pylist(rows, SHAPE)
-    first = near_duplicates.first_matches(table, table, np.arange(len(rows)))
-    assert first.tolist() == [near_duplicates.NONE] + [0] * 4_999 and sum(compared) < 20 * len(rows)
-
-
 def standing_by_brute_force(papers):
     rows = [row | figure | {"repeat": None} for row in papers for figure in row["figures"]]
     shown = [row for row in rows if any(holds(cell_of(row)) for holds in VIEWS.values())]
@@ -132,7 +102,7 @@ def test_each_rows_standing_and_shards_are_those_of_the_rules(papers):
         [f for row in papers for f in row["figures"]], FIGURE_FEATURES.arrow_schema
     )
     terms = ReleaseSettings(kind="public", recipe=None, recipes={})
-    settled = plan.settle(figures.select(plan.FIGURE_FACTS), {row["paper_id"]: row for row in papers}, terms)
+    settled = plan.resolve(figures.select(plan.FIGURE_FACTS), {row["paper_id"]: row for row in papers}, terms)
     rows, shown = standing_by_brute_force(papers)
 
     names = ["figure_id", "duplicate_of", "repeat", "restriction"]

@@ -12,6 +12,7 @@ from diagrambank_builder.cascade.settings import Settings
 from diagrambank_builder.cascade.votes import open_votes
 from diagrambank_builder.sources.folder.source import SAMPLE
 from diagrambank_release.format.release import Release
+from diagrambank_release.write.assemble import amend
 from stored.make import run
 
 
@@ -44,3 +45,47 @@ def test_the_paid_votes_are_still_found():
 def test_the_audits_labels_are_still_read():
     [labeller] = json.loads(run("audit", "report", "--json"))["labellers"]
     assert (labeller["name"], labeller["labels"]) == ("always-diagram", 4)
+
+
+def test_adding_a_paper_rewrites_no_shard_and_older_shards_read_null():
+    before = Release.open(Path("diagrambank")).manifest
+    Path("later.csv").write_text("file,year\nhaze-removal.pdf,2030")
+    run("build", SAMPLE / "haze-removal.pdf", "--recipe", "default", "--metadata", "later.csv")
+    after = Release.open(Path("diagrambank")).manifest
+    assert after.format == diagrambank.FORMAT and {s.path for s in before.shards} < {
+        s.path for s in after.shards
+    }
+    assert {shard.contents for shard in before.shards} < {shard.contents for shard in after.shards}
+    run("verify")
+    run("export", "jsonl", "--out", "rows")
+
+    some = ["year", "image_signature"]
+    loaded = [
+        datasets.load_dataset("diagrambank", split="train"),
+        diagrambank.load(split="train"),
+        diagrambank.load(split="train", columns=some),
+        diagrambank.load(split="train", columns=some, streaming=True),
+    ]
+    for rows in loaded:
+        assert {row["year"] == 2030: bool(row["image_signature"]) for row in rows}[True]
+        assert before.format > 1 or not any(row["image_signature"] for row in rows if row["year"] != 2030)
+
+
+def test_its_shards_hash_as_they_did(monkeypatch):
+    monkeypatch.setattr("diagrambank_release.write.changes._as_released", lambda *_: ())
+    release = Release.open(Path("diagrambank"))
+    assert amend(release).manifest.shards == release.manifest.shards
+
+
+def test_a_build_with_its_pdfs_fills_in_the_new_columns():
+    run("build", SAMPLE / "gated-memory.pdf", "--recipe", "default")
+    run("verify")
+    assert all(diagrambank.load(split="train", require_image=True)["image_signature"])
+
+
+def test_captions_that_the_old_rule_let_pass_are_judged_again(monkeypatch):
+    monkeypatch.setattr("diagrambank_release.format.upgrade.is_reproduced", lambda text: "Figure 1" in text)
+    release = Release.open(Path("diagrambank"))
+    rows = amend(release).candidates(["figure_number", "link_only"]).to_pylist()
+    assert release.manifest.format > 1 or all(row["link_only"] for row in rows if row["figure_number"] == "1")
+    run("verify")

@@ -148,7 +148,7 @@ def _reading(app, hub):
         commit = repo.resolve(revision)
         if (digest := repo.commits[commit].get(path)) not in repo.blobs:
             return (
-                {"error": "Entry not found"},
+                {"error": "Archive not found"},
                 404,
                 {"X-Error-Code": "EntryNotFound", "X-Repo-Commit": commit},
             )

@@ -3,16 +3,20 @@
 import io
 import random
 from functools import cache
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from PIL import Image
 
 from diagrambank import FIGURE_FEATURES, sha256
+from diagrambank_common.files.archive import Archive
 from diagrambank_release.citations import bibtex
 from diagrambank_release.format.manifest import ReleaseSettings
 from diagrambank_release.format.release import Release
 from diagrambank_release.metadata.provenance import new_paper
 from diagrambank_release.write.assemble import write_release
 from diagrambank_release.write.inputs import ReleaseInputs
+from diagrambank_release.write.originals import StoredFigures
 
 
 @cache
@@ -79,16 +83,20 @@ def release_of(folder, papers, **terms):
     before = old.manifest if old else ReleaseSettings(kind="public", recipe="made_up", recipes=recipes)
     new = {row["paper_id"]: row for row in papers}
     figures = {figure["figure_id"]: figure for row in papers for figure in row["figures"]}
-    contents = ReleaseInputs(
-        terms=before.revised(**terms),
-        papers=(old.papers if old else {}) | new,
-        renewed=new.keys(),
-        figures=figures.values(),
-        originals=lambda _, rows: {
-            r["figure_id"]: figures[r["figure_id"]] for r in rows if r["figure_id"] in figures
-        },
-    )
-    return write_release(folder, old, contents, folder.parent / "scratch")
+    with TemporaryDirectory() as work:
+        archives = {i: [archive_of(Path(work, f"{n}.zip"), new[i]["figures"])] for n, i in enumerate(new)}
+        inputs = ReleaseInputs(
+            before.revised(**terms), (old.papers if old else {}) | new, new.keys(), figures.values(), archives
+        )
+        return write_release(folder, old, inputs, folder.parent / "scratch")
+
+
+def archive_of(path, figures, heavy="image"):
+    with (archive := Archive(path)).writing() as writer:
+        held = [f for f in figures if f.get(heavy)]
+        rows = [{n: f[n] for n in FIGURE_FEATURES} | {"stored_as": writer.add_file(f[heavy])} for f in held]
+        writer.set_result(StoredFigures(figures=rows, heavy=heavy))
+    return archive
 
 
 def corpus():

@@ -177,3 +177,53 @@ def test_an_original_that_a_takedown_caught_is_restored():
         assert [row["figure_id"] for row in rows if row["paper_id"] not in (B, C) and row["figure_text"]] == [
             f"{A}_fig1"
         ]
+
+
+@pytest.mark.parametrize("elsewhere", [False, True])
+def test_a_revision_with_no_stated_id_stays_withdrawn(elsewhere):
+    write("pdfs/papers.csv", "file,license", f"{A}.pdf,MIT")
+    build(Options([f"pdfs/{A}.pdf"], metadata=withdrawal(A)))
+    pymupdf.open(f"pdfs/{A}.pdf").save("revised.pdf", garbage=4, deflate=True)
+    shutil.move("revised.pdf", f"pdfs/{A}.pdf")
+    out = Path("other" if elsewhere else "diagrambank")
+    assert len(build(Options([f"pdfs/{A}.pdf"], out=out, prune=True)).release.papers) == 1
+    assert with_images(out) == set()
+
+    build(Options([f"pdfs/{A}.pdf"], out=out, metadata=Path("pdfs/papers.csv")))
+    assert len(with_images(build(Options([f"pdfs/{A}.pdf"], out=out)).release.folder)) == 1
+
+
+def test_a_withdrawal_is_never_outranked_in_silence():
+    given = write("given.csv", "file,license", f"{A}.pdf,MIT")
+    build(Options(["pdfs"], metadata=given))
+    write("pdfs/papers.bib", f"@misc{{{A}, copyright={{© 2023 IEEE}}}}")
+    assert "remove one of the two" in run("build", "pdfs", "--metadata", given).output
+    assert with_images(build(Options(["pdfs"])).release.folder) == {B, C}
+
+
+def test_a_takedown_spares_another_banks_paper_of_the_same_id_and_author():
+    for folder, name in (("one", A), ("two", B)):
+        ids = write("ids.csv", "file,paper_id,authors", f"{name}.pdf,1,Ann Lee")
+        build(Options([f"pdfs/{name}.pdf"], out=Path(folder), metadata=ids))
+    take_down(Path("one"), "1")
+    assert with_images(build(Options([f"pdfs/{B}.pdf"], out=Path("two"))).release.folder) == {"1"}
+
+
+def test_a_trimmed_copy_is_withheld_with_its_original_and_is_in_no_test_split():
+    original = rows_of(build(Options(["pdfs"], metadata=withdrawal(A))).release, "page", "bbox")[f"{A}_fig1"]
+    x0, y0, x1, y1 = original["bbox"]
+    with pymupdf.open() as copier, pymupdf.open(f"pdfs/{A}.pdf") as source:
+        page, clip = copier.new_page(), pymupdf.Rect(x0 + (x1 - x0) * 0.07, y0, x1, y1)
+        page.insert_textbox(
+            (72, 72, 540, 250), "We go on to show what others have found before us. " * 20, fontsize=10
+        )
+        picture = source[original["page"] - 1].get_pixmap(clip=clip, dpi=200)
+        page.insert_image((72, 260, 472, 260 + 400 * clip.height / clip.width), pixmap=picture)
+        page.insert_text((72, 280 + 400 * clip.height / clip.width), "Figure 1: Our model.", fontsize=10)
+        copier.save("copier.pdf")
+    stated = write("c.csv", "file,paper_id,authors,year,license", "copier.pdf,copier,Cy Ng,2026,MIT")
+    rows = rows_of(build(Options(["copier.pdf"], metadata=stated)).release, "restriction", "repeat")
+    assert (rows["copier_fig1"]["restriction"], rows["copier_fig1"]["repeat"]) == (
+        "repeats_restricted",
+        "figure",
+    )

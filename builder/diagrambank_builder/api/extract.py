@@ -31,6 +31,12 @@ class Report:
     skipped: list[dict[str, Any]] = field(default_factory=list)  # `file` and the fields of a Skip
     problems: list[dict[str, Any]] = field(default_factory=list)  # `file` and the fields of a Problem
 
+    def lines(self) -> Iterator[str]:
+        for lost in self.problems:
+            figure = f", figure {lost['figure_number']}" if lost["figure_number"] else ""
+            yield f"{lost['file']}, page {lost['page']}{figure}: {lost['reason']}: {lost['detail']}"
+        yield from ("Skipped {file}: {reason}: {detail}".format(**skip) for skip in self.skipped)
+
 
 def extract_folder(
     paths: Sequence[Path],

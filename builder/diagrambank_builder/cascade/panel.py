@@ -30,7 +30,7 @@ class Panel:
     _bad_requests: Counter[str] = field(default_factory=Counter)
     _checking: dict[str, asyncio.Lock] = field(default_factory=lambda: defaultdict(asyncio.Lock))
 
-    def hear(self, figures: Sequence[Row], progress: Progress) -> None:
+    def ask(self, figures: Sequence[Row], progress: Progress) -> None:
         """Store each vote as it comes. One figure's judges are asked in turn, since each may settle it."""
         asyncio.run(self._hear_all(figures, progress))
 

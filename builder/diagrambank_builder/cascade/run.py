@@ -10,9 +10,10 @@ from diagrambank_builder.cascade.settings import Endpoint, Settings
 from diagrambank_builder.cascade.votes import Votes
 from diagrambank_common.errors import UserError
 from diagrambank_common.progress import Progress
+from diagrambank_release.duplicates.near_duplicates import FINGERPRINT_COLUMNS
 
 _EVIDENCE = (
-    *("figure_id", "paper_id", "pixels_sha256", "image_hash", "width", "height", "votes"),
+    *("figure_id", "paper_id", "pixels_sha256", *FINGERPRINT_COLUMNS, "votes"),
     *("clip_label", "clip_confidence", "clip_scores", "diagram_probability"),
 )
 
@@ -49,22 +50,22 @@ class Cascade:
         needed = [calls_needed(figure, self.settings, self._answers(figure)) for figure in undecided]
         return JudgeReport(len(undecided), sum(low for low, _ in needed), sum(high for _, high in needed))
 
-    def hear(
+    def ask_judges(
         self,
         undecided: list[Row],
         image_of: Callable[[Row], bytes | None],
         max_calls: int | None,
         progress: Progress,
     ) -> JudgeReport:
-        hearing = self.estimate(undecided)
+        report = self.estimate(undecided)
         if undecided:
             from diagrambank_builder.cascade.panel import Panel  # the API client is slow to import
 
             self.votes.check()
             panel = Panel(self.settings, self._endpoints(), self.votes, image_of, max_calls)
-            panel.hear(undecided, progress)
-            hearing.calls, hearing.unanswered = panel.calls, panel.unanswered
-        return hearing
+            panel.ask(undecided, progress)
+            report.calls, report.unanswered = panel.calls, panel.unanswered
+        return report
 
     def decided(self, figure: Row) -> Row:
         """The figure with its verdict. While a vote is missing, an earlier verdict stands."""

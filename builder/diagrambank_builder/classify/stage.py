@@ -10,7 +10,8 @@ from more_itertools import peekable
 from diagrambank_builder.classify.settings import Settings
 from diagrambank_builder.executors.local import Executor, Stream
 from diagrambank_builder.extract.crops import Crops, images_of
-from diagrambank_builder.store import Entry, Store, key_of
+from diagrambank_builder.store import Store, key_of
+from diagrambank_common.files.archive import Archive
 from diagrambank_common.progress import Progress
 
 if TYPE_CHECKING:
@@ -26,16 +27,16 @@ class Scored:
     figures: list[dict[str, Any]]  # each figure's score columns
 
 
-_Entries = tuple[Entry, Entry]  # of a paper's crops, and of its scores
+_Entries = tuple[Archive, Archive]  # of a paper's crops, and of its scores
 
 
 class _Unscored(NamedTuple):
-    crops: Entry
+    crops: Archive
     figures: list[dict[str, Any]]
-    scores: Entry
+    scores: Archive
 
 
-def scores_entry(store: Store, cropped: Crops, settings: Settings) -> Entry:
+def scores_entry(store: Store, cropped: Crops, settings: Settings) -> Archive:
     seen = [(figure["pixels_sha256"], figure["figure_caption"]) for figure in cropped.figures]
     return store.entry("scores", key_of(seen, settings.model_dump(mode="json")))
 
@@ -44,19 +45,19 @@ def stored_scores(store: Store, cropped: Crops, settings: Settings) -> Scored | 
     return scores_entry(store, cropped, settings).read(Scored) if cropped.figures else Scored(None, [])
 
 
-def score_all(
-    papers: Iterable[tuple[Entry, Crops]],
+def classify_all(
+    papers: Iterable[tuple[Archive, Crops]],
     settings: Settings,
     store: Store,
     executor: Executor,
     progress: Progress,
-) -> dict[Entry, str | None]:
+) -> dict[Archive, str | None]:
     """Score what the store lacks, while `papers` is being extracted. Load a model only then.
 
     Gives the precision of each paper's scores, by its crops.
     """
     done = seen = 0
-    precisions: dict[Entry, str | None] = {}
+    precisions: dict[Archive, str | None] = {}
 
     def unscored() -> Iterator[_Unscored]:
         nonlocal seen
@@ -87,12 +88,12 @@ def _scorer(settings: Settings, threads: int) -> Stream[_Unscored, tuple[_Entrie
 
     def score(papers: Iterable[_Unscored]) -> Iterator[tuple[_Entries, Scored]]:
         for entries, scores in classifier.score(map(pictures, papers)):
-            yield entries, Scored(classifier.precision, [*map(_columns, scores)])
+            yield entries, Scored(classifier.precision, [*map(score_columns, scores)])
 
     return score
 
 
-def _columns(scores: "Scores") -> dict[str, Any]:
+def score_columns(scores: "Scores") -> dict[str, Any]:
     clip = {label: round(probability, _DIGITS) for label, probability in scores.clip.items()}
     label = max(clip, key=clip.__getitem__)
     head = scores.diagram_probability

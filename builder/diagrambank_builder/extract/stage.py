@@ -3,41 +3,53 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict
 from functools import partial
+from pathlib import Path
+from typing import Protocol, TypeVar
 
 from diagrambank_builder.executors.local import Executor
 from diagrambank_builder.executors.workers import Failure
 from diagrambank_builder.extract.crops import Crops, crops_entry, keep
 from diagrambank_builder.extract.model import VERSION, Settings, Skip
-from diagrambank_builder.sources.base import SourcePdf
-from diagrambank_builder.store import Entry, Store, key_of
+from diagrambank_builder.store import Store, key_of
+from diagrambank_common.files.archive import Archive
 
 
-def extraction_key(pdf_sha256: str, settings: Settings) -> str:
-    return key_of(pdf_sha256, VERSION, settings.dpi, settings.max_pixels)
+class _HashedPdf(Protocol):
+    @property
+    def path(self) -> Path: ...
+    @property
+    def sha256(self) -> str: ...
 
 
-def crops_of(pdf: SourcePdf, settings: Settings, store: Store) -> Entry:
+Pdf = TypeVar("Pdf", bound=_HashedPdf)
+
+
+def extraction_key(pdf_sha256: str, settings: Settings, version: int = VERSION) -> str:
+    return key_of(pdf_sha256, version, settings.dpi, settings.max_pixels)
+
+
+def crops_of(pdf: _HashedPdf, settings: Settings, store: Store) -> Archive:
     return crops_entry(store, extraction_key(pdf.sha256, settings))
 
 
 def extract_all(
-    pdfs: Iterable[SourcePdf], settings: Settings, store: Store, executor: Executor, retry: bool
-) -> Iterator[tuple[SourcePdf, Crops | Skip]]:
+    pdfs: Iterable[Pdf], settings: Settings, store: Store, executor: Executor, retry: bool
+) -> Iterator[tuple[Pdf, Crops | Skip]]:
     """Each PDF's figures, extracted only if the store lacks them. `retry` forgets earlier skips."""
-    stored: list[SourcePdf] = []
-    again: list[SourcePdf] = []  # damaged, or to be retried
+    stored: list[Pdf] = []
+    again: list[Pdf] = []  # damaged, or to be retried
 
-    def skips(pdf: SourcePdf, stage: str = "skips") -> Entry:
+    def skips(pdf: Pdf, stage: str = "skips") -> Archive:
         return store.entry(stage, key_of(pdf.sha256, VERSION, asdict(settings)))
 
-    def missing() -> Iterator[SourcePdf]:
+    def missing() -> Iterator[Pdf]:
         for pdf in pdfs:
             if crops_of(pdf, settings, store).path.exists() or skips(pdf).path.exists():
                 stored.append(pdf)
             else:
                 yield pdf
 
-    def extracted(waiting: Iterable[SourcePdf]) -> Iterator[tuple[SourcePdf, Crops | Skip]]:
+    def extracted(waiting: Iterable[Pdf]) -> Iterator[tuple[Pdf, Crops | Skip]]:
         for pdf, result in executor.run(partial(_extract, settings, store), waiting, settings.max_seconds):
             if isinstance(result, Failure):
                 result = Skip(result.reason, result.detail)
@@ -58,7 +70,7 @@ def extract_all(
         yield from extracted(again)
 
 
-def _extract(settings: Settings, store: Store, pdf: SourcePdf) -> Crops | Skip | Failure:
+def _extract(settings: Settings, store: Store, pdf: _HashedPdf) -> Crops | Skip | Failure:
     from diagrambank_builder.extract.paper import extract_pdf  # only workers need PyMuPDF
 
     entry = crops_of(pdf, settings, store)

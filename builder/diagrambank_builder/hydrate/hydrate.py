@@ -1,6 +1,6 @@
 """Make a private copy of a release, with its link-only images filled in."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -10,9 +10,9 @@ from diagrambank_builder.hydrate.pdfs import PdfFinder
 from diagrambank_builder.hydrate.recovery import IMAGE_COLUMNS, Recovery
 from diagrambank_builder.store import Store
 from diagrambank_common.errors import UserError
-from diagrambank_common.progress import Progress, silent
+from diagrambank_common.progress import Note, Progress, quiet, silent
 from diagrambank_release.format.release import Release
-from diagrambank_release.licensing.gate import QUOTED
+from diagrambank_release.metadata.policy import GATED_LIGHT
 from diagrambank_release.write.assemble import write_release
 from diagrambank_release.write.inputs import ReleaseInputs
 
@@ -40,9 +40,7 @@ class Hydrated:
     """Each paper that still has link-only rows, with their ids and the reason."""
 
 
-def hydrate(
-    options: Options, progress: Progress = silent, note: Callable[[str], None] = lambda line: None
-) -> Hydrated | None:
+def hydrate(options: Options, progress: Progress = silent, note: Note = quiet) -> Hydrated | None:
     """Gives None after a dry run."""
     store, executor = Store(options.work), LocalExecutor(options.workers)
     source = Release.open(options.release)
@@ -68,12 +66,12 @@ def hydrate(
             )
 
         takedowns = [*source.manifest.takedowns, *(earlier.manifest.takedowns if earlier else ())]
-        terms = source.manifest.revised(
+        settings = source.manifest.revised(
             kind="private", copy_of=source.sha256, takedowns=[*dict.fromkeys(takedowns)]
         )
         figures = _figures(source, recovery, filled_before)
         contents = ReleaseInputs(
-            terms, source.papers, source.papers.keys(), figures, recovery.originals, donor=source
+            settings, source.papers, source.papers.keys(), figures, recovery.archives(), donor=source
         )
         write_release(options.out, earlier, contents, store.scratch)
         return Hydrated(len(recovery.found), sorted(recovery.changed), missing)
@@ -109,7 +107,9 @@ def _filled_in(earlier: Release | None, source: Release) -> dict[str, Row]:
         for i, paper in earlier.papers.items()
         if paper["extraction"] == source.papers.get(i, {}).get("extraction")
     }
-    rows = earlier.candidates(["figure_id", "paper_id", "link_only", *IMAGE_COLUMNS, *QUOTED]).to_pylist()
+    rows = earlier.candidates(
+        ["figure_id", "paper_id", "link_only", *IMAGE_COLUMNS, *GATED_LIGHT]
+    ).to_pylist()
     return {
         row["figure_id"]: row
         for row in rows
@@ -118,14 +118,14 @@ def _filled_in(earlier: Release | None, source: Release) -> dict[str, Row]:
 
 
 def _figures(source: Release, recovery: Recovery, filled_before: dict[str, Row]) -> Iterator[Row]:
-    link_only = source.link_only_ids()
+    link_only = source.link_only_ids
     for _, rows in source.figures_of(source.papers):
         crops = recovery.crops(rows)
         for row in rows:
             if row["figure_id"] not in link_only:
                 yield row
             elif crop := crops.get(row["figure_id"]) or filled_before.get(row["figure_id"]):
-                text = {name: crop[name] for name in QUOTED if row[name] is None}
-                yield row | text | {name: crop[name] for name in IMAGE_COLUMNS}
+                text = {name: crop.get(name) for name in GATED_LIGHT if row[name] is None}
+                yield row | text | {name: crop.get(name) for name in IMAGE_COLUMNS}
             else:
                 yield row | {"image_size": None}

@@ -1,18 +1,22 @@
-"""The PDFs of released papers: from the user's folders, from OpenReview, or by their links."""
+"""The PDFs of released papers: from the user's folders, from their source, or by their links."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from operator import itemgetter
 from pathlib import Path
+
+from more_itertools import map_reduce
 
 from diagrambank import Row
 from diagrambank_builder.executors.local import Executor
 from diagrambank_builder.extract.model import Settings, Skip
 from diagrambank_builder.extract.stage import extract_all
 from diagrambank_builder.hydrate.links import fetch_pdf
+from diagrambank_builder.sources.base import Source, SourceContext
 from diagrambank_builder.sources.folder.source import read_folders
-from diagrambank_builder.sources.openreview.client import OpenReview
+from diagrambank_builder.sources.registry import SOURCES
 from diagrambank_builder.store import Store, key_of
-from diagrambank_common.progress import Progress
+from diagrambank_common.progress import Note, Progress
 from diagrambank_release.duplicates.versions import PAPER_IDS, title_of
 from diagrambank_release.licensing.takedowns import file_safe
 
@@ -23,34 +27,34 @@ class PdfFinder:
     store: Store
     executor: Executor
     progress: Progress
-    note: Callable[[str], None]
+    note: Note
     dry_run: bool = False
 
     def elsewhere(self, rest: Sequence[Row]) -> Iterator[tuple[str, Path | Skip]]:
         """Each paper's id with its PDF, as they are downloaded."""
-        if not rest:
+        sources = {source.platform: source for source in SOURCES}
+        hosted = map_reduce(
+            rest, lambda paper: sources.get(paper["platform"]) if paper["platform_id"] else None
+        )
+        if linked := hosted.pop(None, []):
+            self.note(f"PDFs to fetch by their links: {len(linked):,}.")
+        yield from ((paper["paper_id"], self._by_link(paper)) for paper in linked if not self.dry_run)
+        for kind in filter(None, hosted):
+            with kind(SourceContext(self.store.folder, self.note, self.progress)) as source:
+                yield from self._from_source(source, hosted[kind])
+
+    def _from_source(self, source: Source, papers: Sequence[Row]) -> Iterator[tuple[str, Path | Skip]]:
+        found = source.look_up(papers)
+        self.note(f"From {source.platform}, {source.estimate([*found.values()])}")
+        if self.dry_run:
             return
-        hosted = {p["platform_id"]: p for p in rest if p["platform"] == "OpenReview" and p["platform_id"]}
-        linked = [paper for paper in rest if hosted.get(paper["platform_id"]) is not paper]
-        with OpenReview(self.store.folder, self.note, self.progress) as openreview:
-            notes = openreview.lookup(
-                {
-                    name: (p["venue"], p["year"]) if p["venue"] and p["year"] else None
-                    for name, p in hosted.items()
-                }
-            )
-            cost = openreview.estimate([*notes.values()])
-            self.note(
-                f"PDFs to fetch by their links: {len(linked):,}." + f" From OpenReview, {cost}" * bool(hosted)
-            )
-            if self.dry_run:
-                return
-            yield from ((paper["paper_id"], self._by_link(paper)) for paper in linked)
-            for name in hosted.keys() - notes.keys():
-                yield hosted[name]["paper_id"], Skip("gone", "OpenReview no longer shows it")
-            asked_as = {note.id: name for name, note in notes.items()}
-            for submission, pdf in openreview.download([*notes.values()]):
-                yield hosted[asked_as[submission.id]]["paper_id"], pdf
+        ids = map_reduce(
+            papers,
+            lambda p: found[p["platform_id"]].id if p["platform_id"] in found else None,
+            itemgetter("paper_id"),
+        )
+        yield from ((i, Skip("gone", f"{source.platform} no longer shows it")) for i in ids.get(None, ()))
+        yield from ((i, pdf) for listed, pdf in source.fetch([*found.values()]) for i in ids[listed.id])
 
     def _by_link(self, paper: Row) -> Path | Skip:
         if not paper["source_url"]:

@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from operator import itemgetter
 from pathlib import Path
 
 from more_itertools import map_reduce
 
 from diagrambank import Row
 from diagrambank_builder.executors.local import Executor
-from diagrambank_builder.extract.crops import Crops, crops_entry, images_of
+from diagrambank_builder.extract.crops import Crops, crops_entry
 from diagrambank_builder.extract.model import Settings, Skip
 from diagrambank_builder.extract.stage import crops_of, extract_all
 from diagrambank_builder.hydrate.matching import BY_BOX, BY_CAPTION, Rule, match
@@ -18,14 +19,15 @@ from diagrambank_builder.sources.base import SourcePdf
 from diagrambank_builder.sources.published.location import Location, locate
 from diagrambank_builder.sources.published.records import read_papers
 from diagrambank_builder.sources.published.tarballs import store_images
-from diagrambank_builder.store import Entry, Store, key_of
+from diagrambank_builder.store import Store, key_of
+from diagrambank_common.files.archive import Archive
 from diagrambank_common.files.atomic import sha256_of
 from diagrambank_common.progress import Progress
+from diagrambank_release.duplicates.near_duplicates import FINGERPRINT_COLUMNS
 from diagrambank_release.format.release import Release
-from diagrambank_release.licensing.gate import QUOTED
-from diagrambank_release.metadata.addresses import without_addresses
+from diagrambank_release.metadata.addresses import masked
 
-IMAGE_COLUMNS = ("width", "height", "image_size", "image_hash", "pixels_sha256")
+IMAGE_COLUMNS = (*FINGERPRINT_COLUMNS, "image_size", "pixels_sha256")
 _SOUGHT = ("figure_id", "paper_id", "figure_number", "figure_caption", "page", "bbox", *IMAGE_COLUMNS)
 _NOT_FOUND = "no image there has its number and caption"
 
@@ -38,7 +40,7 @@ class Recovery:
     progress: Progress
     wanted: dict[str, list[Row]] = field(default_factory=dict)
     """The figures still to find, by paper."""
-    found: dict[str, tuple[Entry, int]] = field(default_factory=dict)
+    found: dict[str, tuple[Archive, int]] = field(default_factory=dict)
     failures: dict[str, str] = field(default_factory=dict)
     """Why a paper's figures were not all found."""
     changed: set[str] = field(default_factory=set)
@@ -109,15 +111,13 @@ class Recovery:
             stored = (entry.read(Crops) or Crops([])).figures
             for figure_id in ids:
                 crop = stored[self.found[figure_id][1]]
-                crops[figure_id] = crop | {name: without_addresses(crop.get(name)) for name in QUOTED}
+                crops[figure_id] = masked(crop)
         return crops
 
-    def originals(self, paper: Row, figures: Sequence[Row]) -> dict[str, Row]:
-        crops = self.crops(figures)
-        for entry, ids in self._by_entry(figures).items():
-            for figure_id, image in zip(ids, images_of(entry, [crops[i] for i in ids]), strict=True):
-                crops[figure_id]["image"] = image
-        return crops
+    def archives(self) -> dict[str, list[Archive]]:
+        owners = self.release.rows(self.found, ["paper_id"])
+        pairs = dict.fromkeys((owners[i]["paper_id"], archive) for i, (archive, _) in self.found.items())
+        return map_reduce(pairs, itemgetter(0), itemgetter(1))
 
     def missing(self) -> Iterator[Row]:
         for paper_id, rows in sorted(self.wanted.items()):
@@ -129,7 +129,7 @@ class Recovery:
                 "reason": self.failures.get(paper_id, _NOT_FOUND),
             }
 
-    def _by_entry(self, figures: Sequence[Row]) -> Mapping[Entry, list[str]]:
+    def _by_entry(self, figures: Sequence[Row]) -> Mapping[Archive, list[str]]:
         ids = (figure["figure_id"] for figure in figures if figure["figure_id"] in self.found)
         return map_reduce(ids, lambda figure_id: self.found[figure_id][0])
 
@@ -145,7 +145,7 @@ class Recovery:
             else:
                 yield SourcePdf(pdf, paper_id, sha256_of(pdf), None)
 
-    def _match(self, paper_id: str, entry: Entry, rules: Sequence[Rule]) -> None:
+    def _match(self, paper_id: str, entry: Archive, rules: Sequence[Rule]) -> None:
         crops, rows = (entry.read(Crops) or Crops([])).figures, self.wanted.pop(paper_id, [])
         for figure_id, at in match(rows, [dict.fromkeys(_SOUGHT) | crop for crop in crops], rules).items():
             if "stored_as" in crops[at]:

@@ -6,7 +6,7 @@ from pathlib import Path
 from diagrambank_builder.extract.crops import Crops, keep
 from diagrambank_builder.extract.model import BBox, Settings, Skip
 from diagrambank_builder.extract.text.words import tidy
-from diagrambank_builder.store import Entry
+from diagrambank_common.files.archive import Archive
 
 
 @dataclass(frozen=True)
@@ -14,7 +14,7 @@ class Redrawing:
     pdf: Path
     boxes: tuple[tuple[int, BBox], ...]
     settings: Settings
-    entry: Entry
+    entry: Archive
 
 
 def redraw(job: Redrawing) -> None:

@@ -1,6 +1,6 @@
 """Make a release's shards again from its provenance, to see whether they come out the same."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -14,10 +14,10 @@ from diagrambank_builder.hydrate.recovery import IMAGE_COLUMNS, Recovery
 from diagrambank_builder.pipeline.options import Options
 from diagrambank_builder.store import Store
 from diagrambank_common.errors import UserError
-from diagrambank_common.progress import Progress, silent
+from diagrambank_common.progress import Note, Progress, quiet, silent
 from diagrambank_release.format.manifest import Shard
 from diagrambank_release.format.release import Release
-from diagrambank_release.licensing.gate import QUOTED
+from diagrambank_release.metadata.policy import GATED_LIGHT
 from diagrambank_release.write.assemble import write_release
 from diagrambank_release.write.inputs import ReleaseInputs
 
@@ -35,7 +35,7 @@ def regenerate(
     options: Options,
     tarballs: str | None = None,
     progress: Progress = silent,
-    note: Callable[[str], None] = lambda line: None,
+    note: Note = quiet,
 ) -> Comparison:
     """Figures come from the PDFs, scores and votes from the release. A new `options.out` gets the result."""
     if options.private or options.recipe or options.license or options.metadata or options.overrule:
@@ -55,9 +55,9 @@ def regenerate(
         if options.dry_run:
             return Comparison({}, [])
 
-        terms, papers = published.manifest.revised(), published.papers
+        settings, papers = published.manifest.revised(), published.papers
         contents = ReleaseInputs(
-            terms, papers, papers.keys(), _figures(published, recovery), recovery.originals
+            settings, papers, papers.keys(), _figures(published, recovery), recovery.archives()
         )
         made = write_release(
             Path(aside, "release") if existing else options.out, None, contents, store.scratch
@@ -72,7 +72,7 @@ def _figures(published: Release, recovery: Recovery) -> Iterator[Row]:
         crops = recovery.crops(rows)
         for row in rows:
             crop = crops.get(row["figure_id"], {"image_size": None} if row["figure_id"] in lost else {})
-            text = {name: crop[name] for name in QUOTED if crop.get(name) is not None}
+            text = {name: crop[name] for name in GATED_LIGHT if crop.get(name) is not None}
             yield row | text | {name: crop[name] for name in IMAGE_COLUMNS if name in crop}
 
 
@@ -88,12 +88,9 @@ def _difference(published: Release, made: Release, shard: Shard) -> str | None:
         for row in pq.read_table(made.path(other)).to_pylist()
     }
     differences = []
-    for row in pq.read_table(published.path(shard)).to_pylist():
+    for row in pq.read_table(published.download(shard)).to_pylist():
         if not (other := again.get(row["figure_id"])):
             differences.append(f"{row['figure_id']} is now in another split")
-        elif columns := [name for name in row if row[name] != other[name]]:
+        elif columns := [name for name in row if row[name] != other.get(name)]:
             differences.append(f"{row['figure_id']} in {', '.join(columns)}")
-    return (
-        "; ".join(differences)
-        or "its own rows are equal, so it gained rows or another version of pyarrow wrote it"
-    )
+    return "; ".join(differences) or "its rows are equal, so it gained rows or columns, or pyarrow differs"

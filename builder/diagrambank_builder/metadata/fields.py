@@ -20,6 +20,9 @@ ALIASES = {
     **dict.fromkeys(("filename", "file_name", "pdf", "path"), "file"),
     **dict.fromkeys(("url", "link"), "source_url"),
     **dict.fromkeys(("conference", "journal", "booktitle"), "venue"),
+    **dict.fromkeys(
+        (f"licen{c}e{end}" for c in "cs" for end in ("s", "_type", "_name", "_id", "_url")), "license"
+    ),
     "licence": "license",
     "author": "authors",
     "tl_dr": "tldr",

@@ -1,86 +1,110 @@
 """A paper's figures as rows, from the work store or from the release."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import pyarrow as pa
 
 from diagrambank import FIGURE_FEATURES, Row
-from diagrambank_builder.classify.settings import Settings
 from diagrambank_builder.classify.stage import stored_scores
-from diagrambank_builder.extract.crops import Crops, crops_entry, images_of
-from diagrambank_builder.pipeline.papers import figure_rows, masked, with_ids
+from diagrambank_builder.extract.crops import Crops, crops_entry
+from diagrambank_builder.extract.stage import extraction_key
+from diagrambank_builder.pipeline.intake import Intake
+from diagrambank_builder.pipeline.job import Job
 from diagrambank_builder.store import Store
 from diagrambank_common.arrow import among
 from diagrambank_common.errors import UserError
-from diagrambank_release.format.release import Release
+from diagrambank_common.files.archive import Archive
+from diagrambank_release.licensing.takedowns import file_safe
+from diagrambank_release.metadata.addresses import masked
+from diagrambank_release.metadata.attribution import is_reproduced
+from diagrambank_release.metadata.policy import GATED
+from diagrambank_release.metadata.provenance import STAGE_KEYS
+from diagrambank_release.write.originals import Originals
 
 _UNDECIDED: Row = {"votes": [], "fate": "pending", "cascade_path": None}
 
 
-def originals_in(store: Store, paper: Row, figures: Sequence[Row]) -> dict[str, Row]:
-    """A paper's figures as they were cropped, with their `image`, so far as the work store has them."""
-    rows = texts_in(store, paper, figures)
-    images = images_of(crops_entry(store, paper["extraction"]), list(rows.values()))
-    return {i: row | {"image": image} for (i, row), image in zip(rows.items(), images, strict=True)}
+def figure_rows(paper_id: str, figures: Iterable[Row]) -> list[Row]:
+    """Cropped figures as rows. An id is `<paper>_fig<number>`, with `_2` for a second of that number."""
+    rows, seen = [], Counter[str]()
+    for figure in figures:
+        seen[name := file_safe(f"{paper_id}_fig{figure['figure_number']}")] += 1
+        ids = {"figure_id": name if seen[name] == 1 else f"{name}_{seen[name]}", "paper_id": paper_id}
+        reproduced = is_reproduced(figure["figure_caption"])
+        rows.append(dict.fromkeys(FIGURE_FEATURES) | masked(figure) | ids | {"reproduced": reproduced})
+    return rows
 
 
-def texts_in(store: Store, paper: Row, figures: Sequence[Row]) -> dict[str, Row]:
-    """The same figures, with no image read."""
-    cropped = crops_entry(store, paper["extraction"]).read(Crops)
-    wanted = {(figure["figure_id"], figure["pixels_sha256"]) for figure in figures}
+def archives_of(papers: Mapping[str, Row], store: Store) -> dict[str, list[Archive]]:
     return {
-        figure_id: masked(figure)
-        for figure_id, figure in with_ids(paper["paper_id"], cropped.figures if cropped else [])
-        if "stored_as" in figure and (figure_id, figure["pixels_sha256"]) in wanted
+        paper_id: [store.entry(stage, paper[key]) for key, stage in STAGE_KEYS.items() if paper.get(key)]
+        for paper_id, paper in papers.items()
     }
 
 
 @dataclass(frozen=True)
 class FigureRows:
-    store: Store
-    old: Release | None
+    job: Job
+    intake: Intake
     papers: Mapping[str, Row]
-    fresh: Collection[str]
-    """The papers whose figures come from the work store. The others keep their released ones."""
-    classify: Settings
 
     def of(self, paper_ids: Collection[str]) -> Iterator[Row]:
         """Their figures with scores, each with the votes and fate that it was released with, if any."""
-        unseen = {paper_id for paper_id in paper_ids if paper_id in self.fresh}
-        for paper_id, released in self.old.figures_of(paper_ids) if self.old else ():
+        old, fresh = self.job.target.old, self.intake.fresh
+        unseen = fresh.intersection(paper_ids)
+        for paper_id, released in old.figures_of(paper_ids) if old else ():
             unseen.discard(paper_id)
-            yield from self._scored(paper_id, released) if paper_id in self.fresh else released
+            yield from (
+                self._scored(paper_id, released) if paper_id in fresh else self._filled(paper_id, released)
+            )
         for paper_id in sorted(unseen):
             yield from self._scored(paper_id, [])
 
     def table(self, columns: Sequence[str]) -> pa.Table:
         """Some columns of every paper's figures."""
         schema = pa.schema(map(FIGURE_FEATURES.arrow_schema.field, columns))
-        fresh = ({name: row[name] for name in columns} for row in self.of(self.papers.keys() & self.fresh))
+        fresh = (
+            {name: row[name] for name in columns} for row in self.of(self.papers.keys() & self.intake.fresh)
+        )
         table = pa.Table.from_pylist(list(fresh), schema)
-        if not self.old:
+        if not (old := self.job.target.old):
             return table
-        released = self.old.candidates({*columns, "paper_id"})
-        carried = among(released["paper_id"], self.papers.keys() - set(self.fresh))
+        released = old.candidates([*columns, "paper_id"])
+        carried = among(released["paper_id"], self.papers.keys() - self.intake.fresh)
         return pa.concat_tables([table, released.filter(carried).select(columns)])
 
-    def originals(self, paper: Row, figures: Sequence[Row]) -> dict[str, Row]:
-        return originals_in(self.store, paper, figures)
-
-    def texts(self, paper: Row, figures: Sequence[Row]) -> dict[str, Row]:
-        return texts_in(self.store, paper, figures)
+    def archives(self, papers: Mapping[str, Row]) -> dict[str, list[Archive]]:
+        archives = archives_of(papers, self.job.store)
+        for paper_id in self.intake.pdfs.keys() & papers.keys() - self.intake.fresh:
+            if (latest := self._latest_crops(paper_id)) not in archives[paper_id]:
+                archives[paper_id].insert(0, latest)
+        return archives
 
     def image(self, figure: Row) -> bytes | None:
-        original = self.originals(self.papers[figure["paper_id"]], [figure]).get(figure["figure_id"])
-        return original["image"] if original else None
+        archives = self.archives({figure["paper_id"]: self.papers[figure["paper_id"]]})
+        return dict(Originals(archives).heavy([figure])).get(figure["figure_id"])
+
+    def _latest_crops(self, paper_id: str) -> Archive:
+        key = extraction_key(self.papers[paper_id]["pdf_sha256"], self.job.recipe.extract)
+        return crops_entry(self.job.store, key)
+
+    def _filled(self, paper_id: str, released: list[Row]) -> list[Row]:
+        crops = self._latest_crops(paper_id).read(Crops) if paper_id in self.intake.reread else None
+        by_pixels = {figure["pixels_sha256"]: figure for figure in crops.figures} if crops else {}
+        for row in released if crops else ():
+            crop = by_pixels.get(row["pixels_sha256"], {})
+            row |= {name: crop[name] for name in row.keys() & crop.keys() - set(GATED) if row[name] is None}
+        return released
 
     def _scored(self, paper_id: str, released: Sequence[Row]) -> Iterator[Row]:
-        cropped = crops_entry(self.store, self.papers[paper_id]["extraction"]).read(Crops)
-        scored = cropped and stored_scores(self.store, cropped, self.classify)
-        if not cropped or not scored:
-            raise UserError(f"{self.store.folder} was cleared during the build: run it again")
+        store = self.job.store
+        crops = crops_entry(store, self.papers[paper_id]["extraction"]).read(Crops)
+        scored = crops and stored_scores(store, crops, self.job.recipe.classify)
+        if not crops or not scored:
+            raise UserError(f"{store.folder} was cleared during the build: run it again")
         before = {row["pixels_sha256"]: row for row in released}
-        for row, scores in zip(figure_rows(paper_id, cropped.figures), scored.figures, strict=True):
+        for row, scores in zip(figure_rows(paper_id, crops.figures), scored.figures, strict=True):
             earlier = before.get(row["pixels_sha256"], _UNDECIDED)
             yield row | scores | {name: earlier[name] for name in _UNDECIDED}

@@ -1,12 +1,13 @@
 """Leave what was read from the PDFs in a CSV that the user can correct and hand back."""
 
-from collections.abc import Iterable
+from collections.abc import Mapping
 from dataclasses import asdict
 from pathlib import Path
 
 from diagrambank import Row, sha256
 from diagrambank_builder.extract.model import Front
 from diagrambank_builder.metadata.fields import parse_metadata
+from diagrambank_builder.pipeline.job import Job
 from diagrambank_builder.sources.base import SourcePdf
 from diagrambank_common.files.atomic import replacing, sha256_of
 from diagrambank_common.files.tables import table_bytes
@@ -16,10 +17,11 @@ from diagrambank_release.metadata.provenance import guesses_of
 _GUESSED = ("title", "authors", "venue", "year", "license", "doi", "arxiv_id", "abstract")
 
 
-def write_guesses(folder: Path, papers: Iterable[tuple[SourcePdf, Row]]) -> Path | None:
+def write_guesses(job: Job, pdfs: Mapping[str, SourcePdf], papers: Mapping[str, Row]) -> Path | None:
     """The file's name carries its hash, so that one which the user has edited is never overwritten."""
-    rows = [_row(pdf, paper) for pdf, paper in papers]
-    if not any(row["guessed"] for row in rows):
+    folder, local = job.store.folder, sorted((pdf.path.parts, i) for i, pdf in pdfs.items() if pdf.is_local)
+    rows = [_row(pdfs[paper_id], papers[paper_id]) for _, paper_id in local]
+    if job.target.sample or not any(row["guessed"] for row in rows):
         return None
     data = table_bytes(["file", "guessed", *_GUESSED, "decision", "source_url", "pdf_sha256"], rows)
     path = folder / _name(sha256(data))

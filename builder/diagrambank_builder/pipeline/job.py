@@ -1,16 +1,25 @@
 """What every step of one build works with."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from dataclasses import dataclass, replace
 from functools import cached_property
+from pathlib import Path
 
-from diagrambank import Row
+from diagrambank import Row, looks_like_a_release
+from diagrambank_builder.cascade.run import Cascade
+from diagrambank_builder.cascade.votes import open_votes
+from diagrambank_builder.executors.local import Executor, LocalExecutor
+from diagrambank_builder.extract.model import VERSION
 from diagrambank_builder.extract.stage import extraction_key
 from diagrambank_builder.pipeline.options import Options
-from diagrambank_builder.recipe import Recipe
+from diagrambank_builder.pipeline.target import Target
+from diagrambank_builder.recipe import Recipe, resolve
+from diagrambank_builder.sources.folder.source import SAMPLE
 from diagrambank_builder.store import Store
-from diagrambank_common.progress import Progress
-from diagrambank_release.format.manifest import ReleaseSettings
+from diagrambank_common.errors import UserError
+from diagrambank_common.progress import Note, Progress
+from diagrambank_release.format.release import Release
 from diagrambank_release.licensing.decisions import Decisions
 
 
@@ -19,11 +28,15 @@ class Job:
     options: Options
     recipe: Recipe
     store: Store
-    released: Mapping[str, Row]
-    before: ReleaseSettings
+    target: Target
     decisions: Decisions
+    cascade: Cascade
     progress: Progress
-    note: Callable[[str], None]
+    note: Note
+
+    @property
+    def released(self) -> Mapping[str, Row]:
+        return self.target.papers
 
     @cached_property
     def marks(self) -> Row:
@@ -31,11 +44,53 @@ class Job:
         return {"recipe": self.recipe.id, "scoring": self.recipe.scoring}
 
     def has_cropped(self, paper: Row) -> bool:
-        """Whether the paper's figures are as this recipe would leave them. Imported ones have no PDF."""
-        return paper["imported"] or paper["extraction"] == extraction_key(
-            paper["pdf_sha256"], self.recipe.extract
-        )
+        """Whether it was cropped under this recipe. Only --rescore minds that an earlier extractor did it."""
+        versions = range(VERSION, VERSION - 1 if self.options.rescore else 0, -1)
+        keys = (extraction_key(paper["pdf_sha256"], self.recipe.extract, version) for version in versions)
+        return paper["imported"] or paper["extraction"] in keys
 
     def has_scored(self, paper: Row) -> bool:
         """Only then do the recipe's thresholds mean anything for the paper's scores."""
         return self.has_cropped(paper) and paper["scoring"] == self.marks["scoring"]
+
+    def executor(self) -> AbstractContextManager[Executor]:
+        if self.options.executor == "local":
+            return nullcontext(LocalExecutor(self.options.workers))
+        from diagrambank_builder.executors.ray.executor import ray_executor
+
+        return ray_executor(self)
+
+
+@contextmanager
+def open_job(options: Options, progress: Progress, note: Note) -> Iterator[Job]:
+    """It holds the work store until the build ends."""
+    options, store = options.checked(), Store(Path(options.work))
+    if outer := next(filter(looks_like_a_release, options.out.resolve().parents), None):
+        raise UserError(f"{options.out} would lie inside the release {outer}: run this from the folder above")
+    with store.held(options.out), open_votes(store.folder) as votes:
+        target = _target(options)
+        if target.sample:  # it always shows what this version and this recipe make of it
+            options = replace(options, sources=[SAMPLE], prune=True, rescore=True)
+        recipe = resolve(options.recipe, target.manifest).pinned(store.folder)
+        votes.remember(recipe.cascade)
+        cascade = Cascade(recipe.cascade, votes)
+        if not options.dry_run:
+            cascade.check_keys()
+        decisions = Decisions() if target.sample else Decisions.load(store.folder, options.out)
+        yield Job(options, recipe, store, target, decisions, cascade, progress, note)
+
+
+def _target(options: Options) -> Target:
+    real = Target(Release.at(options.out))
+    if options.restore and not real.old:
+        raise UserError(f"{options.out} holds no real release to restore a figure in")
+    if not options.sources and not real.old:
+        return Target(real.existing, sample=True)
+    if not any(
+        (options.sources, options.private, options.recipe, options.overrule, options.rescore, options.restore)
+    ):
+        raise UserError(
+            f"{options.out} holds a real release, which the sample never replaces: "
+            "name some PDFs, or another --out"
+        )
+    return real

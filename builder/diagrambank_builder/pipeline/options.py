@@ -4,12 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 from diagrambank_builder.executors.local import cores
 from diagrambank_common.errors import UserError
 from diagrambank_release.metadata.provenance import UNKNOWN
 from diagrambank_release.metadata.spdx import spdx_id
+
+_FILES = ("out", "work", "metadata", "overrule", "venues")  # from Python, they may come as text
 
 
 @dataclass(frozen=True)
@@ -49,4 +51,5 @@ class Options:
             license = self.license and (UNKNOWN if self.license.lower() == UNKNOWN else spdx_id(self.license))
         except ValueError as error:
             raise UserError(f"--license: {error}") from None
-        return replace(self, out=Path(self.out), work=Path(self.work), license=license)
+        files: dict[str, Any] = {name: Path(v) for name in _FILES if (v := getattr(self, name))}
+        return replace(self, license=license, **files)

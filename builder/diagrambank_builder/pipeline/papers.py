@@ -1,55 +1,30 @@
 """Who a paper is: its id, and its columns from what was stated, released and read from the PDF."""
 
-from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import asdict
 
-from diagrambank import FIGURE_FEATURES, Row
+from diagrambank import Row
 from diagrambank_builder.extract.model import Front
 from diagrambank_builder.pipeline.guesses import edits_of
 from diagrambank_builder.sources.base import SourcePdf
 from diagrambank_common.errors import UserError
 from diagrambank_release.duplicates.versions import PAPER_IDS, is_same_work
-from diagrambank_release.licensing.gate import QUOTED, LicensePolicy
 from diagrambank_release.licensing.takedowns import file_safe
-from diagrambank_release.metadata.addresses import without_addresses
-from diagrambank_release.metadata.attribution import is_reproduced
+from diagrambank_release.metadata.policy import LicensePolicy
 from diagrambank_release.metadata.provenance import UNKNOWN, described, listed_of, new_paper, with_platform
 
 
-def figure_rows(paper_id: str, figures: Iterable[Row]) -> list[Row]:
-    """Cropped figures as rows."""
-    return [
-        {
-            **dict.fromkeys(FIGURE_FEATURES),
-            **masked(figure),
-            "figure_id": figure_id,
-            "paper_id": paper_id,
-            "reproduced": is_reproduced(figure["figure_caption"]),
-        }
-        for figure_id, figure in with_ids(paper_id, figures)
-    ]
-
-
-def with_ids(paper_id: str, figures: Iterable[Row]) -> Iterator[tuple[str, Row]]:
-    """The id is `<paper>_fig<number>`, with `_2` for a second of that number."""
-    seen: Counter[str] = Counter()
-    for figure in figures:
-        seen[name := file_safe(f"{paper_id}_fig{figure['figure_number']}")] += 1
-        yield name if seen[name] == 1 else f"{name}_{seen[name]}", figure
-
-
-def masked(figure: Row) -> Row:
-    return figure | {name: without_addresses(figure.get(name)) for name in QUOTED}
-
-
-def identify(papers: Mapping[str, tuple[SourcePdf, Front]], released: Mapping[str, Row]) -> dict[str, str]:
-    """The paper id of each PDF, by its hash.
+def identify(
+    papers: Mapping[str, tuple[SourcePdf, Front]],
+    released: Mapping[str, Row],
+    unread: Mapping[str, SourcePdf] = {},
+) -> dict[str, str]:
+    """The paper id of each PDF, by its hash. `unread` has the build's other PDFs, by their ids.
 
     A released PDF keeps its id. A stated id that a released paper has makes this PDF its revision, if they
     are the same work. An id that was only read from the page replaces nothing: it may have been misread.
     """
-    pdfs = {digest: pdf for digest, (pdf, _) in papers.items()}
+    pdfs = {digest: pdf for digest, (pdf, _) in papers.items()} | {pdf.sha256: pdf for pdf in unread.values()}
     ids = {
         paper["pdf_sha256"]: paper_id for paper_id, paper in released.items() if paper["pdf_sha256"] in pdfs
     }
@@ -60,7 +35,7 @@ def identify(papers: Mapping[str, tuple[SourcePdf, Front]], released: Mapping[st
         if not (stated := stated_id(pdf)):
             continue
         holder = released.get(taken.get(file_safe(stated), ""))
-        if holder and not pdf.version and not _is_revision(pdf, front, holder):
+        if holder and pdf.is_local and not _is_revision(pdf, front, holder):
             continue
         if (owner := owners.setdefault(file_safe(stated), digest)) != digest:
             raise UserError(f"{pdfs[owner].path} and {pdf.path} both have the id {stated}: keep one")
@@ -89,11 +64,17 @@ def describe(before: Row, pdf: SourcePdf, front: Front, license: str | None, pol
     """The paper's columns. `before` is what the release knows of it, or a new paper."""
     known = before["source_version"] if before["pdf_sha256"] == pdf.sha256 else None
     before = before | {"pdf_sha256": pdf.sha256, "source_version": pdf.version or known}
+    before["source"] = before["source"] if pdf.listed is None else pdf.source
     corrections = edits_of(pdf.corrections, front) if pdf.is_guesses else pdf.corrections
-    if pdf.listed is not None and not pdf.version:
+    if pdf.listed is not None and pdf.is_local:
         listed = _listed_license(pdf.listed)
         # Withdrawing a licence is a correction wherever it is done, so that no older file gives it back.
         if listed not in (None, before["listed_license"]) and not policy.permits(listed):
+            if policy.permits(before["license"]) and policy.permits(corrections.get("license")):
+                raise UserError(
+                    f"the licence of {pdf.path} has been withdrawn in its folder, but --metadata still gives "
+                    f"{corrections['license']}: remove one of the two"
+                )
             corrections = {"license": pdf.listed["license"]} | corrections
         before["listed_license"] = listed
     listing = listed_of(before) if pdf.listed is None else pdf.listed
@@ -111,7 +92,7 @@ def says_nothing_new(pdf: SourcePdf, released: Row) -> bool:
 
 def outranked(pdf: SourcePdf, paper: Row) -> list[str]:
     """The fields in which an earlier correction differs from what the paper's folder lists."""
-    listed = {} if pdf.version else pdf.listed or {}
+    listed = pdf.listed or {} if pdf.is_local else {}
     return [n for n in paper["corrected"] if n not in pdf.corrections and listed.get(n, paper[n]) != paper[n]]
 
 

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from html import escape
 from pathlib import Path
 from typing import Any
 
@@ -11,21 +12,18 @@ from diagrambank_builder.cascade.run import JudgeReport
 from diagrambank_builder.pipeline.intake import Intake
 from diagrambank_builder.pipeline.job import Job
 from diagrambank_builder.pipeline.papers import outranked, stated_id
+from diagrambank_builder.pipeline.reading import Reading
 from diagrambank_builder.pipeline.target import Target
-from diagrambank_builder.sources.base import Listings, SourcePdf
+from diagrambank_builder.sources.base import Gathered, SourcePdf
 from diagrambank_builder.store import Store
+from diagrambank_common.errors import UserError
 from diagrambank_release.duplicates.versions import title_of
 from diagrambank_release.format.release import Release
 from diagrambank_release.licensing.decisions import Decisions
 from diagrambank_release.reports.gains import Gain, Published, gain_lines, gains
-from diagrambank_release.reports.overview import LICENCE_MENDS, release_lines, sizes_of, tally
+from diagrambank_release.reports.overview import release_lines, sizes_of, tally
 from diagrambank_release.write.assemble import write_release
 from diagrambank_release.write.inputs import ReleaseInputs
-
-NO_LICENCE = (
-    "None of these papers is known to have a licence that lets its images be published. Unless a PDF "
-    f"states one, the rows will be link-only, with captions but no images. {LICENCE_MENDS}"
-)
 
 
 @dataclass
@@ -55,10 +53,17 @@ class Summary:
     changed: bool = False
     shards_written: int = 0
 
-    def took_in(self, arrivals: Listings, intake: Intake, papers: Mapping[str, Row], job: Job) -> None:
-        skips = [*arrivals.failed, *((_shown(pdf), skip) for pdf, skip in intake.skipped)]
-        self.skipped = [{"file": file, **vars(skip)} for file, skip in skips]
-        self.figureless = sorted(map(_shown, intake.figureless))
+    @classmethod
+    def of(cls, gathered: Gathered, reading: Reading, intake: Intake, papers: Mapping[str, Row]) -> "Summary":
+        skips = [*gathered.failed, *((_shown(pdf), skip) for pdf, skip in reading.skipped)]
+        summary = cls(reading.job.options.out, skipped=[{"file": file, **vars(skip)} for file, skip in skips])
+        if skips and not (intake.pdfs or gathered.relisted) and papers.keys() == reading.job.released.keys():
+            raise UserError(f"no PDF could be read, so nothing was changed. {'; '.join(summary.skips()[:5])}")
+        summary.figureless = sorted(map(_shown, reading.figureless))
+        summary._count(intake, papers, reading.job)
+        return summary
+
+    def _count(self, intake: Intake, papers: Mapping[str, Row], job: Job) -> None:
         for paper_id in intake.papers:
             outcome = "redone" if paper_id in job.released else "added"
             outcome = outcome if paper_id in intake.fresh else "already released"
@@ -90,7 +95,7 @@ class Summary:
         before, published = target.existing, Published.by(target.old)
         release = write_release(self.out, before, contents, store.scratch)
         if not target.sample:
-            decisions.learn(release, store.folder, built_here=True)
+            decisions.learn(release, store.folder, just_built=True)
             decisions.save(store.folder)
         self.release, self.changed = release, not before or before.sha256 != release.sha256
         kept = {shard.path for shard in before.manifest.shards} if before else set()
@@ -113,6 +118,9 @@ class Summary:
                 "configs": sizes_of(manifest),
             }
         return data
+
+    def _repr_html_(self) -> str:
+        return "<pre>{}</pre>".format(escape("\n".join(self.lines())))
 
     def lines(self) -> Iterator[str]:
         if outcomes := self.papers + Counter(skipped=len(self.skipped)):
@@ -158,4 +166,4 @@ class Summary:
 
 
 def _shown(pdf: SourcePdf) -> str:
-    return pdf.name if pdf.version else str(pdf.path)
+    return str(pdf.path) if pdf.is_local else pdf.name

@@ -35,7 +35,7 @@ class Target:
             return "sample"
         return "private" if private or (self.manifest and self.manifest.kind == "private") else "public"
 
-    def terms(self, kind: Kind, recipe: Recipe, recipes: dict[str, Any]) -> ReleaseSettings:
+    def settings(self, kind: Kind, recipe: Recipe, recipes: dict[str, Any]) -> ReleaseSettings:
         before = self.manifest or ReleaseSettings(kind=kind, recipe=None, recipes={})
         return before.revised(
             kind=kind,

@@ -1,16 +1,83 @@
-"""What every source gives. Workers import this, so it stays light."""
+"""What a source of papers is, and what it gives a build."""
 
-from collections.abc import Iterable
+from abc import ABC, abstractmethod
+from collections.abc import Generator, Iterable, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 from diagrambank_builder.extract.model import Skip
+from diagrambank_common.progress import Note, Progress
+
+
+@dataclass(frozen=True)
+class ListedPaper:
+    id: str
+    stated: dict[str, Any]
+    """The paper columns that its source gives."""
+    version: str | None
+    """It changes when the PDF does, and is None if there is no PDF."""
+    aliases: tuple[str, ...] = ()
+    """The other ids under which the same paper is listed."""
+
+
+@dataclass(frozen=True)
+class Listing:
+    wanted: Sequence[ListedPaper]
+    others: Sequence[ListedPaper] = ()
+    """Listed but not asked for, such as withdrawn papers. A release that has one learns what became of it."""
+    covers: Sequence[tuple[str, int]] = ()
+    """The venues and years that it lists whole."""
+
+
+@dataclass(frozen=True)
+class SourceContext:
+    work: Path
+    note: Note
+    progress: Progress
+    rejected: bool = False
+    own_pdfs: Sequence[Path] = ()
+    venues: Path | None = None
+
+
+class Source(ExitStack, ABC):
+    """A service that lists papers and serves their PDFs. It is entered before use, and closes what it opened."""
+
+    platform: ClassVar[str]
+    example: ClassVar[str]
+    """An argument that names it, for messages."""
+
+    def __init__(self, context: SourceContext) -> None:
+        super().__init__()
+        self.context = context
+
+    @staticmethod
+    @abstractmethod
+    def matches(argument: str) -> bool: ...
+
+    @abstractmethod
+    def list_papers(self, arguments: Sequence[str]) -> Listing: ...
+
+    @abstractmethod
+    def fetch(self, papers: Sequence[Any]) -> Generator[tuple[Any, Path | Skip], None, None]:
+        """Each of its listed papers with its PDF, as they arrive."""
+
+    @staticmethod
+    @abstractmethod
+    def link(paper_id: str) -> str: ...
+
+    def look_up(self, released: Sequence[dict[str, Any]]) -> dict[str, Any]:
+        """By `platform_id`, those of a release's papers that `fetch` can still get."""
+        return {p["platform_id"]: ListedPaper(p["platform_id"], {}, p["source_version"]) for p in released}
+
+    def estimate(self, papers: Sequence[Any]) -> str:
+        return f"PDFs to download: {len(papers):,}."
 
 
 @dataclass(frozen=True)
 class SourcePdf:
-    """One PDF on its way in."""
+    """One PDF on its way into a build."""
 
     path: Path
     name: str
@@ -19,18 +86,22 @@ class SourcePdf:
     """The paper columns that its source gives, or None if that has no entry for it."""
     corrections: dict[str, Any] = field(default_factory=dict)
     """Those from --metadata."""
-    version: str | None = None
-    """What OpenReview calls this PDF, if it came from there."""
     is_guesses: bool = False
     """Whether the corrections are a row of a build's guesses, handed back."""
+    source: str = "folder"
+    version: str | None = None
 
     @property
     def columns(self) -> dict[str, Any]:
         return (self.listed or {}) | self.corrections
 
+    @property
+    def is_local(self) -> bool:
+        return self.source == "folder"
+
 
 @dataclass
-class Listings:
+class Gathered:
     """What the sources bring to a build."""
 
     pdfs: Iterable[SourcePdf] = ()
@@ -38,8 +109,8 @@ class Listings:
     expected: int = 0
     licenses: set[str | None] = field(default_factory=set)
     """Those that the sources state."""
-    restated: dict[str, dict[str, Any]] = field(default_factory=dict)
-    """Released papers that need no PDF, by id, with what their source states now."""
+    relisted: dict[str, dict[str, Any]] = field(default_factory=dict)
+    """Released papers that need no PDF, by id, with what their source lists now."""
     named: set[str] = field(default_factory=set)
     """The PDF hashes and released paper ids that the sources name, which --prune spares."""
     failed: list[tuple[str, Skip]] = field(default_factory=list)

@@ -1,13 +1,12 @@
 from contextlib import suppress
-from functools import partial
 from pathlib import Path
 
 import click
 
 from diagrambank_cli import options
-from diagrambank_cli.closing import show
-from diagrambank_cli.display import progress_bars, say
+from diagrambank_cli.display import say, show
 from diagrambank_cli.options import FILE, PATH, release_argument
+from diagrambank_common.progress import progress_bars
 
 audit_option = click.option(
     "--audit", "folder", type=PATH, default="diagrambank-audit", show_default=True, help="The audit's folder."
@@ -41,14 +40,15 @@ def sample(release: Path, folder: Path, work: Path, size: int, seed: int) -> Non
     Example:
       diagrambank audit sample ./diagrambank --size 400
     """
-    from diagrambank_builder.pipeline.figures import originals_in
+    from diagrambank_builder.pipeline.figures import archives_of
     from diagrambank_builder.store import Store
     from diagrambank_release.audit.sample import draw
     from diagrambank_release.format.release import Release
 
-    originals = partial(originals_in, Store(work))
+    opened = Release.open(release)
+    archives = archives_of(opened.papers, Store(work))
     with progress_bars() as progress:
-        drawn = draw(Release.open(release), folder, originals, size=size, seed=seed, progress=progress)
+        drawn = draw(opened, folder, archives, size=size, seed=seed, progress=progress)
     say(f"Drew {len(drawn.sample.items):,} figures from {len(drawn.sample.strata)} strata into {folder}.")
     say(f"It holds images whatever their licence: do not share it. Next: {drawn.command('label')}")
 

@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from diagrambank_cli import options
-from diagrambank_cli.closing import close
-from diagrambank_cli.display import progress_bars, say, say_missing, warn
+from diagrambank_cli.display import say, say_missing, show
 from diagrambank_cli.options import FILE, PATH
+from diagrambank_common.progress import progress_bars, warn
 
 if TYPE_CHECKING:
     from diagrambank_builder.pipeline.options import Options
@@ -49,15 +49,13 @@ def build(from_manifest: Path | None, tarballs: str | None, as_json: bool, **val
     """
     from diagrambank_builder import build as job
 
-    asked = job.Options(**options.given(values))
     if from_manifest:
-        _regenerate(from_manifest, asked, tarballs, as_json)
+        _regenerate(from_manifest, job.Options(**options.given(values)), tarballs, as_json)
         return
     if tarballs:
         raise click.UsageError("--tarballs goes with --from-manifest; `diagrambank import` adopts them")
-    with progress_bars() as progress:
-        summary = job.build(asked, progress, warn)
-    close(summary, as_json)
+    summary = job.build_release(**options.given(values))
+    show(as_json, summary.as_json(), summary.lines())
 
 
 def _regenerate(release: Path, asked: "Options", tarballs: str | None, as_json: bool) -> None:

@@ -1,6 +1,6 @@
 import click
 
-from diagrambank_cli.closing import show
+from diagrambank_cli.display import show
 
 
 @click.command()

@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from diagrambank_cli import options
-from diagrambank_cli.display import progress_bars, say
+from diagrambank_cli.display import say
 from diagrambank_cli.options import PATH
 from diagrambank_cli.paperbanana import paperbanana
+from diagrambank_common.progress import progress_bars
 
 if TYPE_CHECKING:
     from diagrambank_release.exports.formats import Format

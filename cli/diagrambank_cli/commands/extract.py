@@ -1,12 +1,11 @@
-import json
-from dataclasses import asdict
 from pathlib import Path
 
 import click
 
 from diagrambank_cli import options
-from diagrambank_cli.display import progress_bars, say
+from diagrambank_cli.display import say, show
 from diagrambank_cli.options import PATH
+from diagrambank_common.progress import progress_bars
 
 
 @click.command()
@@ -45,14 +44,7 @@ def extract(
         report = extract_folder(
             paths, out, Settings(dpi=dpi), executor, images=not no_images, debug=debug, progress=progress
         )
-    if as_json:
-        say(json.dumps(asdict(report)))
-    else:
-        for lost in report.problems:
-            figure = f", figure {lost['figure_number']}" if lost["figure_number"] else ""
-            say(f"{lost['file']}, page {lost['page']}{figure}: {lost['reason']}: {lost['detail']}")
-        for skip in report.skipped:
-            say(f"Skipped {skip['file']}: {skip['reason']}: {skip['detail']}")
+    show(as_json, report, report.lines())
     if not report.papers:
         raise click.ClickException("No PDF could be read, so nothing was written: see the reasons above.")
     if not as_json:

@@ -3,7 +3,7 @@ from typing import Any
 
 import click
 
-from diagrambank_cli.closing import show
+from diagrambank_cli.display import show
 from diagrambank_cli.options import PATH
 from diagrambank_cli.search_options import asked, opened, request_options
 from diagrambank_search.extra import require_extra

@@ -4,8 +4,9 @@ from typing import Any
 import click
 
 from diagrambank_cli import options
-from diagrambank_cli.display import progress_bars, say, say_missing, warn
+from diagrambank_cli.display import say, say_missing
 from diagrambank_cli.options import PATH
+from diagrambank_common.progress import progress_bars, warn
 
 
 @click.command()

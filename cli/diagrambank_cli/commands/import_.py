@@ -3,8 +3,8 @@ from typing import Any
 import click
 
 from diagrambank_cli import options
-from diagrambank_cli.closing import close
-from diagrambank_cli.display import progress_bars, warn
+from diagrambank_cli.display import show
+from diagrambank_common.progress import progress_bars, warn
 
 
 @click.command("import")
@@ -29,4 +29,4 @@ def import_(as_json: bool, **values: Any) -> None:
 
     with progress_bars() as progress:
         summary = adopt(Options(**options.given(values)), progress, warn)
-    close(summary, as_json)
+    show(as_json, summary.as_json(), summary.lines())

@@ -3,8 +3,9 @@ from pathlib import Path
 
 import click
 
-from diagrambank_cli.display import progress_bars, say
+from diagrambank_cli.display import say
 from diagrambank_cli.search_options import release_argument
+from diagrambank_common.progress import progress_bars
 from diagrambank_search.extra import require_extra
 
 

@@ -4,7 +4,8 @@ from pathlib import Path
 import click
 
 from diagrambank_cli import options
-from diagrambank_cli.display import say, warn
+from diagrambank_cli.display import say
+from diagrambank_common.progress import warn
 
 
 @click.command()

@@ -6,8 +6,9 @@ from typing import Any
 import click
 from tqdm import tqdm
 
-from diagrambank_cli.display import progress_bars, say
+from diagrambank_cli.display import say
 from diagrambank_cli.options import PATH
+from diagrambank_common.progress import progress_bars
 
 
 @click.command()

@@ -3,8 +3,7 @@ from pathlib import Path
 import click
 
 from diagrambank_cli import options
-from diagrambank_cli.closing import close
-from diagrambank_cli.display import progress_bars, warn
+from diagrambank_cli.display import show
 
 
 @click.command(context_settings=options.IDS_MAY_START_WITH_A_DASH)
@@ -21,8 +20,7 @@ def restore(figures: tuple[str, ...], release: Path, work: Path, as_json: bool) 
     Example:
       diagrambank restore aB3xYz_fig2
     """
-    from diagrambank_builder.build import Options, build
+    from diagrambank_builder.build import build_release
 
-    with progress_bars() as progress:
-        summary = build(Options(out=release, work=work, restore=figures), progress, warn)
-    close(summary, as_json)
+    summary = build_release(out=release, work=work, restore=figures)
+    show(as_json, summary.as_json(), summary.lines())

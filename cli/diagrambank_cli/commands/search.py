@@ -3,8 +3,7 @@ from typing import Any
 
 import click
 
-from diagrambank_cli.closing import show
-from diagrambank_cli.display import say
+from diagrambank_cli.display import say, show
 from diagrambank_cli.options import FILE
 from diagrambank_cli.search_options import asked, opened, request_options
 from diagrambank_common.errors import UserError

@@ -3,7 +3,7 @@ from pathlib import Path
 import click
 
 from diagrambank_cli import options
-from diagrambank_cli.closing import show
+from diagrambank_cli.display import show
 
 
 @click.command()

@@ -23,10 +23,7 @@ def conclude(audit: Audit, release: Release | None) -> Row:
     sample, labellers = audit.sample, audit.all_labels()
     if not labellers:
         raise UserError(f"{audit.folder} has no labels yet: add some with `{audit.command('label')}`")
-    if (
-        release
-        and population_digest(release.candidates(COLUMNS).to_pylist(), release.papers) != sample.population
-    ):
+    if release and population_digest(release.candidates(COLUMNS), release.papers) != sample.population:
         raise UserError(
             f"the figures or verdicts of {release.folder} are not those that {audit.folder} sampled: "
             "draw a new sample, or see this one's report with --no-card"

@@ -2,7 +2,7 @@
 
 import heapq
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from operator import itemgetter
 from pathlib import Path
 
@@ -10,14 +10,14 @@ from more_itertools import map_reduce
 
 from diagrambank import REJECTIONS, Row, sha256
 from diagrambank_common.errors import UserError
+from diagrambank_common.files.archive import Archive
 from diagrambank_common.files.outputs import new_folder
 from diagrambank_common.files.tables import table_bytes
 from diagrambank_common.images import format_of
 from diagrambank_common.progress import Progress, silent
 from diagrambank_release.audit.folder import Audit, Item, Sample, Stratum
-from diagrambank_release.format.release import Release
-from diagrambank_release.write.inputs import Originals
-from diagrambank_release.write.plan import own_verdict
+from diagrambank_release.format.release import Release, own_verdicts
+from diagrambank_release.write.originals import Originals
 from diagrambank_release.write.population import (
     COLUMNS,
     population_digest,
@@ -36,29 +36,29 @@ sample.json holds the cascade's verdicts: a labeller must not read it.
 def draw(
     release: Release,
     folder: Path,
-    originals: Originals,
+    archives: Mapping[str, Sequence[Archive]],
     *,
     size: int,
     seed: int = 0,
     progress: Progress = silent,
 ) -> Audit:
-    """`originals` gives the images that the release does not hold."""
+    """The work store's `archives` give the images that the release does not hold."""
     with new_folder(folder, release.folder) as made:
-        rows = [own_verdict(row) for row in release.candidates(COLUMNS).to_pylist()]
-        strata, chosen = choose(rows, size, seed)
+        rows = release.candidates(COLUMNS)
+        strata, chosen = choose(own_verdicts(rows).to_pylist(), size, seed)
         places = {row["figure_id"]: place for place, row in enumerate(chosen, 1)}
         (made / ".gitignore").write_text("*\n")
         (made / "images").mkdir()
         images = {}
-        for figure_id, image in _images(release, chosen, originals):
+        for figure_id, image in _images(chosen, Originals(archives, [release])):
             images[figure_id] = f"images/{places[figure_id]:05}.{format_of(image)}"
             (made / images[figure_id]).write_bytes(image)
             progress("images", len(images), len(chosen))
-        captions = release.column("figure_caption", places)
+        captions = release.rows(places, ["figure_caption"])
         items = [
             Item(
                 figure_id=row["figure_id"],
-                caption=captions[row["figure_id"]] or "",
+                caption=captions[row["figure_id"]]["figure_caption"] or "",
                 image=images[row["figure_id"]],
                 selected_by=selected_by(row),
             )
@@ -130,16 +130,12 @@ def _allot(groups: Sequence[Sequence[Row]], size: int) -> list[int]:
     return [1 + more[at] for at in range(len(groups))]
 
 
-def _images(release: Release, chosen: Sequence[Row], originals: Originals) -> Iterator[tuple[str, bytes]]:
+def _images(chosen: Sequence[Row], originals: Originals) -> Iterator[tuple[str, bytes]]:
     """Leaving out a figure for want of its image would bias the sample, so that is an error."""
     lacking = {row["figure_id"] for row in chosen}
-    for paper_id, figures in map_reduce(chosen, itemgetter("paper_id")).items():
-        for figure_id, original in originals(release.papers[paper_id], figures).items():
-            lacking.remove(figure_id)
-            yield figure_id, original["image"]
-    for row in release.images(sorted(lacking)):
-        lacking.remove(row["figure_id"])
-        yield row["figure_id"], row["image"]
+    for figure_id, image in originals.heavy(chosen):
+        lacking.remove(figure_id)
+        yield figure_id, image
     if lacking:
         raise UserError(
             f"neither the release nor the work store has the images of {len(lacking):,} sampled figures, "

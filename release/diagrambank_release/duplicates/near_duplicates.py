@@ -1,105 +1,109 @@
 """Find near-identical figures, without comparing all pairs.
 
-Two fingerprints are compared only if they agree on one of their 16 bands of 16 bits. Which figures are twins
-is part of a release's format: `verify` finds them again.
+Two figures are near-identical if their hashes are close, or their signatures' keypoints line up. Hashes are
+compared only if they agree on one of their 16 bands of 16 bits, and signatures only if two keypoints have one
+key. Which figures match is part of a release's format: `verify` finds them again.
 """
 
 from collections.abc import Callable, Iterator
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
 from diagrambank import Row
+from diagrambank_release.duplicates import candidates, keypoints
+from diagrambank_release.duplicates.candidates import MAX_DISTANCE, Pairs
+from diagrambank_release.duplicates.keypoints import MAX_KEYPOINTS
 
-MAX_DISTANCE = 32  # of a fingerprint's 256 bits
 MAX_STRETCH = 1.15
-FINGERPRINT_COLUMNS = ("image_hash", "width", "height")
+MAX_TRIMMED_STRETCH = 1.3  # a tenth off two opposite sides makes 1.25
+FINGERPRINT_COLUMNS = ("image_hash", "image_signature", "width", "height")
 NONE = -1
-_PAIRS_AT_ONCE = 2**18
 
-Pairs = tuple[np.ndarray, np.ndarray]
+Counts = Callable[[np.ndarray, np.ndarray], np.ndarray]
 
 
 def near_identical(a: Row, b: Row) -> bool:
+    return _hashes_match(a, b) or _signatures_match(a, b)
+
+
+def all_pairs(rows: pa.Table, others: pa.Table) -> set[tuple[int, int]]:
+    """The places of each row and each of its matches. For a few rows: in a cluster, every pair is one."""
+    found = _matches(rows, others, np.full(len(rows), len(others)), _every_pair)
+    return {pair for ours, theirs in found for pair in zip(ours.tolist(), theirs.tolist(), strict=True)}
+
+
+def first_matches(
+    rows: pa.Table, others: pa.Table, before: np.ndarray, counts: Counts | None = None
+) -> np.ndarray:
+    """The place in `others` of each row's first match that lies `before` a given place, or NONE.
+
+    `counts` says which pairs of places count, and may be asked about pairs that do not match. A row's search
+    ends at its first, so a cluster costs no more than as many unlike figures.
+    """
+    first = before.copy()
+    for ours, theirs in _matches(rows, others, first, counts or _every_pair):
+        np.minimum.at(first, ours, theirs)
+    return np.where(first < before, first, NONE)
+
+
+def _hashes_match(a: Row, b: Row) -> bool:
     if not (a["image_hash"] and b["image_hash"]):
         return False
     distance = (int(a["image_hash"], 16) ^ int(b["image_hash"], 16)).bit_count()
     return distance <= MAX_DISTANCE and _same_shape(a["width"], a["height"], b["width"], b["height"])
 
 
-def all_pairs(rows: pa.Table, others: pa.Table) -> set[tuple[int, int]]:
-    """The places of each row and each of its twins. For a few rows: in a cluster, every pair is one."""
-    found = _twins(rows, others, np.full(len(rows), len(others)))
-    return {pair for ours, theirs in found for pair in zip(ours.tolist(), theirs.tolist(), strict=True)}
+def _signatures_match(a: Row, b: Row) -> bool:
+    signatures = a.get("image_signature"), b.get("image_signature")
+    shapes = a["width"], a["height"], b["width"], b["height"]
+    if not (all(signatures) and _same_shape(*shapes, MAX_TRIMMED_STRETCH)):
+        return False
+    words = keypoints.decode(signatures, 2)
+    keys = keypoints.keys(words)
+    ours, theirs = np.nonzero((keys[0, :, None] == keys[1]) & (words[0, :, None] > 0) & (words[1] > 0))
+    anchors = keypoints.anchors(words[0, ours], words[1, theirs])
+    return bool(keypoints.aligned(words[:1], ours[anchors], words[1:], theirs[anchors]).any())
 
 
-def first_matches(
-    rows: pa.Table,
-    others: pa.Table,
-    before: np.ndarray,
-    counts: Callable[[np.ndarray, np.ndarray], np.ndarray] | None = None,
-) -> np.ndarray:
-    """The place in `others` of each row's first twin that lies `before` a given place, or NONE.
-
-    `counts` says which pairs of places count. A row's search ends at its first, so a cluster costs no more
-    than as many unlike figures.
-    """
-    first = before.copy()
-    for ours, theirs in _twins(rows, others, first):
-        counted = counts(ours, theirs) if counts else slice(None)
-        np.minimum.at(first, ours[counted], theirs[counted])
-    return np.where(first < before, first, NONE)
-
-
-class _Looks(NamedTuple):
-    places: np.ndarray  # a row that was imported without its image has no fingerprint, and is not here
-    words: np.ndarray
-    bands: np.ndarray
-    sizes: np.ndarray
-
-    @classmethod
-    def of(cls, rows: pa.Table) -> "_Looks":
-        hashes = rows["image_hash"].to_pylist()
-        places = np.flatnonzero([*map(bool, hashes)])
-        bits = np.zeros((len(rows), 32), np.uint8)
-        bits[places] = np.frombuffer(bytes.fromhex("".join(filter(None, hashes))), np.uint8).reshape(-1, 32)
-        sizes = np.array([rows["width"].to_numpy(), rows["height"].to_numpy()], float)
-        return cls(places, bits.view(np.uint64).T.copy(), bits.view(np.uint16).T.copy(), sizes)
-
-
-def _twins(rows: pa.Table, others: pa.Table, before: np.ndarray) -> Iterator[Pairs]:
+def _matches(rows: pa.Table, others: pa.Table, before: np.ndarray, counts: Counts) -> Iterator[Pairs]:
     """Pairs of places, some more than once. `before` may be lowered meanwhile, which shortens the search."""
     if not (len(rows) and len(others)):
         return
-    a, b = _Looks.of(rows), _Looks.of(others)
-    for band in range(16):
-        for ours, theirs in _agreeing(a.places, a.bands[band], b.places, b.bands[band], before):
-            distance = np.zeros(len(ours), np.uint8)
-            for word in range(4):  # few pairs outlast the first two
-                distance += np.bitwise_count(a.words[word][ours] ^ b.words[word][theirs])
-                near = np.flatnonzero(distance <= MAX_DISTANCE)
-                ours, theirs, distance = ours[near], theirs[near], distance[near]
-            twin = _same_shape(*a.sizes[:, ours], *b.sizes[:, theirs]) & (theirs < before[ours])
-            yield ours[twin], theirs[twin]
+    a, b = (np.column_stack([t["width"], t["height"]]).astype(float) for t in (rows, others))
+
+    def eligible(ours: np.ndarray, theirs: np.ndarray, stretch: float) -> np.ndarray:
+        (width, height), (other_width, other_height) = a.take(ours, axis=0).T, b.take(theirs, axis=0).T
+        shaped = _same_shape(width, height, other_width, other_height, stretch)
+        at = np.flatnonzero(shaped & (theirs < before[ours]))
+        return at[counts(ours[at], theirs[at])]
+
+    for ours, theirs in candidates.close_hashes(rows, others, before):
+        kept = eligible(ours, theirs, MAX_STRETCH)
+        yield ours[kept], theirs[kept]
+
+    if any(table["image_signature"].null_count == len(table) for table in (rows, others)):
+        return
+    our_words = _keypoints_of(rows)
+    their_words = our_words if others is rows else _keypoints_of(others)
+    for ours, theirs in candidates.anchors(our_words, their_words, before):
+        kept = eligible(ours // MAX_KEYPOINTS, theirs // MAX_KEYPOINTS, MAX_TRIMMED_STRETCH)
+        kept = kept[keypoints.aligned(our_words, ours[kept], their_words, theirs[kept])]
+        yield ours[kept] // MAX_KEYPOINTS, theirs[kept] // MAX_KEYPOINTS
 
 
-def _agreeing(
-    ours: np.ndarray, our_bands: np.ndarray, theirs: np.ndarray, their_bands: np.ndarray, before: np.ndarray
-) -> Iterator[Pairs]:
-    """The pairs with one value in a band, in rounds that take each row twice as far through its bucket."""
-    theirs = theirs[np.argsort(their_bands[theirs], kind="stable")]
-    edges = np.cumulative_sum(np.bincount(their_bands[theirs], minlength=2**16), include_initial=True)
-    at, end = edges[:-1][our_bands[ours]], edges[1:][our_bands[ours]]
-    stride = 1
-    while len(theirs) and (going := (at < end) & (theirs.take(at, mode="clip") < before[ours])).any():
-        ours, at, end = ours[going], at[going], end[going]
-        taken = np.minimum(end - at, stride)
-        within = np.arange(taken.sum()) + np.repeat(at - (np.cumsum(taken) - taken), taken)
-        yield np.repeat(ours, taken), theirs[within]
-        at, stride = at + taken, min(2 * stride, 1 + _PAIRS_AT_ONCE // len(ours))
+def _keypoints_of(rows: pa.Table) -> np.ndarray:
+    batches = rows.select(["image_signature"]).to_batches(2**14)
+    return keypoints.decode((text for batch in batches for text in batch[0].to_pylist()), len(rows))
 
 
-def _same_shape(width: Any, height: Any, other_width: Any, other_height: Any) -> Any:
+def _every_pair(ours: np.ndarray, _: np.ndarray) -> np.ndarray:
+    return np.ones(len(ours), bool)
+
+
+def _same_shape(
+    width: Any, height: Any, other_width: Any, other_height: Any, most: float = MAX_STRETCH
+) -> Any:
     stretch = width * other_height / (height * other_width)
-    return (stretch >= 1 / MAX_STRETCH) & (stretch <= MAX_STRETCH)
+    return (stretch >= 1 / most) & (stretch <= most)

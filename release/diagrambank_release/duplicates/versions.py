@@ -17,12 +17,13 @@ from diagrambank import REJECTIONS, Row
 from diagrambank_common.arrow import among
 from diagrambank_release.duplicates.near_duplicates import first_matches
 
+DISTINCTIVE_TITLE = 25  # letters; "Supplementary Material" may be anyone's
 GLOBAL_IDS = ("platform_id", "doi", "arxiv_id")
 PAPER_IDS = ("paper_id", *GLOBAL_IDS)
 
 
 def by_precedence(rows: pa.Table) -> np.ndarray:
-    """The rows' places, in the order in which the first of a set of twins is the original."""
+    """The rows' places, in the order in which the first of a set of duplicates is the original."""
     keys = {
         "rejected": among(rows["decision"], REJECTIONS),
         "unkept": pc.not_equal(rows["fate"], "kept"),
@@ -33,7 +34,7 @@ def by_precedence(rows: pa.Table) -> np.ndarray:
 
 
 def originals(ranked: pa.Table) -> np.ndarray:
-    """For rows in order of precedence, the place of each one's first earlier twin in another paper."""
+    """For rows in order of precedence, the place of each one's first earlier duplicate in another paper."""
     paper = ranked["paper_id"].combine_chunks().dictionary_encode().indices.to_numpy()
     return first_matches(ranked, ranked, np.arange(len(ranked)), lambda a, b: paper[a] != paper[b])
 
@@ -47,7 +48,7 @@ def later_versions(ranked: Sequence[str], papers: Mapping[str, Row]) -> set[str]
 def work_numbers(papers: Mapping[str, Row]) -> dict[str, int]:
     """A number for each paper. Those that share an id, or a title and first author, share it."""
     rows = list(papers.values())
-    ids = ((key, n) for n, paper in enumerate(rows) for key in _ids_of(paper))
+    ids = ((key, n) for n, paper in enumerate(rows) for key in ids_of(paper))
     holders: dict[str, list[int]] = map_reduce(ids, itemgetter(0), itemgetter(1))
     pairs = [(places[0], n) for places in holders.values() for n in places[1:]]
     for title, places in map_reduce(range(len(rows)), lambda n: title_of(rows[n])).items():
@@ -75,7 +76,7 @@ def is_same_work(a: Row, b: Row) -> bool:
     people = people_of(a), people_of(b)
     if all(people) and not {*map(_surname, people[0])} & {*map(_surname, people[1])}:
         return len(title_of(a)) > 0 and title_of(a) == title_of(b)
-    return bool({*_ids_of(a)} & {*_ids_of(b)}) or _alike(a["title"], b["title"], 0.85)
+    return bool({*ids_of(a)} & {*ids_of(b)}) or _alike(a["title"], b["title"], 0.85)
 
 
 def people_of(paper: Row) -> set[str]:
@@ -91,7 +92,7 @@ def _alike(a: str | None, b: str | None, share: float) -> bool:
     return bool(ours and theirs) and len(ours & theirs) >= share * max(len(ours), len(theirs))
 
 
-def _ids_of(paper: Row) -> list[str]:
+def ids_of(paper: Row) -> list[str]:
     doi = (paper["doi"] or "").lower().removeprefix("10.48550/arxiv.")  # arXiv's own DOIs hold its ids
     hosted = paper["platform_id"] and f"{paper['platform']} {paper['platform_id']}"
     return [name for name in (doi, paper["arxiv_id"], hosted) if name]

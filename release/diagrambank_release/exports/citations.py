@@ -48,7 +48,7 @@ def cite(release: Release, ids: Sequence[str] = (), selection: Selection | None 
 
 def _named(release: Release, ids: Sequence[str]) -> Iterator[Row]:
     wanted = pc.field("figure_id").isin(ids) | (pc.field("paper_id").isin(ids) & (pc.field("fate") == "kept"))
-    for path in release.candidate_files:
+    for path in release.download_candidates():
         table = pq.read_table(path, columns=["figure_id", "paper_id", *credit.COLUMNS], filters=wanted)
         yield from (row | {"credit": credit.credit_line(row)} for row in table.to_pylist())
 

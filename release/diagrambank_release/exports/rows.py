@@ -12,11 +12,10 @@ import diagrambank
 from diagrambank import Row, cell_of
 from diagrambank_common.errors import UserError
 from diagrambank_release.citations.credit import credit_line
+from diagrambank_release.format.parquet import bytes_of
 from diagrambank_release.format.release import CELL_COLUMNS, Release
-from diagrambank_release.licensing import takedowns
+from diagrambank_release.licensing import gate, takedowns
 from diagrambank_release.licensing.decisions import Decisions
-from diagrambank_release.licensing.gate import own_restriction
-from diagrambank_release.write import plan
 
 _BATCH = 100
 
@@ -66,26 +65,31 @@ class Rows:
         self.most = sum(shard["rows"] for shards in self.splits.values() for shard in shards)
         self._removals: dict[str, takedowns.Removal] = {}
         self._withdrawn: dict[str, Row] = {}
+        if later and later.takedowns_beyond(release.manifest):
+            release.download_candidates()
         if unmet := later and later.unmet_by(release):
-            terms, self._withdrawn = unmet
-            self._removals = takedowns.removals(release.candidates(takedowns.COLUMNS), release.papers, terms)
+            settings, self._withdrawn = unmet
+            self._removals = takedowns.removals(
+                release.candidates(takedowns.COLUMNS), release.papers, settings
+            )
 
     def of(self, split: str, *, images: bool = True) -> Iterator[Row]:
         """Each row with its `credit`. Its `image` is the stored bytes, or None."""
-        terms = self.release.manifest.revised(kind="private" if self.is_private else "public")
+        settings = self.release.manifest.revised(kind="private" if self.is_private else "public")
         read = self._from_own_shards if images or self._config.view == "candidates" else self._from_candidates
         for row in flatten(batch.to_pylist() for batch in read(split)):
+            row = dict.fromkeys(diagrambank.FEATURES) | row  # an older shard may lack a column
             if (removal := self._removals.get(row["figure_id"])) == "rows":
                 continue
             if paper := self._withdrawn.get(row["paper_id"]):
                 row.update(
                     {name: paper[name] for name in ("license", "license_source")}, redistributable=False
                 )
-                row["restriction"] = own_restriction(row | {"taken_down": False}, terms.licenses)
+                row["restriction"] = gate.own_restriction(row | {"taken_down": False}, settings.licenses)
             if removal:
                 row.update(restriction="taken_down", redistributable=False)
-            row["image"] = row["image"] and row["image"]["bytes"]
-            if withheld := plan.withheld(row, terms):
+            row["image"] = bytes_of(row.get("image"))
+            if withheld := gate.withheld(row, settings):
                 row.update(dict.fromkeys(withheld), link_only=True)
             if not (self.selection.require_image and row["link_only"]):
                 yield row | {"credit": credit_line(row)}
@@ -94,12 +98,12 @@ class Rows:
         paths = {shard["path"] for shard in self.splits[split]}
         for shard in self.release.manifest.shards:
             if shard.path in paths:
-                batches = pq.ParquetFile(self.release.path(shard)).iter_batches(_BATCH)
+                batches = pq.ParquetFile(self.release.download(shard)).iter_batches(_BATCH)
                 yield from (batch.filter(self._filter) for batch in batches)
 
     def _from_candidates(self, split: str) -> Iterator[pa.RecordBatch]:
         """The same rows without their images, so that a partial copy fetches none."""
-        for path in self.release.candidate_files:
+        for path in self.release.download_candidates():
             placed = pq.read_table(path, columns=list(CELL_COLUMNS), filters=self._filter).to_pylist()
             if ids := [row["figure_id"] for row in placed if self._config.split_of(cell_of(row)) == split]:
                 yield from pq.read_table(path, filters=pc.field("figure_id").isin(ids)).to_batches(_BATCH)

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
 from diagrambank import FORMAT, Cell, checked_years, sha256
-from diagrambank_release.licensing.gate import LicensePolicy
+from diagrambank_release.metadata.policy import LicensePolicy
 
 Kind = Literal["public", "private", "sample"]
 Sha256 = Annotated[str, Field(pattern="^[0-9a-f]{64}$")]
@@ -34,6 +34,8 @@ class ShardCell(Strict):
 
 
 class Shard(File):
+    kind: str
+    """`candidates`, or the heavy column's kind, such as `images`."""
     rows: int
     images: int
     cell: ShardCell | None
@@ -74,6 +76,7 @@ class Counts(Strict):
 
 class Fingerprint(Strict):
     image_hash: str
+    image_signature: Annotated[str, Field(pattern="^([A-Za-z0-9+/]{4})*([A-Za-z0-9+/=]{4})?$")] | None = None
     width: int
     height: int
 
@@ -109,7 +112,7 @@ class ReleaseSettings(Strict):
     originals: dict[str, tuple[str, ...]] = {}
     """Figures that a maintainer has restored as no copies, each with the takedowns that had caught it."""
     withdrawn: dict[str, str | None] = {}
-    """The withdrawn licences of papers that were pruned, by PDF hash, in case they are added again."""
+    """The withdrawn licences of papers that were pruned, by hashes of their PDFs and ids, in case they are added again."""
     skipped: dict[Sha256, str] = {}
     """PDFs that gave no paper, by hash, with the reason."""
     copy_of: Sha256 | None = None
@@ -139,6 +142,9 @@ class Manifest(ReleaseSettings):
 
     def listed(self) -> list[File]:
         return [*self.files.values(), *self.shards]
+
+    def of_kind(self, kind: str) -> list[Shard]:
+        return [shard for shard in self.shards if shard.kind == kind]
 
     def as_dict(self) -> dict[str, Any]:
         """As it is read from the file, which is how `diagrambank.py` and the card take it."""

@@ -1,18 +1,24 @@
-"""Rows to Parquet bytes: the same rows always give the same bytes."""
+"""Write and read shards. The same rows always give the same bytes."""
 
-from collections.abc import Iterable, Iterator
+import glob
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.parquet as pq
+from datasets import Features
+from duckdb import DuckDBPyConnection, DuckDBPyRelation
 
-from diagrambank import Row
+from diagrambank import COLUMNS, Row
+from diagrambank_common.images import format_of
 
+SCHEMA = Features({column.name: column.type for column in COLUMNS}).arrow_schema
 ROWS_PER_GROUP = 100
 MAX_GROUP_BYTES = 32 * 2**20
 _ROWS_PER_GROUP_OF_TEXT = 2_000
 
 
-def parquet_bytes(rows: Iterable[Row], schema: pa.Schema, *, images: bool = False) -> memoryview:
+def parquet_bytes(rows: Iterable[Row], schema: pa.Schema, heavy: str | None = None) -> memoryview:
     out = pa.BufferOutputStream()
     with pq.ParquetWriter(
         out,
@@ -22,16 +28,17 @@ def parquet_bytes(rows: Iterable[Row], schema: pa.Schema, *, images: bool = Fals
         write_statistics=[field.name for field in schema if pa.types.is_primitive(field.type)] + ["paper_id"],
         write_page_index=True,
     ) as writer:
-        for group in _row_groups(rows, ROWS_PER_GROUP if images else _ROWS_PER_GROUP_OF_TEXT):
+        for group in _row_groups(rows, heavy):
             writer.write_table(pa.Table.from_pylist(group, schema))
     return memoryview(out.getvalue())
 
 
-def _row_groups(rows: Iterable[Row], most_rows: int) -> Iterator[list[Row]]:
+def _row_groups(rows: Iterable[Row], heavy: str | None) -> Iterator[list[Row]]:
+    most_rows = ROWS_PER_GROUP if heavy else _ROWS_PER_GROUP_OF_TEXT
     group: list[Row] = []
     size = 0
     for row in rows:
-        more = len(row["image"]["bytes"]) if row.get("image") else 0
+        more = len(bytes_of(row.get(heavy or "")) or b"")
         if group and (len(group) == most_rows or size + more > MAX_GROUP_BYTES):
             yield group
             group, size = [], 0
@@ -39,3 +46,46 @@ def _row_groups(rows: Iterable[Row], most_rows: int) -> Iterator[list[Row]]:
         size += more
     if group:
         yield group
+
+
+def read_columns(path: Path, columns: Iterable[str]) -> pa.Table:
+    """A shard that was written before a column was declared has it null."""
+    with pq.ParquetFile(path) as file:
+        return with_missing(file.read(columns := list(columns)), columns)
+
+
+def read_shards(db: DuckDBPyConnection, paths: Sequence[Path], columns: Iterable[str]) -> DuckDBPyRelation:
+    """The same for DuckDB, with each row's `file_index`."""
+    rows = db.read_parquet(
+        [glob.escape(str(path)) for path in paths], hive_partitioning=False, union_by_name=True
+    )
+    return rows.select(
+        ", ".join([*(f'"{n}"' if n in rows.columns else f'NULL AS "{n}"' for n in columns), "file_index"])
+    )
+
+
+def with_missing(rows: pa.Table, columns: Sequence[str]) -> pa.Table:
+    for name in (name for name in columns if name not in rows.column_names):
+        rows = rows.append_column(SCHEMA.field(name), pa.nulls(len(rows), SCHEMA.field(name).type))
+    return rows.select(columns).replace_schema_metadata()
+
+
+def read_heavy(path: Path, column: str, places: Sequence[int]) -> Iterator[bytes | None]:
+    """The images, say, at these rising places in a shard. Only the row groups that hold them are read."""
+    with pq.ParquetFile(path) as file:
+        start = 0
+        for group in range(file.num_row_groups):
+            end = start + file.metadata.row_group(group).num_rows
+            if wanted := [at - start for at in places if start <= at < end]:
+                cells = file.read_row_group(group, [column])[column]
+                yield from (bytes_of(cells[at].as_py()) for at in wanted)
+            start = end
+
+
+def bytes_of(cell: Row | str | None) -> bytes | None:
+    """A heavy cell is an image, which `datasets` keeps with a path, or text."""
+    return cell.encode() if isinstance(cell, str) else cell["bytes"] if cell else None
+
+
+def cell_of_bytes(data: bytes, column: str, figure_id: str) -> Row | str:
+    return {"bytes": data, "path": f"{figure_id}.{format_of(data)}"} if column == "image" else data.decode()

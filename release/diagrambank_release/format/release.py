@@ -1,38 +1,36 @@
-"""Read a release on disk."""
+"""Read a release on disk. A partial copy reaches the Hub only in `download`."""
 
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from operator import itemgetter
 from pathlib import Path
-from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.parquet as pq
 from more_itertools import map_reduce
 from pydantic import ValidationError
 
-from diagrambank import FIGURE_FEATURES, STAGED, Cell, Row, Snapshot, cell_of
-from diagrambank_common.arrow import among
+from diagrambank import FIGURE_FEATURES, HEAVY, STAGED, Row, Snapshot, cell_of
+from diagrambank_common.arrow import among, with_columns
 from diagrambank_common.errors import UserError, explain
 from diagrambank_common.files.hashes import Hashes
 from diagrambank_release.format.manifest import File, Manifest, Shard, hash_bits
 from diagrambank_release.format.origin import Origin
+from diagrambank_release.format.parquet import read_columns, read_heavy
 from diagrambank_release.format.upgrade import read_papers
-from diagrambank_release.write.plan import own_verdict
 
 CELL_COLUMNS = (
-    "figure_id",
-    "paper_id",
-    "venue",
-    "year",
-    "decision",
-    "fate",
-    "repeat",
-    "clip_label",
-    "clip_confidence",
+    *("figure_id", "paper_id", "venue", "year", "decision"),
+    *("fate", "repeat", "clip_label", "clip_confidence"),
 )
+VERDICT = ("fate", "cascade_path")
+
+
+def own_verdicts(rows: pa.Table) -> pa.Table:
+    """The rows as the cascade decided them, before any overrule."""
+    own = {name: pc.coalesce(pc.struct_field(rows["overruled"], name), rows[name]) for name in VERDICT}
+    return with_columns(rows.drop_columns("overruled"), **own)
 
 
 @dataclass(frozen=True)
@@ -73,15 +71,20 @@ class Release:
     def origin(self) -> Origin | None:
         return Origin.of(self.folder)
 
-    def path(self, file: File) -> Path:
-        """Where a listed file is, once it is known to be whole. A partial copy fetches what it lacks."""
+    def download(self, file: File) -> Path:
+        """Like `path`, but a partial copy first fetches the file if it lacks it."""
         if not self.holds(file) and self.origin and self.origin.has(file):
             self.origin.fetch(file, self.folder)
+        return self.path(file)
+
+    def path(self, file: File) -> Path:
+        """Where a listed file is, once it is known to be whole."""
         for path in self._places(file):
             if path.is_file() and self._hashes.of(path) == file.sha256:
                 return path
         fault = "does not match its hash in the manifest" if path.exists() else "is missing"
-        mend = "build again without it" if isinstance(file, Shard) and file.cell else "restore it from a copy"
+        can_rewrite = isinstance(file, Shard) and file.kind != "candidates"
+        mend = "build again without it" if can_rewrite else "restore it from a copy"
         if self.origin and self.origin.has(file):
             mend = f"run `diagrambank pull {self.origin.repo}`"
         raise UserError(f"{path} {fault}: {mend}")
@@ -98,84 +101,75 @@ class Release:
 
     @cached_property
     def papers(self) -> dict[str, Row]:
-        manifest = self.manifest
-        rows = read_papers(self.path(manifest.files["papers"]), manifest.format, manifest.licenses)
+        rows = read_papers(self.path(self.manifest.files["papers"]), self.manifest)
         return {row["paper_id"]: row for row in rows}
 
     @cached_property
     def candidate_files(self) -> list[Path]:
-        return [self.path(shard) for shard in self.manifest.shards if shard.cell is None]
+        return [*map(self.path, self.manifest.of_kind("candidates"))]
 
-    def candidate_files_not_in(self, other: "Release | None") -> list[Path]:
-        shared = {shard.sha256 for shard in other.manifest.shards} if other else set()
-        return [self.path(s) for s in self.manifest.shards if not s.cell and s.sha256 not in shared]
+    def download_candidates(self, but_for: "Release | None" = None) -> list[Path]:
+        """Without the shards that another release has too, in which nothing can differ."""
+        shared = {shard.sha256 for shard in but_for.manifest.shards} if but_for else set()
+        return [self.download(s) for s in self.manifest.of_kind("candidates") if s.sha256 not in shared]
 
     def candidates(self, columns: Iterable[str]) -> pa.Table:
         """Some columns of every figure."""
-        return pa.concat_tables(pq.ParquetFile(path).read(list(columns)) for path in self.candidate_files)
+        columns = list(dict.fromkeys(columns))
+        return pa.concat_tables(read_columns(path, columns) for path in self.candidate_files)
 
-    def column(self, name: str, figure_ids: Iterable[str]) -> dict[str, Any]:
-        """One column of a few figures, by id."""
-        tables = self._rows_with("figure_id", set(figure_ids), ["figure_id", name])
-        return {row["figure_id"]: row[name] for table in tables for row in table.to_pylist()}
+    def rows(self, figure_ids: Iterable[str], columns: Iterable[str]) -> dict[str, Row]:
+        """Some columns of a few figures, by id."""
+        tables = self._rows_with("figure_id", set(figure_ids), ["figure_id", *columns])
+        return {row["figure_id"]: row for table in tables for row in table.to_pylist()}
 
     def _rows_with(self, key: str, values: Collection[str], columns: list[str]) -> Iterator[pa.Table]:
         """A table for each `candidates` shard that has some of these values. The others are not read."""
         wanted = pa.array(values, pa.string())
-        for file in map(pq.ParquetFile, self.candidate_files if values else ()):
-            if (found := pc.is_in(file.read([key])[key], wanted)).to_numpy().any():
-                yield file.read(columns).filter(found)
+        for path in self.candidate_files if values else ():
+            if (found := pc.is_in(read_columns(path, [key])[key], wanted)).to_numpy().any():
+                yield read_columns(path, columns).filter(found)
 
+    @cached_property
     def link_only_ids(self) -> set[str]:
         table = self.candidates(["figure_id", "link_only"])
         return set(table["figure_id"].filter(table["link_only"]).to_pylist())
 
     def figures_of(self, paper_ids: Iterable[str]) -> Iterator[tuple[str, list[Row]]]:
-        """Each of these papers with its figures, as the cascade left them before any overrule."""
+        """Each of these papers with its figures, as the cascade left them."""
         for table in self._rows_with(
             "paper_id", self.papers.keys() & paper_ids, [*FIGURE_FEATURES, "overruled"]
         ):
-            papers: dict[str, list[Row]] = {}
-            for row in map(own_verdict, table.to_pylist()):
-                del row["overruled"]
-                papers.setdefault(row["paper_id"], []).append(row)
-            yield from papers.items()
+            yield from map_reduce(own_verdicts(table).to_pylist(), itemgetter("paper_id")).items()
 
-    def images(self, figure_ids: Iterable[str]) -> Iterator[Row]:
-        """The released images of these figures: rows of `figure_id`, `pixels_sha256` and `image` bytes."""
-        by_shard = map_reduce(self.shards_of(figure_ids).items(), itemgetter(1), itemgetter(0))
+    def download_heavy(self, figure_ids: Iterable[str], kind: str = "images") -> Iterator[tuple[Row, bytes]]:
+        """The `figure_id` and `pixels_sha256` of those of these figures that have an image, say, with it."""
+        by_shard = map_reduce(self.shards_of(figure_ids, kind).items(), itemgetter(1), itemgetter(0), set)
         for shard, ids in by_shard.items():
-            if not (shard.images and self.can_get(shard)):
-                continue
-            file, wanted = pq.ParquetFile(self.path(shard)), set(ids)
-            for group in range(file.num_row_groups):
-                if wanted.isdisjoint(file.read_row_group(group, ["figure_id"])["figure_id"].to_pylist()):
-                    continue
-                for row in file.read_row_group(group, ["figure_id", "pixels_sha256", "image"]).to_pylist():
-                    if row["image"] and row["figure_id"] in wanted:
-                        yield row | {"image": row["image"]["bytes"]}
+            if self.can_get(shard) and (shard.images or kind != "images"):
+                rows = read_columns(path := self.download(shard), ["figure_id", "pixels_sha256"]).to_pylist()
+                places = [at for at, row in enumerate(rows) if row["figure_id"] in ids]
+                cells = zip(places, read_heavy(path, HEAVY[kind], places), strict=True)
+                yield from ((rows[at], data) for at, data in cells if data)
 
     @cached_property
     def shard_of(self) -> dict[str, Shard]:
-        """Each shown figure's shard."""
-        return self.shards_of(self._placing["figure_id"].to_pylist())
+        """The shard of images of each figure that is in one."""
+        return self.shards_of(self._cells["figure_id"].to_pylist())
 
-    def shards_of(self, figure_ids: Iterable[str]) -> dict[str, Shard]:
-        """From the candidates alone: a partial copy fetches no shard to look."""
+    def shards_of(self, figure_ids: Iterable[str], kind: str = "images") -> dict[str, Shard]:
+        """It needs only the candidates."""
         if not (wanted := list(figure_ids)):
             return {}
+        by_cell = map_reduce(self.manifest.of_kind(kind), lambda shard: shard.key[1:3])
         return {
             row["figure_id"]: shard
-            for row in self._placing.filter(among(self._placing["figure_id"], wanted)).to_pylist()
-            for shard in self._by_cell.get((cell_of(row), row["recipe"]), ())
+            for row in self._cells.filter(among(self._cells["figure_id"], wanted)).to_pylist()
+            for shard in by_cell.get((cell_of(row), row["recipe"]), ())
             if hash_bits(row["paper_id"]).startswith(shard.prefix)
         }
 
     @cached_property
-    def _by_cell(self) -> dict[tuple[Cell | None, str], list[Shard]]:
-        return map_reduce(self.manifest.shards, lambda shard: shard.key[1:3])
-
-    @cached_property
-    def _placing(self) -> pa.Table:
-        rows, shards = self.candidates(CELL_COLUMNS), (s for s in self.manifest.shards if not s.cell)
-        return rows.append_column("recipe", pa.chunked_array(pa.repeat(s.recipe, s.rows) for s in shards))
+    def _cells(self) -> pa.Table:
+        recipes = (pa.repeat(shard.recipe, shard.rows) for shard in self.manifest.of_kind("candidates"))
+        return self.candidates(CELL_COLUMNS).append_column("recipe", pa.chunked_array(recipes))

@@ -10,7 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
-from diagrambank import FORMAT, STAGED, Row, layout
+from diagrambank import FORMAT, STAGED, Row, hub_address, layout
 from diagrambank_card.card import config_list
 from diagrambank_common.errors import UserError
 from diagrambank_common.files.atomic import locked, sha256_of
@@ -20,14 +20,18 @@ from diagrambank_release.format.manifest import File, Manifest, Shard
 from diagrambank_release.format.origin import Origin
 from diagrambank_release.format.release import Release
 from diagrambank_release.hub.remote import CARD, MANIFEST, Remote, takedowns_beyond
-from diagrambank_release.licensing.decisions import Decisions, changed_fields
-from diagrambank_release.licensing.gate import QUOTED
+from diagrambank_release.licensing.decisions import Decisions, changed_fields, remember
 from diagrambank_release.licensing.takedowns import merged_originals, removed_papers
-from diagrambank_release.metadata.provenance import corrected, is_withdrawn, key_of_paper, lasting_fields
+from diagrambank_release.metadata.provenance import (
+    corrected,
+    is_withdrawn,
+    lasting_fields,
+    withdrawn_licenses,
+)
 from diagrambank_release.reports.verify import verify
 from diagrambank_release.write.assemble import amend, write_release
 from diagrambank_release.write.inputs import ReleaseInputs
-from diagrambank_release.write.transaction import drafting, finish, strays
+from diagrambank_release.write.transaction import finish, strays, transaction
 
 _AT_ONCE = 8
 
@@ -58,7 +62,7 @@ def pull(
     force: bool = False,
     progress: Progress = silent,
 ) -> Pull:
-    repo, _, pinned = repo.partition("@")
+    repo, pinned = hub_address(repo) or (repo, None)
     if pinned and revision:
         raise UserError("give the revision either after the @ or with --revision")
     if configs and metadata_only:
@@ -68,7 +72,7 @@ def pull(
         origin = remote.origin(published)
         wanted = _wanted(published.manifest, configs, metadata_only)
         if local and not force and _keeps_its_work(local, published):
-            with drafting(folder, local):
+            with transaction(folder, local):
                 origin.save(folder)
                 on_the_hub = [*filter(origin.has, _wanted(local.manifest, configs, metadata_only))]
                 return _outcome(origin, folder, _fetch(origin, on_the_hub, folder, progress))
@@ -97,6 +101,7 @@ def pull(
             removed = held.keys() - incoming.papers.keys() - removed_papers(held, incoming.manifest.takedowns)
             _land(incoming, origin, folder)
     finish(folder)
+    remember(folder)
     return _outcome(origin, folder, fetched, removed)
 
 
@@ -152,33 +157,20 @@ def _with_own_decisions(
     papers = {
         i: corrected(incoming.papers[i], fields) for i, fields in corrections.items() if i in incoming.papers
     }
-    left = (held[i] for i in held.keys() - incoming.papers.keys() if is_withdrawn(held[i], ours.licenses))
-    terms = theirs.revised(
-        withdrawn=theirs.withdrawn | ours.withdrawn | {key_of_paper(p): p["license"] for p in left},
+    left = withdrawn_licenses((held[i] for i in held.keys() - incoming.papers.keys()), ours.licenses)
+    settings = theirs.revised(
+        withdrawn=theirs.withdrawn | ours.withdrawn | left,
         originals=merged_originals(theirs.originals, ours.originals),
         takedowns=[*theirs.takedowns, *takedowns_beyond(local, incoming)],
         overrules={key: fate for key, fate in (theirs.overrules | changed).items() if fate},
     )
-    pruned = {
-        key: {"license": ours.withdrawn[key]} for key in ours.withdrawn.keys() - theirs.withdrawn.keys()
-    }
-    papers |= Decisions(by_paper=pruned).withdrawals(incoming.papers, theirs.licenses)
-    if terms == theirs.revised() and all(paper == incoming.papers[i] for i, paper in papers.items()):
+    own = {key: license for key, license in settings.withdrawn.items() if key not in theirs.withdrawn}
+    papers |= Decisions().withdrawals(incoming.papers | papers, theirs.revised(withdrawn=own))
+    if settings == theirs.revised() and all(paper == incoming.papers[i] for i, paper in papers.items()):
         return incoming
     # The Hub may lack the images that these let out.
-    opened = (row["figure_id"] for _, rows in local.figures_of(papers) for row in rows) if papers else ()
-    rescued = {row["figure_id"]: row for row in local.images([*changed, *ours.originals, *opened])}
-    texts = {name: local.column(name, rescued) for name in QUOTED}
-
-    def originals(paper: Row, figures: Sequence[Row]) -> dict[str, Row]:
-        pairs = ((row, rescued[row["figure_id"]]) for row in figures if row["figure_id"] in rescued)
-        same = ((row, own) for row, own in pairs if row.get("pixels_sha256") == own["pixels_sha256"])
-        return {
-            row["figure_id"]: row | own | {n: texts[n][own["figure_id"]] for n in QUOTED} for row, own in same
-        }
-
-    contents = ReleaseInputs(terms, incoming.papers | papers, originals=originals)
-    return write_release(incoming.folder, incoming, contents, incoming.folder / ".scratch")
+    inputs = ReleaseInputs(settings, incoming.papers | papers, donor=local if held else None)
+    return write_release(incoming.folder, incoming, inputs, incoming.folder / ".scratch")
 
 
 def _own_corrections(
@@ -193,6 +185,7 @@ def _own_corrections(
     for paper_id in held.keys() & incoming.papers.keys():
         ours, theirs = held[paper_id], incoming.papers[paper_id]
         base = origin.corrections.get(paper_id, {}) if origin else {}
+        base = lasting_fields(ours, policy) if origin and origin.manifest_sha256 == local.sha256 else base
         fields = changed_fields(base, lasting_fields(ours, policy))
         if is_withdrawn(ours, policy) and not is_successor and not is_withdrawn(theirs, policy):
             fields["license"] = ours["license"]

@@ -9,7 +9,7 @@ from typing import Literal
 
 from huggingface_hub import HfApi
 
-from diagrambank_card.card import with_license_name
+from diagrambank import FORMAT
 from diagrambank_common.errors import UserError
 from diagrambank_release.format.origin import reaching
 from diagrambank_release.format.release import Release
@@ -18,11 +18,11 @@ from diagrambank_release.hub.remote import CARD, MANIFEST, Remote, takedowns_bey
 from diagrambank_release.hub.tags import tag_version, version
 from diagrambank_release.licensing.decisions import WORK, Decisions
 from diagrambank_release.licensing.takedowns import removed_papers
-from diagrambank_release.metadata.provenance import is_withdrawn, key_of_paper
+from diagrambank_release.metadata.provenance import is_withdrawn, key_of_paper, keys_of_work
 from diagrambank_release.reports.gains import Gain, Published, gains
 from diagrambank_release.reports.verify import verify
 from diagrambank_release.write.assemble import amend
-from diagrambank_release.write.transaction import drafting
+from diagrambank_release.write.transaction import transaction
 
 
 @dataclass
@@ -59,11 +59,13 @@ def push(
     release, withholds = Release.open(folder), []
     _require_publishable(release)
     if unmet := Decisions.load(work, folder).unmet_by(release):
-        terms, papers = unmet
-        withholds = [*(t.target for t in terms.takedowns if t not in release.manifest.takedowns), *papers]
-        release = release if dry_run else amend(release, papers, **dict(terms))
+        settings, papers = unmet
+        withholds = [*(t.target for t in settings.takedowns if t not in release.manifest.takedowns), *papers]
+        release = release if dry_run else amend(release, papers, **dict(settings))
+    if release.manifest.format < FORMAT and not dry_run:
+        release = amend(release)  # it may publish what today's rules withhold
     # No build may change the files between their check and their upload.
-    with nullcontext() if dry_run else drafting(folder, release):
+    with nullcontext() if dry_run else transaction(folder, release):
         if faults := verify(folder):
             more = f" ({len(faults) - 1:,} more: run `diagrambank verify`)" if faults[1:] else ""
             raise UserError(f"{folder} failed verification, so nothing was pushed: {faults[0]}{more}")
@@ -115,11 +117,11 @@ def _plan(release: Release, repo: str, head: Remote | None, prune: bool, reopen:
     ours, is_new = set(hashed), True
     if head and MANIFEST in head.files:
         with head.release() as published:
+            there |= head.origin(published).files.items()
             if is_new := published.sha256 != release.sha256:
                 _require_successor(release, head, published, prune)
                 _require_meant(release, published, repo, reopen)
                 plan.gains = gains(Published.by(published, release), Published.by(release, published))
-            there |= head.origin(published).files.items()
             ours |= head.files.keys() & {file.path for file in published.manifest.listed()}
             plan.new_takedowns = len(takedowns_beyond(release, published))
     elif head and (others := sorted(p for p in head.files.keys() - hashed - {CARD} if p[0] != ".")):
@@ -164,16 +166,17 @@ def _require_successor(release: Release, head: Remote, published: Release, prune
 
 def _require_meant(release: Release, published: Release, repo: str, reopen: Collection[str]) -> None:
     """An old file, handed in as a correction, looks just like a licence that was given back."""
-    terms = published.manifest
+    settings = published.manifest
     withdrawn = {
-        *terms.withdrawn,
-        *(i for i, p in published.papers.items() if is_withdrawn(p, terms.licenses)),
+        *settings.withdrawn,
+        *(i for i, p in published.papers.items() if is_withdrawn(p, settings.licenses)),
     }
     reopened = [
         paper_id
         for paper_id, paper in release.papers.items()
-        if not withdrawn.isdisjoint([paper_id, key_of_paper(paper)])
-        and terms.licenses.permits(paper["license"])
+        if withdrawn
+        and not withdrawn.isdisjoint([paper_id, key_of_paper(paper), *keys_of_work(paper)])
+        and settings.licenses.permits(paper["license"])
         and paper_id not in reopen
     ]
     if reopened:
@@ -201,10 +204,9 @@ def _overtaken(release: Release, repo: str, *, both_changed: bool = True) -> Use
 def _commit(release: Release, plan: Push, head: Remote) -> Remote:
     listed, counts = {file.path: file for file in release.manifest.listed()}, release.manifest.counts
     uploads: dict[str, Path | bytes] = {
-        name: release.path(listed[name]) if name in listed else release.folder / name for name in plan.uploads
+        name: release.download(listed[name]) if name in listed else release.folder / name
+        for name in plan.uploads
     }
-    if CARD in uploads:
-        uploads[CARD] = with_license_name((release.folder / CARD).read_bytes())
     note = f"{counts.papers:,} papers, {counts.fates.get('kept', 0):,} diagrams."
     try:
         return change(head, uploads, plan.deletions, f"Release {release.sha256[:12]}", note)

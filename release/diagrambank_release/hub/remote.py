@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 from huggingface_hub import HfApi, RepoFile
 from huggingface_hub.errors import RepositoryNotFoundError
 
-from diagrambank import HUB_ID
+from diagrambank import hub_address
 from diagrambank_common.errors import UserError
 from diagrambank_release.format.manifest import File, Shard, Takedown
 from diagrambank_release.format.origin import Origin, downloaded, reaching
@@ -30,7 +30,7 @@ class Remote:
 
     @classmethod
     def at(cls, repo: str, revision: str | None = None) -> "Remote":
-        if not re.fullmatch(HUB_ID, repo):
+        if hub_address(repo) != (repo, None):
             raise UserError(f"{repo!r} is not a Hub dataset's id: write it as ORG/NAME")
         api = HfApi()
         with reaching(f"{repo}@{revision}" if revision else repo, "read"):
@@ -53,6 +53,7 @@ class Remote:
 
     def origin(self, release: Release) -> Origin:
         """What a folder records of this commit, whose release is `release`."""
+        release.download(release.manifest.files["papers"])
         corrections = {i: lasting_fields(p, release.manifest.licenses) for i, p in release.papers.items()}
         corrections = {paper_id: fields for paper_id, fields in corrections.items() if fields}
         return self._files_of(release).model_copy(update={"corrections": corrections})
@@ -101,9 +102,7 @@ def _is_a_release_file(file: File) -> bool:
 
 
 def _on_hub(source: str | Path) -> tuple[str, str | None] | None:
-    """The dataset and revision of `ORG/NAME` or `ORG/NAME@REVISION`, unless a folder has that name."""
-    found = isinstance(source, str) and re.fullmatch(f"({HUB_ID})(?:@(.+))?", source)
-    return (found[1], found[2]) if found and not Path(source).exists() else None
+    return None if Path(source).exists() else hub_address(source)
 
 
 @contextmanager
@@ -111,19 +110,21 @@ def opened(source: str | Path, scratch: Path | None = None) -> Iterator[Release]
     """The release in a folder, or on the Hub."""
     if address := _on_hub(source):
         with Remote.at(*address).release(scratch) as release:
+            release.download(release.manifest.files["papers"])
             yield release
     else:
         yield Release.open(Path(source))
 
 
-def later_decisions(source: str | Path) -> Decisions | None:
-    """Those that `source` may lack: the maintainer's other releases', or the Hub's since a revision."""
-    if not (address := _on_hub(source)):
-        return Decisions.load(WORK, Path(source))
-    if not address[1]:
-        return None
-    with Remote.at(address[0]).release() as current:
-        return Decisions.of(current)
+def later_decisions(source: str | Path) -> Decisions:
+    """Those that `source` may lack: the maintainer's own, and the Hub's since a pinned revision."""
+    address = _on_hub(source)
+    decisions = Decisions.load(WORK, WORK if address else Path(source))
+    if address and address[1]:
+        with Remote.at(address[0]).release() as current:
+            current.download(current.manifest.files["papers"])
+            decisions.learn(current, WORK)
+    return decisions
 
 
 def takedowns_beyond(release: Release, other: Release) -> list[Takedown]:

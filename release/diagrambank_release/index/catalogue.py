@@ -7,10 +7,11 @@ from operator import itemgetter
 from pathlib import Path
 
 import pyarrow as pa
-import pyarrow.parquet as pq
+import pyarrow.compute as pc
 
 from diagrambank import FEATURES, VIEWS, Cell, Row, sha256
 from diagrambank_release.format.manifest import Shard
+from diagrambank_release.format.parquet import read_columns, read_heavy
 from diagrambank_release.format.release import Release
 
 EMBEDDED_CHARACTERS = 4_000  # more than a local model reads, and within what endpoints accept
@@ -21,20 +22,20 @@ _LABEL = re.compile(r"^fig(ure|\.)?\s*[A-Z]?\.?\d[\w.]*\s*[:.|–—-]?\s*", re.
 def searchable(release: Release) -> Iterator[tuple[int, Shard]]:
     """The shards of `cascade_release`, each with its place in the manifest."""
     for number, shard in enumerate(release.manifest.shards):
-        if shard.cell and VIEWS["cascade_release"](Cell(**dict(shard.cell))):
+        if shard.kind == "images" and shard.cell and VIEWS["cascade_release"](Cell(**dict(shard.cell))):
             yield number, shard
 
 
-def shard_path(release: Release, number: int) -> Path:
-    return release.path(release.manifest.shards[number])
+def download_shard(release: Release, number: int) -> Path:
+    return release.download(release.manifest.shards[number])
 
 
 def read_rows(release: Release, number: int) -> pa.Table:
     """A shard's rows without their images, but with where those lie."""
-    with pq.ParquetFile(shard_path(release, number)) as file:
-        rows = file.read(_COLUMNS).replace_schema_metadata()
-        has_image = file.read(["image.path"])["image"].is_valid()
-    rows = rows.append_column("has_image", has_image).append_column("at", pa.arange(0, len(rows)))
+    rows = read_columns(download_shard(release, number), _COLUMNS)
+    rows = rows.append_column("has_image", pc.invert(rows["link_only"])).append_column(
+        "at", pa.arange(0, len(rows))
+    )
     return rows.append_column("shard", pa.repeat(number, len(rows)))
 
 
@@ -43,19 +44,8 @@ def images_of(rows: Iterable[Row], path_of: Callable[[int], Path]) -> Iterator[t
     in_order = sorted(filter(itemgetter("has_image"), rows), key=itemgetter("shard", "at"))
     for number, group in groupby(in_order, key=itemgetter("shard")):
         by_place = {row["at"]: row for row in group}
-        yield from zip(by_place.values(), _read_images(path_of(number), [*by_place]), strict=True)
-
-
-def _read_images(shard: Path, places: list[int]) -> Iterator[bytes]:
-    """The images at these rising places in a shard. Only the row groups that hold them are read."""
-    with pq.ParquetFile(shard) as file:
-        start = 0
-        for group in range(file.num_row_groups):
-            end = start + file.metadata.row_group(group).num_rows
-            if wanted := [at - start for at in places if start <= at < end]:
-                images = file.read_row_group(group, ["image.bytes"])["image"]
-                yield from (images[at]["bytes"].as_py() for at in wanted)
-            start = end
+        images = zip(by_place.values(), read_heavy(path_of(number), "image", [*by_place]), strict=True)
+        yield from ((row, image) for row, image in images if image)
 
 
 def caption_of(row: Row) -> str:

@@ -1,7 +1,7 @@
 """What a maintainer has decided follows them from one release to another, by way of the work store."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from contextlib import suppress
 from pathlib import Path
 
@@ -14,8 +14,14 @@ from diagrambank_common.files.atomic import replacing
 from diagrambank_release.format.manifest import ReleaseSettings, Takedown
 from diagrambank_release.format.release import Release
 from diagrambank_release.licensing import takedowns
-from diagrambank_release.licensing.gate import LicensePolicy
-from diagrambank_release.metadata.provenance import corrected, is_withdrawn, key_of_paper, lasting_fields
+from diagrambank_release.metadata.provenance import (
+    corrected,
+    is_withdrawn,
+    key_of_paper,
+    keys_of_work,
+    lasting_fields,
+    withdrawn_licenses,
+)
 
 WORK = Path(".diagrambank")
 _NAME = "decisions.json"
@@ -37,11 +43,6 @@ class Decisions(BaseModel):
     """As they were last seen, by their paths from the work store. What has changed since is newest."""
 
     @classmethod
-    def of(cls, release: Release) -> "Decisions":
-        manifest = release.manifest
-        return cls(takedowns=manifest.takedowns, originals=manifest.originals, by_paper=_by_paper(release))
-
-    @classmethod
     def load(cls, work: Path, folder: Path) -> "Decisions":
         """Those of the releases that this work store has built, and of those beside it or beside `folder`."""
         try:
@@ -60,23 +61,27 @@ class Decisions(BaseModel):
         with replacing(work / _NAME) as out:
             out.write(self.model_dump_json().encode())
 
-    def learn(self, release: Release, work: Path, built_here: bool = False) -> None:
-        """One that was not built here may be a stranger's, so it can withdraw a licence but give none."""
+    def learn(self, release: Release, work: Path, just_built: bool = False) -> None:
+        """Only a release that was built here can give a licence. One that was only pulled can only withhold."""
         manifest, path = release.manifest, os.path.relpath(release.folder.resolve(), work.resolve())
         seen = self.releases.get(path)
-        if manifest.kind == "sample" or (seen and seen.sha256 == release.sha256 and not built_here):
+        if manifest.kind == "sample" or (seen and seen.sha256 == release.sha256 and not just_built):
             return
+        built_here = just_built or bool(seen and seen.built_here)
+        is_own = built_here or not release.origin
         self.takedowns = [*dict.fromkeys([*self.takedowns, *manifest.takedowns])]
-        self.originals = takedowns.merged_originals(self.originals, manifest.originals)
-        built_here |= bool(seen and seen.built_here)
+        self.originals = takedowns.merged_originals(self.originals, manifest.originals if is_own else {})
         then, now = seen.by_paper if seen else {}, _by_paper(release)
-        for key in {*now, *(then.keys() & map(key_of_paper, release.papers.values()))}:
-            before, fields, known = then.get(key, {}), now.get(key, {}), self.by_paper.setdefault(key, {})
-            for name in before.keys() - fields.keys():
-                known.pop(name, None)
-            for name, value in changed_fields(before, fields).items():
+        for paper in release.papers.values() if just_built and then else ():  # what this build has undone
+            key = key_of_paper(paper)
+            for name in then.get(key, {}).keys() - now.get(key, {}).keys():
+                for undone in (key, *keys_of_work(paper)):
+                    self.by_paper.get(undone, {}).pop(name, None)
+        for key, fields in now.items():
+            known = self.by_paper.setdefault(key, {})
+            for name, value in changed_fields(then.get(key, {}), fields).items():
                 withdraws = name == "license" and not manifest.licenses.permits(value)
-                if built_here or withdraws or name not in (*known, "license"):
+                if built_here or withdraws or (is_own and name not in (*known, "license")):
                     known[name] = value
         self.releases[path] = _Seen(sha256=release.sha256, by_paper=now, built_here=built_here)
 
@@ -87,35 +92,61 @@ class Decisions(BaseModel):
         said, name = self.by_paper.get(key_of_paper(paper), {}), takedowns.file_safe(paper["paper_id"])
         return {f"{name}_fig{place}": fate for place, fate in said.items() if place not in PAPER_FEATURES}
 
-    def withdrawals(self, papers: Mapping[str, Row], policy: LicensePolicy) -> dict[str, Row]:
-        """Those of these papers whose licence was withdrawn elsewhere, as they must now be."""
-        said = ((paper, self.by_paper.get(key_of_paper(paper), {})) for paper in papers.values())
-        return {
-            paper["paper_id"]: corrected(paper, {"license": fields["license"]})
-            for paper, fields in said
-            if "license" in fields and not (policy.permits(fields["license"]) or is_withdrawn(paper, policy))
-        }
+    def withdrawals(
+        self,
+        papers: Mapping[str, Row],
+        settings: ReleaseSettings,
+        arriving: Container[str] = (),
+        given_back: Container[str] = (),
+    ) -> dict[str, Row]:
+        """Those of these papers whose licence was withdrawn elsewhere or earlier, as they must now be.
+
+        A withdrawal reaches the paper's other versions, except any that is released beside it already.
+        """
+        policy = settings.licenses
+        said = {key: fields["license"] for key, fields in self.by_paper.items() if "license" in fields}
+        said |= settings.withdrawn
+        if all(map(policy.permits, said.values())):
+            return {}
+        here, found = withdrawn_licenses(papers.values(), policy), {}
+        for paper_id, paper in papers.items():
+            if not is_withdrawn(paper, policy) and paper_id not in given_back:
+                others = (key for key in keys_of_work(paper) if paper_id in arriving or key not in here)
+                key = next((key for key in (key_of_paper(paper), *others) if key in said), None)
+                if key and not policy.permits(said[key]):
+                    found[paper_id] = corrected(paper, {"license": said[key]})
+        return found
 
     def with_takedowns(
-        self, terms: ReleaseSettings, figures: pa.Table, papers: Mapping[str, Row]
+        self, settings: ReleaseSettings, figures: pa.Table, papers: Mapping[str, Row]
     ) -> ReleaseSettings:
         """Only those that touch these figures or papers: the others are no business of this release."""
-        ours = [*terms.takedowns, *takedowns.touching(figures, papers, self.takedowns_beyond(terms))]
+        ours = [*settings.takedowns, *takedowns.touching(figures, papers, self.takedowns_beyond(settings))]
         targets = {takedown.target for takedown in ours}
         originals = {figure: these for figure, these in self.originals.items() if targets & set(these)}
-        return terms.revised(takedowns=ours, originals=takedowns.merged_originals(terms.originals, originals))
+        return settings.revised(
+            takedowns=ours, originals=takedowns.merged_originals(settings.originals, originals)
+        )
 
-    def takedowns_beyond(self, terms: ReleaseSettings) -> list[Takedown]:
-        own = set(terms.takedowns)
+    def takedowns_beyond(self, settings: ReleaseSettings) -> list[Takedown]:
+        own = set(settings.takedowns)
         return [takedown for takedown in self.takedowns if takedown not in own]
 
     def unmet_by(self, release: Release) -> tuple[ReleaseSettings, dict[str, Row]] | None:
-        """The terms and the changed papers with which it would withhold all that these do, unless it does."""
-        terms = release.manifest.revised()
-        if self.takedowns_beyond(terms):
-            terms = self.with_takedowns(terms, release.candidates(takedowns.COLUMNS), release.papers)
-        withdrawn = self.withdrawals(release.papers, terms.licenses)
-        return (terms, withdrawn) if withdrawn or terms.takedowns != release.manifest.takedowns else None
+        """The settings and the changed papers with which it would withhold all that these do, unless it does."""
+        settings = release.manifest.revised()
+        if self.takedowns_beyond(settings):
+            settings = self.with_takedowns(settings, release.candidates(takedowns.COLUMNS), release.papers)
+        withdrawn = self.withdrawals(release.papers, settings)
+        return (
+            (settings, withdrawn) if withdrawn or settings.takedowns != release.manifest.takedowns else None
+        )
+
+
+def remember(folder: Path, work: Path = WORK) -> None:
+    """So that a release's decisions outlast its folder, if there is a work store to keep them."""
+    if os.access(work, os.W_OK):
+        Decisions.load(work, folder).save(work)
 
 
 def changed_fields(before: Row, after: Row) -> Row:
@@ -128,6 +159,10 @@ def _by_paper(release: Release) -> ByPaper:
     found |= {
         key_of_paper(p): said for p in papers.values() if (said := lasting_fields(p, manifest.licenses))
     }
+    for paper in (paper for paper in papers.values() if "license" in found.get(key_of_paper(paper), ())):
+        for key in keys_of_work(paper):
+            if key not in found or is_withdrawn(paper, manifest.licenses):
+                found[key] = {"license": paper["license"]}
     keys = {takedowns.file_safe(i): key_of_paper(p) for i, p in papers.items()} if manifest.overrules else {}
     for figure_id, fate in manifest.overrules.items():
         name, _, place = figure_id.rpartition("_fig")

@@ -1,20 +1,18 @@
 """The one place that decides whether a figure's image may be published."""
 
-import re
 from collections.abc import Iterable, Mapping
 from functools import cache
-from typing import Annotated
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from pydantic import AfterValidator, BaseModel, ConfigDict
 
 from diagrambank import Row
 from diagrambank_common.arrow import among, by_group
 from diagrambank_release.duplicates.near_duplicates import FINGERPRINT_COLUMNS, NONE, first_matches
 from diagrambank_release.duplicates.versions import people_of
-from diagrambank_release.metadata.spdx import spdx_id
+from diagrambank_release.format.manifest import ReleaseSettings
+from diagrambank_release.metadata.policy import LicensePolicy
 
 # Figures that stay in a release without their image, and why.
 RESTRICTIONS = {
@@ -25,25 +23,11 @@ RESTRICTIONS = {
     "repeats_restricted": "it repeats a figure of other authors that may not be published",
 }
 
-QUOTED = ("figure_caption", "figure_context", "figure_text")
 
-_OPEN = re.compile(r"CC0-1\.0|CC-PD(M-1\.0|DC)|CC-BY(-SA)?-\d\.\d(-[A-Z]+)?|MIT|Apache-2\.0|BSD-[23]-Clause")
-
-
-class LicensePolicy(BaseModel):
-    """A recipe's `[licenses]` table."""
-
-    model_config = ConfigDict(frozen=True, extra="forbid")
-
-    allow: tuple[Annotated[str, AfterValidator(spdx_id)], ...] = ()
-    quotations: bool = True
-
-    def permits(self, license: str | None) -> bool:
-        return license is not None and (license in self.allow or bool(_OPEN.fullmatch(license)))
-
-    def withheld(self) -> tuple[str, ...]:
-        """The columns that are null on a link-only row."""
-        return ("image", "figure_text", *(() if self.quotations else ("figure_caption", "figure_context")))
+def withheld(row: Row, settings: ReleaseSettings) -> tuple[str, ...]:
+    """The columns that this release leaves null on this row."""
+    for_own_use = settings.kind == "private" and row["restriction"] != "taken_down"
+    return () if row["redistributable"] or for_own_use else settings.licenses.withheld()
 
 
 def restrictions(
@@ -74,8 +58,8 @@ def own_restriction(row: Row, policy: LicensePolicy) -> str | None:
 
 
 def _may_repeat(rows: pa.Table, closed: pa.Table, papers: Mapping[str, Row]) -> np.ndarray:
-    """Whether each row has a closed twin that is other people's, or is itself from elsewhere."""
-    # A twin of a later year is the copy. One of no known year may be the original.
+    """Whether each row has a withheld near-duplicate that is other people's, or is itself from elsewhere."""
+    # A duplicate of a later year is the copy. One of no known year may be the original.
     years = closed["year"].fill_null(0).to_numpy()
     closed = closed.take(np.argsort(years, kind="stable"))
     before = np.searchsorted(np.sort(years), rows["year"].fill_null(9999).to_numpy(), side="right")

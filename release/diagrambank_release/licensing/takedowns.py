@@ -18,7 +18,6 @@ _GLOBAL_IDS = (*versions.GLOBAL_IDS, "pdf_sha256")
 SCHEMA = pa.schema(map(FEATURES.arrow_schema.field, COLUMNS))
 Removal = Literal["images", "rows"]
 Originals = Mapping[str, Sequence[str]]
-_DISTINCTIVE = 25  # letters of a title; "Supplementary Material" may be anyone's
 
 
 def record(
@@ -52,20 +51,23 @@ def removed_papers(papers: Mapping[str, Row], takedowns: Sequence[Takedown]) -> 
     return set(_by_paper(papers, whole))
 
 
-def removals(rows: pa.Table, papers: Mapping[str, Row], terms: ReleaseSettings) -> dict[str, Removal]:
+def removals(rows: pa.Table, papers: Mapping[str, Row], settings: ReleaseSettings) -> dict[str, Removal]:
     """What each affected figure loses. A near-identical figure in any other paper loses its image."""
-    hits = [(figure_id, takedown.removes) for figure_id, takedown in _named(rows, papers, terms.takedowns)]
+    hits = [(figure_id, takedown.removes) for figure_id, takedown in _named(rows, papers, settings.takedowns)]
     hits += [
         (figure_id, "images")
-        for figure_id, takedown in copies(rows, terms.takedowns)
-        if takedown.target not in terms.originals.get(figure_id, ())
+        for figure_id, takedown in copies(rows, settings.takedowns)
+        if takedown.target not in settings.originals.get(figure_id, ())
     ]
     return dict(sorted(hits))  # "rows" sorts after "images", so it wins
 
 
 def touching(rows: pa.Table, papers: Mapping[str, Row], takedowns: Sequence[Takedown]) -> list[Takedown]:
     """Those that name one of these papers, or catch one of these figures."""
-    found = {*flatten(_by_paper(papers, takedowns).values()), *(t for _, t in copies(rows, takedowns))}
+    found = {
+        *flatten(_by_paper(papers, takedowns, same_release=False).values()),
+        *(t for _, t in copies(rows, takedowns)),
+    }
     return [takedown for takedown in takedowns if takedown in found]
 
 
@@ -99,7 +101,9 @@ def _named(
     ]
 
 
-def _by_paper(papers: Mapping[str, Row], takedowns: Sequence[Takedown]) -> dict[str, list[Takedown]]:
+def _by_paper(
+    papers: Mapping[str, Row], takedowns: Sequence[Takedown], same_release: bool = True
+) -> dict[str, list[Takedown]]:
     by_key: dict[str | None, list[Takedown]] = {}
     for takedown in takedowns:
         for key in filter(None, (*takedown.ids, takedown.title)):
@@ -107,12 +111,14 @@ def _by_paper(papers: Mapping[str, Row], takedowns: Sequence[Takedown]) -> dict[
     found = {}
     for paper_id, paper in papers.items() if takedowns else ():
         title = versions.title_of(paper)
-        same = versions.may_be_one_person if len(title) >= _DISTINCTIVE else _known_to_be_one
+        same = versions.may_be_one_person if len(title) >= versions.DISTINCTIVE_TITLE else _known_to_be_one
         hits = [t for key in _ids(paper, _GLOBAL_IDS) for t in by_key.get(key, ())]
-        # An id of the user's own, such as `1`, may be another paper's by now.
+        # An id of the user's own, such as `1`, may be another paper's by now, and surely is elsewhere.
         own_id, namesakes = by_key.get(_hashed(paper["paper_id"]), ()), by_key.get(_hashed(title), ())
         author = _hashed(versions.surname_of(paper)) if own_id or namesakes else None
-        hits += [t for t in own_id if t in namesakes or versions.may_be_one_person(author, t.first_author)]
+        hits += [
+            t for t in own_id if t in namesakes or (same_release and _known_to_be_one(author, t.first_author))
+        ]
         hits += [t for t in namesakes if same(author, t.first_author)]
         if hits:
             found[paper_id] = hits

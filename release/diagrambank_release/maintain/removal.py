@@ -1,6 +1,5 @@
 """Take a paper or a figure down."""
 
-import os
 import re
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -18,7 +17,7 @@ from diagrambank_release.duplicates.near_duplicates import all_pairs
 from diagrambank_release.duplicates.versions import PAPER_IDS, people_of
 from diagrambank_release.format.release import Release
 from diagrambank_release.licensing import takedowns
-from diagrambank_release.licensing.decisions import WORK, Decisions
+from diagrambank_release.licensing.decisions import WORK, remember
 from diagrambank_release.metadata.addresses import without_addresses
 from diagrambank_release.write.assemble import amend
 from diagrambank_release.write.transaction import finish
@@ -61,18 +60,18 @@ def take_down(
     )
     if not dry_run and takedown not in release.manifest.takedowns:
         release = amend(release, takedowns=[*release.manifest.takedowns, takedown])
-    if not dry_run and os.access(work, os.W_OK):  # so that it outlasts this folder
-        Decisions.load(work, folder).save(work)
+    if not dry_run:
+        remember(folder, work)
     return Removed(release, own, copies)
 
 
 def restored(release: Release, figure_ids: Collection[str]) -> dict[str, tuple[str, ...]]:
     """The release's `originals` with these figures, which lost their images as copies of others."""
-    terms, rows = release.manifest, release.candidates([*takedowns.COLUMNS, "restriction"])
+    settings, rows = release.manifest, release.candidates([*takedowns.COLUMNS, "restriction"])
     rows = rows.filter(among(rows["figure_id"], figure_ids))
-    caught = map_reduce(takedowns.copies(rows, terms.takedowns), first, lambda hit: hit[1].target)
-    originals = takedowns.merged_originals(terms.originals, {i: caught.get(i, ()) for i in figure_ids})
-    named = takedowns.removals(rows, release.papers, terms.revised(originals=originals))
+    caught = map_reduce(takedowns.copies(rows, settings.takedowns), first, lambda hit: hit[1].target)
+    originals = takedowns.merged_originals(settings.originals, {i: caught.get(i, ()) for i in figure_ids})
+    named = takedowns.removals(rows, release.papers, settings.revised(originals=originals))
     restrictions = {row["figure_id"]: row["restriction"] for row in rows.to_pylist()}
     for figure_id in figure_ids:
         if figure_id not in restrictions:
@@ -81,7 +80,7 @@ def restored(release: Release, figure_ids: Collection[str]) -> dict[str, tuple[s
             raise UserError(f"{figure_id} was itself taken down, and a takedown is for good")
         if (
             restrictions[figure_id] not in ("taken_down", "repeats_restricted")
-            and figure_id not in terms.originals
+            and figure_id not in settings.originals
         ):
             raise UserError(f"{figure_id} is not withheld as a copy, so there is nothing to restore")
     return originals

@@ -6,13 +6,15 @@ from tempfile import TemporaryDirectory
 
 from more_itertools import flatten
 
+from diagrambank import Row
 from diagrambank_common.errors import UserError
 from diagrambank_common.files.outputs import require_outside
 from diagrambank_release.duplicates.versions import is_same_work
+from diagrambank_release.format.manifest import ReleaseSettings
 from diagrambank_release.format.release import Release
 from diagrambank_release.licensing import takedowns
 from diagrambank_release.licensing.decisions import WORK, Decisions
-from diagrambank_release.metadata.provenance import corrected, is_withdrawn
+from diagrambank_release.metadata.provenance import corrected, corrections_of, is_withdrawn, key_of_paper
 from diagrambank_release.reports.gains import Gain, Published, gains
 from diagrambank_release.write.assemble import write_release
 from diagrambank_release.write.inputs import ReleaseInputs
@@ -33,30 +35,43 @@ def share(folder: Path, out: Path, work: Path = WORK) -> Shared:
         raise UserError(f"{folder} is not a private release, so it needs no public copy")
     if old and old.manifest.kind == "private":
         raise UserError(f"{out} is a private release: name a new folder, or a public release, as --out")
-    terms, papers = private.manifest.revised(kind="public", copy_of=None), private.papers
-    if unmet := Decisions.load(work, folder).unmet_by(private):
-        terms, papers = unmet[0].revised(kind="public", copy_of=None), papers | unmet[1]
+    decisions, settings, papers = Decisions.load(work, folder), private.manifest.revised(), private.papers
+    if unmet := decisions.unmet_by(private):
+        settings, papers = unmet[0], papers | unmet[1]
+    settings = settings.revised(kind="public", copy_of=None)
     if old:
-        for paper_id in papers.keys() & old.papers.keys():
-            if not is_same_work(papers[paper_id], old.papers[paper_id]):
-                raise UserError(f"{out} has another paper with the id {paper_id}: name a new folder as --out")
-        theirs = old.manifest
-        papers = old.papers | papers | Decisions.of(old).withdrawals(papers, theirs.licenses)
-        papers |= {  # the private release may hold an older PDF of these
-            i: corrected(papers[i], {"license": paper["license"]})
-            for i, paper in old.papers.items()
-            if theirs.licenses.permits(papers[i]["license"]) and is_withdrawn(paper, theirs.licenses)
-        }
-        terms = theirs.revised(
-            recipes=theirs.recipes | terms.recipes,
-            overrules=theirs.overrules | terms.overrules,
-            takedowns=[*dict.fromkeys([*theirs.takedowns, *terms.takedowns])],
-            originals=takedowns.merged_originals(theirs.originals, terms.originals),
-            withdrawn=theirs.withdrawn | terms.withdrawn,
-        )
+        settings, papers = _merged(old, settings, papers, decisions)
     figures = flatten(rows for _, rows in private.figures_of(private.papers))
     with TemporaryDirectory() as scratch:
-        contents = ReleaseInputs(terms, papers, private.papers.keys(), figures, donor=private)
+        contents = ReleaseInputs(settings, papers, private.papers.keys(), figures, donor=private)
         before = Published.by(old)
         release = write_release(out, existing, contents, Path(scratch))
     return Shared(release, gains(before, Published.by(release)))
+
+
+def _merged(
+    public: Release, settings: ReleaseSettings, papers: dict[str, Row], decisions: Decisions
+) -> tuple[ReleaseSettings, dict[str, Row]]:
+    """Where the two differ, the work store knows the newer word. A licence that is withdrawn stays so."""
+    theirs, merged = public.manifest, public.papers | papers
+    overrules = dict[str, str](settings.overrules | theirs.overrules)
+    for paper_id in papers.keys() & public.papers.keys():
+        paper, before = papers[paper_id], public.papers[paper_id]
+        if not is_same_work(paper, before):
+            raise UserError(
+                f"{public.folder} has another paper with the id {paper_id}: name a new folder as --out"
+            )
+        fields = corrections_of(before) | decisions.corrections(key_of_paper(paper))
+        fields = {name: value for name, value in fields.items() if name != "license"}
+        if is_withdrawn(before, theirs.licenses):
+            fields["license"] = before["license"]
+        merged[paper_id] = corrected(paper, fields)
+        overrules |= decisions.overrules(paper)
+    settings = theirs.revised(
+        recipes=theirs.recipes | settings.recipes,
+        overrules=overrules,
+        takedowns=[*dict.fromkeys([*theirs.takedowns, *settings.takedowns])],
+        originals=takedowns.merged_originals(theirs.originals, settings.originals),
+        withdrawn=theirs.withdrawn | settings.withdrawn,
+    )
+    return settings, merged | Decisions().withdrawals(merged, settings, merged.keys() - public.papers.keys())

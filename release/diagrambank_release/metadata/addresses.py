@@ -3,6 +3,8 @@
 import re
 from typing import Any
 
+from diagrambank_release.metadata.policy import GATED_LIGHT
+
 MASK = "[e-mail]"
 _ADDRESS = re.compile(
     r"""
@@ -18,7 +20,14 @@ _ADDRESS = re.compile(
 
 
 def without_addresses(text: Any) -> Any:
-    """Text, or a list of texts, with each address masked. None stays None."""
-    if isinstance(text, list):
+    """Text, or lists and records of it, with each address masked."""
+    if isinstance(text, dict):
+        return {name: without_addresses(value) for name, value in text.items()}
+    if isinstance(text, list | tuple):
         return [*map(without_addresses, text)]
-    return _ADDRESS.sub(MASK, text) if text and "@" in text else text
+    return _ADDRESS.sub(MASK, text) if isinstance(text, str) and "@" in text else text
+
+
+def masked(figure: dict[str, Any]) -> dict[str, Any]:
+    """A figure's columns, with no address in those that quote its paper."""
+    return figure | {name: without_addresses(figure[name]) for name in GATED_LIGHT if name in figure}

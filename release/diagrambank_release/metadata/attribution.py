@@ -153,7 +153,7 @@ _OPENS = _preceded_by(rf"{_OPENING}|, ")
 _STARTS = _preceded_by(r"^|[.;] ")
 _OF_ALL = _preceded_by(rf"(?:{_OPENING}|, )(?:{_WHICH}{_PICTURE}s? (?:is |was )?)?")
 _OF_PICTURE = _preceded_by(
-    rf"(?:[.;,] |[(\[]){_WHICH}{_PICTURE} (?:is |was )?(?:drawn |provided |supplied )?"
+    rf"(?:^|[.;,] |[(\[]){_WHICH}{_PICTURE} (?:is |was )?(?:drawn |provided |supplied )?"
 )
 _OF_DRAWING = _preceded_by(
     rf"(?:\b{_FIGURE}s? (?:is |was )?|[.,(] ?(?:{_REDRAWN}|modified|drawn),? ){_MANNER}"
@@ -187,6 +187,7 @@ _RULES: list[tuple[str, str, _Test]] = [
     ("inspired by", rf" {_WORK}", _preceded_by(rf"\b{_PICTURE} (?:is |was )?")),
     ("the one", rf" (?:in|of|from|by) {_WORK}", _preceded_by(rf"\b{_FIGURE} is [^.]{{0,40}}")),
     ("original", rf"(?:ly (?:appear|publish|print)\w{{1,3}}| {_PICTURE}) (?:in|by|from) {_WORK}", _anywhere),
+    ("originally published in ", _NAMED, _OF_ALL),
     ("original by ", _NAMED, _OPENS),
     ("first published", rf" (?:in|by) {_WORK}", _OF_ALL),
     ("as ", rf"(?:published|depicted|illustrated|drawn|shown) (?:in|by) {_WORK}", _preceded_by(r", |\(")),

@@ -4,17 +4,18 @@ Field by field, a correction outranks what a source lists, which outranks what i
 """
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from datetime import date
 
 import pyarrow as pa
 
-from diagrambank import PAPER_FEATURES, Row
+from diagrambank import PAPER_FEATURES, Row, sha256
 from diagrambank_release.citations import bibtex, credit
-from diagrambank_release.licensing.gate import LicensePolicy
+from diagrambank_release.duplicates.versions import DISTINCTIVE_TITLE, ids_of, work_of
 from diagrambank_release.metadata.addresses import without_addresses
+from diagrambank_release.metadata.policy import LicensePolicy
 
-UNKNOWN = "unknown"
+UNKNOWN, FOLDER = "unknown", "folder"
 _PROBLEM = pa.struct([("reason", pa.string()), ("page", pa.int32()), ("figure_number", pa.string())])
 PAPERS = pa.schema(
     [
@@ -22,6 +23,7 @@ PAPERS = pa.schema(
         ("stated", pa.list_(pa.string())),  # the columns that were listed or corrected; the rest were guessed
         ("corrected", pa.list_(pa.string())),  # those of them that only another correction changes
         ("listed_license", pa.string()),  # as its folder last gave it, to tell when that withdraws it
+        ("source", pa.string()),  # what listed it: `folder`, or a source's name in lower case
         ("source_version", pa.string()),  # changes at the source when its PDF does
         ("pages", pa.int32()),
         ("imported", pa.bool_()),  # it has only the figures that the published dataset kept
@@ -33,17 +35,33 @@ PAPERS = pa.schema(
         ("scoring", pa.string()),
     ]
 )
+# Those that lead to `StoredFigures`, with their stages. They stand for the columns that the gate empties.
+STAGE_KEYS = {"extraction": "crops"}
 _MASKED = ("title", "abstract", "tldr", "keywords", "bibtex")
 _DERIVED = ("source_url", "bibtex", "platform", "platform_id", "license_source")
 
 
 def new_paper(paper_id: str) -> Row:
-    return dict.fromkeys(PAPERS.names) | {"paper_id": paper_id, "stated": [], "corrected": [], "problems": []}
+    return dict.fromkeys(PAPERS.names) | {
+        "paper_id": paper_id,
+        "source": FOLDER,
+        "stated": [],
+        "corrected": [],
+        "problems": [],
+    }
 
 
 def key_of_paper(paper: Row) -> str:
     """What names it in any release. An id such as `1` may be another paper's elsewhere."""
     return paper["pdf_sha256"] or paper["paper_id"]
+
+
+def keys_of_work(paper: Row) -> list[str]:
+    """What names any version of it. They are hashes, as a manifest names no one whose paper has left."""
+    title, surname = work_of(paper)
+    names = [*ids_of(paper), *([title] if len(title) >= DISTINCTIVE_TITLE else [])]
+    names += [f"{title} {surname}"] if title and surname else []
+    return [sha256(name.encode())[:32] for name in names]
 
 
 def corrections_of(paper: Row) -> Row:
@@ -71,6 +89,14 @@ def lasting_fields(paper: Row, policy: LicensePolicy) -> Row:
     return fields | ({"cdate": str(fields["cdate"])} if fields.get("cdate") else {})
 
 
+def withdrawn_licenses(papers: Iterable[Row], policy: LicensePolicy) -> dict[str, str | None]:
+    """Under every key of each paper whose licence was withdrawn."""
+    withdrawn = (paper for paper in papers if is_withdrawn(paper, policy))
+    return {
+        key: paper["license"] for paper in withdrawn for key in (key_of_paper(paper), *keys_of_work(paper))
+    }
+
+
 def corrected(paper: Row, corrections: Mapping[str, object]) -> Row:
     return described(paper, guesses_of(paper), listed_of(paper), corrections) if corrections else paper
 
@@ -96,9 +122,13 @@ def described(
 
 def _license(paper: Row, before: Row, read: str | None, commanded: str | None) -> Row:
     if paper["license"]:
-        harvested = (paper["source_version"] or paper["imported"]) and "license" not in paper["corrected"]
+        is_harvested = paper["source"] != FOLDER and "license" not in paper["corrected"]
         return {
-            "license_source": "pdf" if paper["license"] == read else "openreview" if harvested else "metadata"
+            "license_source": "pdf"
+            if paper["license"] == read
+            else paper["source"]
+            if is_harvested
+            else "metadata"
         }
     was_commanded = before["license_source"] == "command"
     if "license" in paper["stated"] or not (was_commanded or commanded not in (None, UNKNOWN)):

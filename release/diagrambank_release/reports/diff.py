@@ -1,6 +1,5 @@
 """What changed between two releases. It reads no image shard, so a Hub revision costs only its metadata."""
 
-import glob
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
@@ -12,6 +11,7 @@ from more_itertools import flatten
 
 from diagrambank import FEATURES, PAPER_FEATURES, Cell, Row, cell_of, configs, layout
 from diagrambank_common.database import connect
+from diagrambank_release.format.parquet import read_shards
 from diagrambank_release.format.release import CELL_COLUMNS, Release
 
 _COLUMNS = [name for name in FEATURES if name not in ("figure_id", "image")]
@@ -155,8 +155,8 @@ def _rows(a: Release, b: Release) -> Changes:
     with connect() as db:
         for side, own, other in (("a", a, b), ("b", b, a)):
             rows = db.from_arrow(FEATURES.arrow_schema.empty_table())
-            if paths := [glob.escape(str(path)) for path in own.candidate_files_not_in(other)]:
-                rows = db.read_parquet(paths, hive_partitioning=False)
+            if paths := own.download_candidates(but_for=other):
+                rows = read_shards(db, paths, FEATURES)
             rows.select(f"figure_id, {hashes}").to_table(side)
         added = db.sql("SELECT figure_id FROM b ANTI JOIN a USING (figure_id) ORDER BY 1").fetchall()
         removed = db.sql("SELECT figure_id FROM a ANTI JOIN b USING (figure_id) ORDER BY 1").fetchall()
@@ -170,8 +170,8 @@ def _rows(a: Release, b: Release) -> Changes:
 def _moved(a: Release, b: Release, names: list[str]) -> dict[str, dict[str, tuple[str | None, str | None]]]:
     # A row of a shard that both hold can have moved only if the temporal years did.
     same_years = a.manifest.temporal == b.manifest.temporal
-    before = _cells(a.candidate_files_not_in(b if same_years else None))
-    after = _cells(b.candidate_files_not_in(a if same_years else None))
+    before = _cells(a.download_candidates(b if same_years else None))
+    after = _cells(b.download_candidates(a if same_years else None))
     by_cells = defaultdict(list)
     for figure_id in before.keys() & after.keys():
         by_cells[before[figure_id], after[figure_id]].append(figure_id)

@@ -44,7 +44,7 @@ class Published:
         """Without the shards that it shares with another release, in which nothing can have changed."""
         if not release or release.manifest.kind != "public":
             return cls(_COLUMNS.empty_table(), {})
-        tables = (pq.read_table(path, schema=_COLUMNS) for path in release.candidate_files_not_in(but_for))
+        tables = (pq.read_table(path, schema=_COLUMNS) for path in release.download_candidates(but_for))
         return cls(pa.concat_tables([_COLUMNS.empty_table(), *tables]), release.papers)
 
 

@@ -31,6 +31,8 @@ def release_lines(release: Release) -> Iterator[str]:
     elif counts.restrictions:
         for reason, rows in counts.restrictions.items():
             yield f"  link-only rows, over all configs: {rows:,}, because {RESTRICTIONS[reason]}"
+        if counts.restrictions.keys() & {"taken_down", "repeats_restricted"}:
+            yield "  If a figure that is withheld as a copy is the original, `restore` gives its image back."
         if manifest["kind"] == "public":
             yield f"  {LICENCE_MENDS}"
     if unseen := counts.images_not_at_hand:

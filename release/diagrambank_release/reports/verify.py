@@ -15,22 +15,22 @@ import pyarrow.parquet as pq
 import yaml
 from huggingface_hub.repocard import REGEX_YAML_BLOCK
 
-from diagrambank import FEATURES, STAGED, layout
+from diagrambank import HEAVY, STAGED, features_of, layout
 from diagrambank_card.card import config_list
 from diagrambank_common.arrow import places_in, with_columns
 from diagrambank_common.errors import UserError
 from diagrambank_release.duplicates.versions import work_numbers
 from diagrambank_release.format.manifest import File, Shard
-from diagrambank_release.format.release import Release
-from diagrambank_release.licensing.gate import QUOTED
+from diagrambank_release.format.parquet import SCHEMA, with_missing
+from diagrambank_release.format.release import Release, own_verdicts
+from diagrambank_release.format.upgrade import FORMAT_1_FIGURE
+from diagrambank_release.metadata.policy import GATED
 from diagrambank_release.write import assets, plan
 from diagrambank_release.write.assemble import count
 from diagrambank_release.write.transaction import strays
 
-_SCHEMA = FEATURES.arrow_schema
-_NAMING = pa.schema(map(_SCHEMA.field, ("title", "authors")))
+_NAMING = pa.schema(map(SCHEMA.field, ("title", "authors")))
 _COMPARED = sorted({*plan.FIGURE_FACTS, *plan.PAPER_FACTS.names, *_NAMING.names, *plan.STATUS} - {"recipe"})
-_GATED = ("image", *QUOTED)
 
 
 def verify(folder: str | Path) -> list[str]:
@@ -54,13 +54,21 @@ def verify(folder: str | Path) -> list[str]:
 def _damage(release: Release, file: File) -> str | None:
     try:
         path = release.path(file)
-        if isinstance(file, Shard) and not pq.read_schema(path).equals(_SCHEMA):
+        if isinstance(file, Shard) and not _is_declared(pq.read_schema(path), file.kind):
             return f"{path} does not have the declared columns"
     except UserError as error:
         return str(error)
     except pa.ArrowException:
         return f"{file.path} is not a Parquet file"
     return None
+
+
+def _is_declared(schema: pa.Schema, kind: str) -> bool:
+    """An older shard may lack the columns that were declared since."""
+    declared = features_of(kind).arrow_schema
+    return all(name in schema.names for name in FORMAT_1_FIGURE) and all(
+        field in list(declared) for field in schema
+    )
 
 
 def _strays(release: Release) -> Iterator[str]:
@@ -84,13 +92,15 @@ def _rows(release: Release, absent: Collection[File]) -> Iterator[str]:
     """Judge the candidates afresh, and hold every shard to the outcome."""
     manifest = release.manifest
     stored = {
-        shard: _read(release, shard) for shard in manifest.shards if not (shard.cell and shard in absent)
+        shard: _read(release, shard)
+        for shard in manifest.shards
+        if shard.kind == "candidates" or shard not in absent
     }
-    candidates = pa.concat_tables(table for shard, table in stored.items() if not shard.cell)
+    candidates = pa.concat_tables(table for shard, table in stored.items() if shard.kind == "candidates")
     if orphans := set(candidates["paper_id"].unique().to_pylist()) - release.papers.keys():
         yield f"paper {min(orphans)} has figures but no provenance"
         return
-    rows = plan.settle(_own_verdicts(candidates).select(plan.FIGURE_FACTS), release.papers, manifest)
+    rows = plan.resolve(own_verdicts(candidates).select(plan.FIGURE_FACTS), release.papers, manifest)
     rows = plan.link_only(rows, candidates["figure_id"].filter(candidates["link_only"]).to_pylist())
     if count(release.papers.values(), rows) != manifest.counts:
         yield "manifest.json: its counts are not those of the rows"
@@ -110,21 +120,16 @@ def _rows(release: Release, absent: Collection[File]) -> Iterator[str]:
     yield from assets.faults(release, rows)
 
 
-def _own_verdicts(rows: pa.Table) -> pa.Table:
-    own = {n: pc.coalesce(pc.struct_field(rows["overruled"], n), rows[n]) for n in ("fate", "cascade_path")}
-    return with_columns(rows, **own)
-
-
 def _read(release: Release, shard: Shard) -> pa.Table:
     """A shard's rows, with each column that the gate may empty reduced to whether it is filled."""
     file = pq.ParquetFile(release.folder / shard.path if release.holds(shard) else release.path(shard))
-    table = file.read([*_COMPARED, *QUOTED, "image.path"], use_threads=False)
-    filled = {name: pc.is_valid(table[name]) for name in _GATED}
-    return pa.table({name: table[name] for name in _COMPARED} | filled)
+    table = file.read([*_COMPARED, *("image.path" if n == "image" else n for n in GATED)], use_threads=False)
+    table = with_missing(table, [*_COMPARED, *GATED])
+    return with_columns(table, **{name: pc.is_valid(table[name]) for name in GATED})
 
 
 def _shard(release: Release, shard: Shard, table: pa.Table, due: pa.Table) -> Iterator[str]:
-    has = {name: table[name].to_numpy() for name in _GATED}
+    has = {name: table[name].to_numpy() for name in GATED}
     if (len(table), has["image"].sum()) != (shard.rows, shard.images):
         yield "its rows or images are not as many as the manifest says"
     ids = table["figure_id"].to_pylist()
@@ -139,8 +144,12 @@ def _shard(release: Release, shard: Shard, table: pa.Table, due: pa.Table) -> It
     leaks = right["withheld"].to_numpy() & np.any([has[name] for name in withheld], axis=0)
     for at in np.flatnonzero(leaks):
         yield f"{ids[at]} holds its {next(n for n in withheld if has[n][at])}, which the licence gate forbids"
-    for at in np.flatnonzero(~leaks & (has["image"] != (bool(shard.cell) & ~right["link_only"].to_numpy()))):
-        yield f"{ids[at]} {'should not hold' if has['image'][at] else 'lacks'} its image"
+    for kind, name in HEAVY.items():
+        is_due = (shard.kind == kind) & pc.and_not(
+            right[f"{name}_size"].is_valid(), right["link_only"]
+        ).to_numpy()
+        for at in np.flatnonzero(~leaks & (has[name] != is_due)):
+            yield f"{ids[at]} {'should not hold' if has[name][at] else 'lacks'} its {name}"
     if wrong := [name for name in _COMPARED if not table[name].equals(right[name])]:
         first = next(i for i, a, b in zip(ids, table[wrong[0]], right[wrong[0]], strict=True) if a != b)
         yield f"it has the wrong {', '.join(wrong)}, as on {first}"
@@ -152,7 +161,7 @@ def _leaks(release: Release, stored: dict[Shard, pa.Table]) -> Iterator[str]:
     papers = {
         shard.path: {name_of[work[paper_id]] for paper_id in table["paper_id"].unique().to_pylist()}
         for shard, table in stored.items()
-        if shard.cell
+        if shard.kind == "images"
     }
     for config, splits in layout(release.manifest.as_dict()).items():
         if "test" in splits:

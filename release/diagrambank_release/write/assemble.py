@@ -2,50 +2,58 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
+from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
 import pyarrow as pa
 
-from diagrambank import FEATURES, VIEWS, Cell, Row, Years, slug
+from diagrambank import HEAVY, VIEWS, Cell, Row, Years, features_of, slug
 from diagrambank_common.arrow import tally
 from diagrambank_common.errors import UserError
 from diagrambank_common.threads import threaded
 from diagrambank_release.format.manifest import Counts, Manifest, ReleaseSettings, Shard
 from diagrambank_release.format.parquet import parquet_bytes
 from diagrambank_release.format.release import Release
+from diagrambank_release.format.upgrade import newly_reproduced
 from diagrambank_release.licensing import takedowns
-from diagrambank_release.metadata.provenance import PAPERS, is_withdrawn, key_of_paper
+from diagrambank_release.metadata.provenance import PAPERS, key_of_paper, keys_of_work, withdrawn_licenses
 from diagrambank_release.write import changes, plan
 from diagrambank_release.write.assets import add_assets
-from diagrambank_release.write.inputs import ReleaseInputs, completed, out_of_reach
+from diagrambank_release.write.inputs import ReleaseInputs
 from diagrambank_release.write.join import joined
+from diagrambank_release.write.originals import Originals
 from diagrambank_release.write.plan import PlannedShard
-from diagrambank_release.write.transaction import Draft, drafting
+from diagrambank_release.write.rows import RowBuilder
+from diagrambank_release.write.transaction import Transaction, transaction
 
 
-def write_release(folder: Path, old: Release | None, contents: ReleaseInputs, scratch: Path) -> Release:
-    terms, papers = contents.terms, contents.papers
-    terms = terms.revised(withdrawn=_withdrawn(terms, papers, old))
-    with joined(contents.figures, old, papers.keys() - set(contents.renewed), scratch) as figures:
-        rows = plan.settle(figures.facts(plan.FIGURE_FACTS), papers, terms)
+def write_release(folder: Path, old: Release | None, inputs: ReleaseInputs, scratch: Path) -> Release:
+    bases = [*filter(None, (old, inputs.donor))]
+    inputs = _upgraded(inputs, old, bases)
+    settings, papers = inputs.settings, inputs.papers
+    settings = settings.revised(withdrawn=_withdrawn(settings, papers, old))
+    emptied = {figure_id for base in bases for figure_id in base.link_only_ids}
+    builder = RowBuilder(inputs, Originals(inputs.archives, bases), emptied)
+    with joined(inputs.figures, old, papers.keys() - set(inputs.renewed), scratch) as figures:
+        rows = plan.resolve(figures.facts(plan.FIGURE_FACTS), papers, settings)
         if not rows:
             raise UserError("that would leave a release with no figure at all, so nothing was changed")
         # A licence that comes to light must not stop a build. Turning private with no images must.
-        if old and old.manifest.kind == terms.kind and not contents.donor:
-            rows = plan.link_only(rows, out_of_reach(rows, contents, old))
+        if old and old.manifest.kind == settings.kind:
+            rows = plan.link_only(rows, builder.not_at_hand(rows))
         cut = plan.cut(rows)
-        planned = dict(zip(changes.digests(cut, rows, figures, contents, old), cut, strict=True))
+        planned = dict(zip(changes.digests(cut, rows, figures, inputs, old), cut, strict=True))
         made = {shard.contents: shard for shard in old.manifest.shards if old.can_get(shard)} if old else {}
         stale = {digest: shard for digest, shard in planned.items() if digest not in made}
         groups = figures.in_groups(
             [rows.select(["figure_id", "source"]).take(s.places) for s in stale.values()]
         )
-        donors = [*filter(None, (old, contents.donor))]
-        with drafting(folder, old) as draft:
+        with transaction(folder, old) as draft:
             ready = (
-                (shard, digest, completed(group, rows.take(shard.places), bool(shard.cell), contents, donors))
+                (shard, digest, builder.completed(group, rows.take(shard.places), shard.kind))
                 for (digest, shard), group in zip(stale.items(), groups, strict=True)
             )
             # One shard is encoded, hashed and synced while the next one's rows are gathered.
@@ -55,39 +63,52 @@ def write_release(folder: Path, old: Release | None, contents: ReleaseInputs, sc
                 made[digest].model_copy(update={"recipe": shard.recipe, "prefix": shard.prefix})
                 for digest, shard in planned.items()
             ]
-            staying = sorted(papers.keys() - takedowns.removed_papers(papers, terms.takedowns))
+            staying = sorted(papers.keys() - takedowns.removed_papers(papers, settings.takedowns))
             papers = {paper_id: papers[paper_id] for paper_id in staying}
-            manifest = _manifest(draft, terms, list(papers.values()), rows, shards)
+            manifest = _manifest(draft, settings, list(papers.values()), rows, shards)
             return draft.commit(add_assets(draft, old, manifest, papers, rows))
 
 
-def amend(release: Release, papers: Mapping[str, Row] = {}, **terms: Any) -> Release:
-    """The same figures, with these papers and terms changed. Only shards that this touches are written."""
+def amend(release: Release, papers: Mapping[str, Row] = {}, **settings: Any) -> Release:
+    """The same figures, with these papers and settings changed. Only shards that this touches are written."""
     with TemporaryDirectory() as scratch:
-        contents = ReleaseInputs(release.manifest.revised(**terms), {**release.papers, **papers})
-        return write_release(release.folder, release, contents, Path(scratch))
+        inputs = ReleaseInputs(release.manifest.revised(**settings), {**release.papers, **papers})
+        return write_release(release.folder, release, inputs, Path(scratch))
+
+
+def _upgraded(inputs: ReleaseInputs, old: Release | None, bases: list[Release]) -> ReleaseInputs:
+    if not (found := [row for b in bases for row in newly_reproduced(b.candidate_files, b.manifest)]):
+        return inputs
+    ids, stale = (
+        {row["figure_id"] for row in found},
+        {row["paper_id"] for row in found} & inputs.papers.keys(),
+    )
+    carried = (rows for _, rows in old.figures_of(stale - set(inputs.renewed))) if old else ()
+    figures = (
+        f | {"reproduced": True} if f["figure_id"] in ids else f for f in chain(inputs.figures, *carried)
+    )
+    return replace(inputs, renewed={*inputs.renewed, *stale}, figures=figures)
 
 
 def _withdrawn(
-    terms: ReleaseSettings, papers: Mapping[str, Row], old: Release | None
+    settings: ReleaseSettings, papers: Mapping[str, Row], old: Release | None
 ) -> dict[str, str | None]:
     leaving = (old.papers[i] for i in old.papers.keys() - papers.keys()) if old else ()
-    withdrawn = terms.withdrawn | {
-        key_of_paper(p): p["license"] for p in leaving if is_withdrawn(p, terms.licenses)
-    }
-    back = {*map(key_of_paper, papers.values())} if withdrawn else set()
-    return {key: license for key, license in withdrawn.items() if key not in back}
+    withdrawn = settings.withdrawn | withdrawn_licenses(leaving, settings.licenses)
+    back = (paper for paper in papers.values() if withdrawn and "license" in paper["corrected"])
+    carried = {key for paper in back for key in (key_of_paper(paper), *keys_of_work(paper))}
+    return {key: license for key, license in withdrawn.items() if key not in carried}
 
 
-def _write(draft: Draft, shard: PlannedShard, digest: str, rows: list[Row]) -> Shard:
-    file = draft.add(
-        shard.stem, ".parquet", parquet_bytes(rows, FEATURES.arrow_schema, images=bool(shard.cell))
-    )
+def _write(draft: Transaction, shard: PlannedShard, digest: str, rows: list[Row]) -> Shard:
+    data = parquet_bytes(rows, features_of(shard.kind).arrow_schema, HEAVY.get(shard.kind))
+    file = draft.add(shard.stem, ".parquet", data)
     return Shard.model_validate(
         {
             **dict(file),
+            "kind": shard.kind,
             "rows": len(rows),
-            "images": sum(row["image"] is not None for row in rows),
+            "images": sum(row.get("image") is not None for row in rows),
             "cell": shard.cell and shard.cell._asdict(),
             "recipe": shard.recipe,
             "prefix": shard.prefix,
@@ -97,17 +118,17 @@ def _write(draft: Draft, shard: PlannedShard, digest: str, rows: list[Row]) -> S
 
 
 def _manifest(
-    draft: Draft, terms: ReleaseSettings, papers: list[Row], rows: pa.Table, shards: list[Shard]
+    draft: Transaction, settings: ReleaseSettings, papers: list[Row], rows: pa.Table, shards: list[Shard]
 ) -> Manifest:
     read = {paper["pdf_sha256"] for paper in papers}
     used = sorted({paper["recipe"] for paper in papers})
-    terms = terms.revised(
-        recipes={name: terms.recipes[name] for name in (*used, terms.recipe) if name},
-        temporal=terms.temporal or _first_years(shards),
-        skipped={digest: reason for digest, reason in terms.skipped.items() if digest not in read},
+    settings = settings.revised(
+        recipes={name: settings.recipes[name] for name in (*used, settings.recipe) if name},
+        temporal=settings.temporal or _first_years(shards),
+        skipped={digest: reason for digest, reason in settings.skipped.items() if digest not in read},
     )
     return Manifest(
-        **dict(terms),
+        **dict(settings),
         precision={
             name: sorted({p["precision"] for p in papers if p["recipe"] == name and p["precision"]})
             for name in used

@@ -21,7 +21,7 @@ from diagrambank_release.format.release import Release
 from diagrambank_release.licensing.gate import RESTRICTIONS
 from diagrambank_release.write import examples
 from diagrambank_release.write.population import population_digest
-from diagrambank_release.write.transaction import Draft
+from diagrambank_release.write.transaction import Transaction
 
 _AUDITED = (
     *("figure_id", "paper_id", "decision", "image_hash", "clip_label", "clip_confidence"),
@@ -32,9 +32,9 @@ _IMAGE_IN_SVG = re.compile(rb"<(\w+:)?(image|feImage|foreignObject|style)\b", re
 
 
 def add_assets(
-    draft: Draft, old: Release | None, manifest: Manifest, papers: Mapping[str, Row], rows: pa.Table
+    draft: Transaction, old: Release | None, manifest: Manifest, papers: Mapping[str, Row], rows: pa.Table
 ) -> Manifest:
-    """The manifest with these files added. `rows` are its figures as `plan` settled them."""
+    """The manifest with these files added. `rows` are its figures as `plan` resolved them."""
     chosen = examples.choose(rows)
     audit = manifest.audit if manifest.audit and _is_of(manifest.audit, papers, rows) else None
     references = whole_bibliography(papers, _references_of(old) if old else "")
@@ -63,7 +63,7 @@ def add_assets(
 def _is_of(audit: Row, papers: Mapping[str, Row], rows: pa.Table) -> bool:
     if audit.get("figures", len(rows)) != len(rows):  # which spares every later build the digest
         return False
-    return audit.get("population") == population_digest(rows.select(_AUDITED).to_pylist(), papers)
+    return audit.get("population") == population_digest(rows.select(_AUDITED), papers)
 
 
 def _references_of(release: Release) -> str:
@@ -75,7 +75,7 @@ def _references_of(release: Release) -> str:
 
 
 def faults(release: Release, rows: pa.Table) -> Iterator[str]:
-    """The card's pictures that the gate forbids. `rows` are all figures, freshly settled by `plan`.
+    """The card's pictures that the gate forbids. `rows` are all figures, freshly resolved by `plan`.
 
     A partial copy is judged on the files that it holds.
     """
@@ -106,7 +106,7 @@ def _matches(release: Release, thumbnail: File, figure_id: str) -> bool:
     if not (shard and release.holds(shard) and release.holds(thumbnail)):
         return True
     seen = release.path(thumbnail).read_bytes()
-    return any(examples.shows(seen, row["image"]) for row in release.images([figure_id]))
+    return any(examples.shows(seen, image) for _, image in release.download_heavy([figure_id]))
 
 
 def _credit(row: Row, paper: Row) -> Row:

@@ -14,7 +14,7 @@ from diagrambank import HIGH_CONFIDENCE, REJECTIONS, Row, sha256
 from diagrambank_common.images import on_white
 from diagrambank_release.format.manifest import File, Manifest
 from diagrambank_release.format.release import Release
-from diagrambank_release.write.transaction import Draft
+from diagrambank_release.write.transaction import Transaction
 
 COUNT = 6
 SIZE = (600, 360)
@@ -53,7 +53,7 @@ def name_of(row: Row) -> str:
 
 
 def thumbnails(
-    draft: Draft, old: Release | None, manifest: Manifest, chosen: Sequence[Row]
+    draft: Transaction, old: Release | None, manifest: Manifest, chosen: Sequence[Row]
 ) -> dict[str, File]:
     """Those that the release has already are kept, so that no shard is read or fetched for them."""
     names = {row["figure_id"]: name_of(row) for row in chosen}
@@ -61,9 +61,11 @@ def thumbnails(
     files = (
         {n: f for n, f in old.manifest.files.items() if n in names.values() and old.can_get(f)} if old else {}
     )
-    for row in staged.images(figure_id for figure_id, name in names.items() if name not in files):
+    for row, image in staged.download_heavy(
+        figure_id for figure_id, name in names.items() if name not in files
+    ):
         encoded = io.BytesIO()
-        _thumbnail(row["image"]).save(encoded, "WEBP", lossless=True, method=1)
+        _thumbnail(image).save(encoded, "WEBP", lossless=True, method=1)
         files[names[row["figure_id"]]] = draft.add("assets/example", ".webp", encoded.getvalue())
     return files
 

@@ -1,6 +1,5 @@
 """One table of figures, from those just made and those already released."""
 
-import glob
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
@@ -15,10 +14,12 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from more_itertools import chunked, flatten
 
-from diagrambank import FIGURE_FEATURES, Row
+from diagrambank import FEATURES, FIGURE_FEATURES, Row
 from diagrambank_common.database import connect
-from diagrambank_release.format.release import Release
-from diagrambank_release.licensing.gate import QUOTED
+from diagrambank_release.format.parquet import read_shards
+from diagrambank_release.format.release import VERDICT, Release, own_verdicts
+from diagrambank_release.format.upgrade import FORMAT_1_FIGURE
+from diagrambank_release.metadata.policy import GATED
 
 ROWS_PER_LOT = 20_000
 _NEW = -1
@@ -28,9 +29,8 @@ _SETTINGS = {
     # Left to choose, it holds the figures and all their text in a join's hash table, and not the ids.
     "disabled_optimizers": "join_order,build_side_probe_side",
 }
-_BEFORE_OVERRULE = """REPLACE (
-    coalesce(overruled.fate, fate) AS fate, coalesce(overruled.cascade_path, cascade_path) AS cascade_path
-)"""
+_LATER = [name for name in FIGURE_FEATURES if name not in (*FORMAT_1_FIGURE, *GATED)]
+_SCHEMA = FIGURE_FEATURES.arrow_schema.append(FEATURES.arrow_schema.field("overruled"))
 
 
 @dataclass(frozen=True)
@@ -44,14 +44,19 @@ class Figures:
 
     def facts(self, columns: Sequence[str]) -> pa.Table:
         """A few columns of every figure."""
-        return self._figures(range(_NEW, len(self.released))).select(*columns, "source").to_arrow_table()
+        figures = self._figures(range(_NEW, len(self.released)))
+        return own_verdicts(figures.select(*columns, "overruled", "source").to_arrow_table())
 
     def digests(self, rows: pa.Table) -> dict[str, str]:
-        """By id, a hash that changes whenever the figure does."""
+        """By id, a hash that changes whenever the figure does. `rows` give the cascade's own verdicts."""
         self._want(rows)
-        # The gate may have emptied the quoted text. The paper's extraction key stands for that.
-        untexted = f"SELECT * EXCLUDE ({', '.join(QUOTED)}) FROM figures SEMI JOIN wanted USING (figure_id)"
-        return dict(self.db.sql(f"SELECT figure_id, md5(f::VARCHAR) FROM ({untexted}) AS f").fetchall())
+        # The gate may have emptied the other columns. The paper's keys in the work store stand for those.
+        first = ", ".join(
+            f"{name} := {'wanted' if name in VERDICT else 'f'}.{name}" for name in FORMAT_1_FIGURE
+        )
+        digest = ", ".join([f"struct_pack({first})::VARCHAR", *(f"'{n}' || f.{n}::VARCHAR" for n in _LATER)])
+        query = f"SELECT figure_id, md5(concat({digest})) FROM figures AS f JOIN wanted USING (figure_id)"
+        return dict(self.db.sql(query).fetchall())
 
     def in_groups(self, groups: Sequence[pa.Table]) -> Iterator[list[Row]]:
         """The whole rows of each group, a group at a time."""
@@ -82,16 +87,16 @@ class Figures:
         self._figures(rows["source"].unique().to_pylist()).select(*FIGURE_FEATURES).create_view("figures")
 
     def _figures(self, sources: Iterable[int]) -> duckdb.DuckDBPyRelation:
-        figures = self._read([self.new]).select(f"*, {_NEW} AS source")
+        def read(paths: Sequence[Path], source: str) -> duckdb.DuckDBPyRelation:
+            return read_shards(self.db, paths, _SCHEMA.names).select(
+                f"* EXCLUDE file_index, {source} AS source"
+            )
+
+        figures = read([self.new], str(_NEW))
         if numbers := [source for source in sources if source != _NEW]:
-            released = self._read([self.released[number] for number in numbers])
-            released = released.select(f"* {_BEFORE_OVERRULE}, {numbers}[file_index::INT + 1] AS source")
-            released = released.select(*FIGURE_FEATURES, "source")
+            released = read([self.released[number] for number in numbers], f"{numbers}[file_index::INT + 1]")
             figures = figures.union(released.join(self.db.from_arrow(self.carried), "paper_id", "semi"))
         return figures
-
-    def _read(self, paths: Sequence[Path]) -> duckdb.DuckDBPyRelation:
-        return self.db.read_parquet([glob.escape(str(path)) for path in paths], hive_partitioning=False)
 
 
 @contextmanager
@@ -99,12 +104,11 @@ def joined(
     new: Iterable[Row], old: Release | None, carried: Iterable[str], scratch: Path
 ) -> Iterator[Figures]:
     """The `new` figures, and `old`'s figures of the papers that are `carried` over."""
-    schema = FIGURE_FEATURES.arrow_schema
     scratch.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(dir=scratch) as spill:
-        with pq.ParquetWriter(fresh := Path(spill, "new.parquet"), schema) as writer:
+        with pq.ParquetWriter(fresh := Path(spill, "new.parquet"), _SCHEMA) as writer:
             for rows in chunked(new, 2_000):
-                writer.write_table(pa.Table.from_pylist(rows, schema))
+                writer.write_table(pa.Table.from_pylist(rows, _SCHEMA))
         with connect(**_SETTINGS, temp_directory=spill) as db:
             papers = pa.table({"paper_id": pa.array(carried, pa.string())})
             yield Figures(db, fresh, old.candidate_files if old and len(papers) else [], papers)

@@ -1,4 +1,4 @@
-"""Settle each row's standing in the whole release, and the shards that hold it."""
+"""Work out each row's status in the whole release, and the shards that hold it."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
@@ -8,7 +8,18 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from diagrambank import FEATURES, HIGH_CONFIDENCE, MEDIUM_CONFIDENCE, VIEWS, Cell, Row, cell_of, role_of, slug
+from diagrambank import (
+    FEATURES,
+    HEAVY,
+    HIGH_CONFIDENCE,
+    MEDIUM_CONFIDENCE,
+    VIEWS,
+    Cell,
+    Row,
+    cell_of,
+    role_of,
+    slug,
+)
 from diagrambank_common.arrow import among, by_group, groups, places_in, with_columns
 from diagrambank_release.duplicates import versions
 from diagrambank_release.duplicates.near_duplicates import FINGERPRINT_COLUMNS, NONE
@@ -20,7 +31,8 @@ _BYTES_OF_TEXT = 8_000  # a generous guess at one row's text
 
 # What the plan reads of a figure and of its paper, and what it decides.
 FIGURE_FACTS = (
-    *("figure_id", "paper_id", "image_hash", "width", "height", "image_size", "pixels_sha256", "reproduced"),
+    *("figure_id", "paper_id", *FINGERPRINT_COLUMNS, "pixels_sha256", "reproduced"),
+    *(f"{column}_size" for column in HEAVY.values()),
     *("clip_label", "clip_confidence", "fate", "cascade_path", "figure_number"),
 )
 PAPER_FACTS = pa.schema(
@@ -37,6 +49,7 @@ _CELL = (*_VIEW, "venue", "year", "repeat", "role")
 
 @dataclass(frozen=True)
 class PlannedShard:
+    kind: str
     stem: str
     cell: Cell | None
     recipe: str
@@ -49,15 +62,15 @@ class PlannedShard:
         return self.stem, self.cell, self.recipe, self.prefix
 
 
-def settle(figures: pa.Table, papers: Mapping[str, Row], terms: ReleaseSettings) -> pa.Table:
+def resolve(figures: pa.Table, papers: Mapping[str, Row], settings: ReleaseSettings) -> pa.Table:
     """The figures that may stay, each with its paper's facts and its `STATUS`.
 
     `shown` says whether a row is in a config other than `candidates`, `withheld` whether the gate empties it.
     """
-    removals = takedowns.removals(figures, papers, terms)
+    removals = takedowns.removals(figures, papers, settings)
     if gone := [figure_id for figure_id, removal in removals.items() if removal == "rows"]:
         figures = figures.filter(pc.invert(among(figures["figure_id"], gone)))
-    rows = _overruled(_with_papers(figures.combine_chunks(), papers), terms.overrules)
+    rows = _overruled(_with_papers(figures.combine_chunks(), papers), settings.overrules)
     rows = with_columns(
         rows,
         taken_down=among(rows["figure_id"], removals),
@@ -66,9 +79,9 @@ def settle(figures: pa.Table, papers: Mapping[str, Row], terms: ReleaseSettings)
         repeat=pa.nulls(len(rows), pa.string()),
     )
     rows = _with_repeats(with_columns(rows, shown=by_group(rows, _VIEW, _in_a_view, pa.bool_())), papers)
-    restriction = gate.restrictions(rows, papers, terms.licenses, terms.originals)
+    restriction = gate.restrictions(rows, papers, settings.licenses, settings.originals)
     rows = with_columns(rows, restriction=restriction, redistributable=restriction.is_null())
-    emptied = by_group(rows, ["restriction"], lambda row: bool(withheld(row, terms)), pa.bool_())
+    emptied = by_group(rows, ["restriction"], lambda row: bool(gate.withheld(row, settings)), pa.bool_())
     return with_columns(rows, withheld=emptied, link_only=pc.or_(emptied, rows["image_size"].is_null()))
 
 
@@ -95,13 +108,8 @@ def _overruled(rows: pa.Table, overrules: Mapping[str, str]) -> pa.Table:
 
 
 def link_only(rows: pa.Table, figure_ids: Iterable[str]) -> pa.Table:
-    """The settled rows, with these link-only too: an image that is allowed need not be at hand."""
+    """The resolved rows, with these link-only too: an image that is allowed need not be at hand."""
     return with_columns(rows, link_only=pc.or_(rows["link_only"], among(rows["figure_id"], figure_ids)))
-
-
-def own_verdict(row: Row) -> Row:
-    """The row as the cascade decided it, before any overrule."""
-    return row | (row["overruled"] or {})
 
 
 def _in_a_view(row: Row) -> bool:
@@ -125,30 +133,35 @@ def _with_repeats(rows: pa.Table, papers: Mapping[str, Row]) -> pa.Table:
     )
 
 
-def withheld(row: Row, terms: ReleaseSettings) -> tuple[str, ...]:
-    """The columns that this release leaves null on this row."""
-    for_own_use = terms.kind == "private" and row["restriction"] != "taken_down"
-    return () if row["redistributable"] or for_own_use else terms.licenses.withheld()
-
-
 def cut(rows: pa.Table) -> list[PlannedShard]:
-    """Every row goes in a `candidates` shard, and those shown in a view go in one shard with images."""
-    parts: dict[tuple[str, Cell | None, str], list[np.ndarray]] = defaultdict(list)
+    """Every row goes in a `candidates` shard, and those shown in a view go in one shard of each other kind."""
+    sizes = {kind: rows[f"{column}_size"] for kind, column in HEAVY.items()}
+    kinds = [kind for kind, size in sizes.items() if kind == "images" or size.null_count < len(rows)]
+    of_text = np.full(len(rows), _BYTES_OF_TEXT)
+    # All kinds are cut alike, so that their shards can be read side by side.
+    heavy = of_text + pc.if_else(rows["link_only"], 0, pc.max_element_wise(*sizes.values())).to_numpy()
+    candidates: dict[tuple[str, str], list[np.ndarray]] = defaultdict(list)
+    cells: dict[tuple[str, Cell, str], list[np.ndarray]] = defaultdict(list)
     for row, places in groups(rows, [*_CELL, "recipe"]):
-        parts[f"data/candidates/{_place(row, '-')}", None, row["recipe"]].append(places)
+        candidates[f"data/candidates/{_place(row, '-')}", row["recipe"]].append(places)
         if row["shown"]:
             cell = cell_of(row)
-            kind = "rejected" if cell.rejected else "kept" if cell.kept else "clip"
-            stem = f"data/{_place(row, '/')}/{kind}-{cell.band}-{cell.role or 'repeat'}"
-            parts[stem, cell, row["recipe"]].append(places)
-    of_text = np.full(len(rows), _BYTES_OF_TEXT)
-    with_image = of_text + pc.if_else(rows["link_only"], 0, rows["image_size"]).to_numpy()
+            view = "rejected" if cell.rejected else "kept" if cell.kept else "clip"
+            stem = f"{_place(row, '/')}/{view}-{cell.band}-{cell.role or 'repeat'}"
+            cells[stem, cell, row["recipe"]].append(places)
+
+    def capped(some: list[np.ndarray], sizes: np.ndarray) -> Iterator[tuple[str, np.ndarray]]:
+        return _within_cap(np.sort(np.concatenate(some)), sizes, rows["paper_id"])
+
     return [
-        PlannedShard(stem, cell, recipe, prefix, places)
-        for (stem, cell, recipe), some in parts.items()
-        for prefix, places in _within_cap(
-            np.sort(np.concatenate(some)), with_image if cell else of_text, rows["paper_id"]
-        )
+        PlannedShard("candidates", stem, None, recipe, *part)
+        for (stem, recipe), some in candidates.items()
+        for part in capped(some, of_text)
+    ] + [
+        PlannedShard(kind, f"data/{stem}" if kind == "images" else f"data/{kind}/{stem}", cell, recipe, *part)
+        for (stem, cell, recipe), some in cells.items()
+        for part in capped(some, heavy)
+        for kind in kinds
     ]
 
 

@@ -1,10 +1,12 @@
 """What an audit measures: every figure, as the cascade itself decided it."""
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
+
+import pyarrow as pa
 
 from diagrambank import REJECTIONS, VIEWS, Row, cell_of, sha256
-from diagrambank_release.write.plan import own_verdict
+from diagrambank_release.format.release import own_verdicts
 
 COLUMNS = (
     *("figure_id", "paper_id", "venue", "year", "decision", "image_hash", "pixels_sha256"),
@@ -16,7 +18,7 @@ SWEEPS = {
 }
 
 
-def population_digest(rows: Iterable[Row], papers: Mapping[str, Row]) -> str:
+def population_digest(rows: pa.Table, papers: Mapping[str, Row]) -> str:
     """Changes when a figure, its scores or its own verdict does. An audit holds for one digest."""
     facts = sorted(
         (
@@ -24,7 +26,7 @@ def population_digest(rows: Iterable[Row], papers: Mapping[str, Row]) -> str:
             *(row["fate"], row["cascade_path"], row["decision"] in REJECTIONS),
             papers[row["paper_id"]]["scoring"],
         )
-        for row in map(own_verdict, rows)
+        for row in own_verdicts(rows).to_pylist()
     )
     return sha256(json.dumps(facts).encode())
 

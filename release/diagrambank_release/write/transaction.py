@@ -24,7 +24,7 @@ _NAMED_BY_CONTENT = re.compile(r".+-[0-9a-f]{16}\.\w+")
 
 
 @dataclass(frozen=True)
-class Draft:
+class Transaction:
     folder: Path
 
     @property
@@ -57,23 +57,23 @@ class Draft:
 
 
 @contextmanager
-def drafting(folder: Path, base: Release | None) -> Iterator[Draft]:
+def transaction(folder: Path, base: Release | None) -> Iterator[Transaction]:
     """A draft of the release that follows `base`. Unless it is committed, it leaves no trace."""
     with locked(folder):
-        current = _settle(folder)
+        current = _clean_up(folder)
         if (current and current.sha256) != (base and base.sha256):
             raise UserError(f"another command changed {folder} meanwhile: run this one again")
         try:
-            yield Draft(folder)
+            yield Transaction(folder)
         finally:
-            _settle(folder)
+            _clean_up(folder)
 
 
 def finish(folder: Path) -> None:
     """Complete a commit that has its card, such as a killed command's, and clear away the old files."""
     if (folder / STAGED).exists():
         with locked(folder):
-            _settle(folder)
+            _clean_up(folder)
 
 
 def strays(folder: Path, release: Release | None) -> list[Path]:
@@ -83,7 +83,7 @@ def strays(folder: Path, release: Release | None) -> list[Path]:
     return sorted(path for path in found if path.is_file() and path not in listed)
 
 
-def _settle(folder: Path) -> Release | None:
+def _clean_up(folder: Path) -> Release | None:
     """Finish what the card has committed, and clear away the rest."""
     release = Release.at(folder)
     if release:

@@ -13,7 +13,7 @@ from diagrambank_common.progress import Progress
 from diagrambank_common.threads import threaded
 from diagrambank_release.format.release import Release
 from diagrambank_release.index.cache import THUMBNAIL, Cache
-from diagrambank_release.index.catalogue import TEXTS, images_of, key_of, shard_path, text_of
+from diagrambank_release.index.catalogue import TEXTS, download_shard, images_of, key_of, text_of
 from diagrambank_search.models.image_model import ImageModel
 from diagrambank_search.models.text_model import TextModel
 from diagrambank_search.pictures import open_picture, thumbnail
@@ -64,7 +64,7 @@ def embed_images(
             made += _made(model.identity, keys, embedder(pictures))
         return len(batch), made
 
-    batches = chunked(images_of(new.values(), partial(shard_path, release)), 8)
+    batches = chunked(images_of(new.values(), partial(download_shard, release)), 8)
     for count, made in threaded(embed, batches, cores(), ahead=2 * cores()):
         cache.put(made)
         progress("images", done := done + count, len(new))

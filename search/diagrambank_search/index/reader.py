@@ -11,7 +11,7 @@ from diagrambank import Row
 from diagrambank_common.errors import UserError
 from diagrambank_release.format.release import Release
 from diagrambank_release.index.cache import THUMBNAIL, Cache
-from diagrambank_release.index.catalogue import images_of, shard_path
+from diagrambank_release.index.catalogue import download_shard, images_of
 from diagrambank_search.index.filters import Facets
 from diagrambank_search.index.vectors import Vectors
 from diagrambank_search.index.words import Words
@@ -41,7 +41,7 @@ class Index:
         """None if there is no image to compare with."""
         self.words = Words(folder / "words")
         self.families = self.table["family"].to_numpy()
-        self._shard_path = cache(partial(shard_path, release))  # which hashes the whole file
+        self._shard_path = cache(partial(download_shard, release))  # which hashes the whole file
 
     def __len__(self) -> int:
         return len(self.table)

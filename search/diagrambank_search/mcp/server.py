@@ -18,6 +18,7 @@ from pydantic import Field
 from diagrambank import Row
 from diagrambank_common.errors import UserError
 from diagrambank_release.format.release import Release
+from diagrambank_release.metadata.policy import LicensePolicy
 from diagrambank_search.pictures import encoded, open_picture
 from diagrambank_search.query.request import NOTHING_FOUND
 from diagrambank_search.searcher import Searcher
@@ -109,7 +110,7 @@ def server(release: Path, send_private: bool = False) -> MCPServer:
 
             details = searcher.details(figure_id)
             if not (details["redistributable"] or send_private):
-                details["figure_text"] = None  # the licence gate withholds it with the image
+                details |= dict.fromkeys(details.keys() & set(LicensePolicy().withheld()))
             return shown(details, image)
 
     return mcp

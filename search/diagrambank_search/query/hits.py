@@ -1,9 +1,14 @@
 """What a search gives: a figure, where it is from, and how to credit it."""
 
-from dataclasses import asdict, dataclass, fields
+from dataclasses import dataclass, field, fields
+
+from PIL import Image
 
 from diagrambank import Row
+from diagrambank_common.notebook import figure_html
 from diagrambank_release.citations import credit
+from diagrambank_search.index.reader import Index
+from diagrambank_search.pictures import open_picture
 
 PRIVATE_COPY = "This image is a private copy, and may not be redistributed."
 
@@ -31,11 +36,15 @@ class Hit:
     redistributable: bool
     has_image: bool
     bibtex: str | None
+    index: Index = field(repr=False, compare=False)
 
     @classmethod
-    def of(cls, row: Row, score: float | None = None, duplicates: list[str] | None = None) -> "Hit":
+    def of(
+        cls, index: Index, row: Row, score: float | None = None, duplicates: list[str] | None = None
+    ) -> "Hit":
         line, link = credit.credit_line(row), credit.link(row)
         return cls(
+            index=index,
             score=score,
             credit=f"{line} {PRIVATE_COPY}" if row["has_image"] and not row["redistributable"] else line,
             link=link if link and link.lower().startswith(("https://", "http://")) else None,
@@ -43,8 +52,16 @@ class Hit:
             **{name: row[name] for name in _COPIED},
         )
 
+    @property
+    def image(self) -> Image.Image | None:
+        """None on a link-only row."""
+        return open_picture(image) if (image := self.index.image(self.figure_id)) else None
+
     def as_json(self) -> Row:
-        return asdict(self)
+        return {name: value for name, value in vars(self).items() if name != "index"}
+
+    def _repr_html_(self) -> str:
+        return figure_html(self.image, self.figure_id, self.figure_caption or "", self.credit)
 
     def lines(self, rank: int) -> list[str]:
         """For a terminal."""
@@ -59,7 +76,7 @@ class Hit:
         return [f"{rank:>2}. {self.figure_id}  ({', '.join(notes)})", f"    {short}", f"    {self.credit}"]
 
 
-_COPIED = [field.name for field in fields(Hit) if field.name not in ("score", "credit", "link", "duplicates")]
+_COPIED = [f.name for f in fields(Hit) if f.name not in ("score", "credit", "link", "duplicates", "index")]
 COLUMNS = list(dict.fromkeys([*_COPIED, *credit.COLUMNS]))
 DETAILS = [
     "figure_context",

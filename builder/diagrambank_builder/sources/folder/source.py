@@ -11,11 +11,13 @@ from diagrambank_builder.extract.model import Skip
 from diagrambank_builder.metadata.fields import ALIASES, Metadata, parse_metadata
 from diagrambank_builder.metadata.rights import RIGHTS
 from diagrambank_builder.metadata.sidecars import read_sidecar, sidecars_in
-from diagrambank_builder.sources.base import Listings, SourcePdf
+from diagrambank_builder.sources.base import Gathered, SourcePdf
 from diagrambank_builder.sources.folder.file_names import Listing
 from diagrambank_common.errors import UserError
 from diagrambank_common.files.atomic import sha256_of
 from diagrambank_common.files.pdfs import Pdf, find_pdfs
+from diagrambank_common.progress import Note
+from diagrambank_release.metadata.policy import LicensePolicy
 
 SAMPLE = Path(__file__).parents[2] / "sample"
 _KNOWN_COLUMNS = {*Metadata.model_fields, *ALIASES, *RIGHTS, "file", "pdf_sha256", "guessed"}
@@ -24,9 +26,9 @@ _KNOWN_COLUMNS = {*Metadata.model_fields, *ALIASES, *RIGHTS, "file", "pdf_sha256
 def read_folders(
     paths: Sequence[Path],
     metadata: Path | None,
-    note: Callable[[str], None],
+    note: Note,
     hash_of: Callable[[Path], str] = sha256_of,
-) -> Listings:
+) -> Gathered:
     """One `SourcePdf` for each distinct PDF. The `metadata` file outranks those in the folders."""
     pdfs = find_pdfs(paths)
     stated: dict[Path, dict[str, Any]] = {}
@@ -34,7 +36,7 @@ def read_folders(
         if sidecars := sidecars_in(folder):
             listing = Listing([folder], hash_of)
             for path, fields, _ in flatten(_entries(sidecar, listing, note) for sidecar in sidecars):
-                stated[path] = fields | stated.get(path, {})
+                stated[path] = _outranking(stated.get(path, {}), fields)
     rows = _entries(metadata, Listing({pdf.root for pdf in pdfs}, hash_of), note) if metadata else ()
     final: dict[Path, dict[str, Any]] = {
         path: {"corrections": fields, "is_guesses": is_guesses} for path, fields, is_guesses in rows
@@ -57,7 +59,14 @@ def read_folders(
             note(f"{name} is the same file as {first.path}, so they are one paper.")
         distinct[copy.sha256] = _merged(first, copy) if first else copy
     licenses = {pdf.columns.get("license") for pdf in distinct.values()}
-    return Listings(list(distinct.values()), len(distinct), licenses, named=set(distinct), failed=failed)
+    return Gathered(list(distinct.values()), len(distinct), licenses, named=set(distinct), failed=failed)
+
+
+def _outranking(nearer: dict[str, Any], farther: dict[str, Any]) -> dict[str, Any]:
+    """Whichever file states it, a licence that withholds the images stands."""
+    licenses = [fields["license"] for fields in (nearer, farther) if "license" in fields]
+    withholding = [{"license": license} for license in licenses if not LicensePolicy().permits(license)]
+    return farther | nearer | next(iter(withholding), {})
 
 
 def _folders(pdfs: Sequence[Pdf]) -> list[Path]:
@@ -67,9 +76,7 @@ def _folders(pdfs: Sequence[Pdf]) -> list[Path]:
     return sorted(folders, key=lambda folder: (-len(folder.parts), folder))
 
 
-def _entries(
-    sidecar: Path, listing: Listing, note: Callable[[str], None]
-) -> Iterator[tuple[Path, dict[str, Any], bool]]:
+def _entries(sidecar: Path, listing: Listing, note: Note) -> Iterator[tuple[Path, dict[str, Any], bool]]:
     seen: dict[Path, tuple[str, dict[str, Any]]] = {}
     unknown: set[str] = set()
     unattached = 0

@@ -6,6 +6,7 @@ from datetime import UTC, date, datetime
 from typing import Any
 
 from diagrambank_builder.metadata.fields import decision_of, valid_fields
+from diagrambank_builder.sources.base import ListedPaper
 from diagrambank_builder.sources.openreview.venues import VenueYear
 from diagrambank_release.metadata.addresses import MASK, without_addresses
 
@@ -27,14 +28,9 @@ _NOT_TEXT = re.compile(r"[\x00\ud800-\udfff]")
 
 
 @dataclass(frozen=True)
-class Submission:
-    id: str
-    stated: dict[str, Any]
-    """The paper columns, as `Metadata` dumps them."""
-    version: str | None
-    """Where the note says that its PDF is. It changes when the PDF does, and is None if there is no PDF."""
-    aliases: tuple[str, ...] = ()
-    """The other ids under which the same paper is listed."""
+class Submission(ListedPaper):
+    """Its `version` is where the note says that its PDF is."""
+
     api: int = 2
     number: int | None = None
 

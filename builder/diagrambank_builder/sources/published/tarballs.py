@@ -18,7 +18,8 @@ from diagrambank_builder.extract.crops import Crops, crops_entry, keep
 from diagrambank_builder.extract.model import Settings
 from diagrambank_builder.sources.published.location import Location
 from diagrambank_builder.sources.published.records import Paper, tarball_of
-from diagrambank_builder.store import EntryWriter, Store
+from diagrambank_builder.store import Store
+from diagrambank_common.files.archive import ArchiveWriter
 from diagrambank_common.images import on_white
 from diagrambank_common.progress import Progress
 
@@ -126,7 +127,7 @@ def _store(
         owners.pop(figure["member"], None)
 
 
-def _kept(writer: EntryWriter, png: bytes) -> dict[str, object]:
+def _kept(writer: ArchiveWriter, png: bytes) -> dict[str, object]:
     try:
         image = Image.open(io.BytesIO(png), formats=["PNG"])
         if image.width * image.height > Settings.max_pixels:

@@ -13,10 +13,10 @@ from typing import IO, cast
 from more_itertools import take
 
 from diagrambank_builder.extract.model import Settings
-from diagrambank_builder.pipeline.papers import file_safe
 from diagrambank_builder.sources.openreview.notes import Submission
 from diagrambank_builder.store import Store, key_of
 from diagrambank_common.files.atomic import replacing
+from diagrambank_release.licensing.takedowns import file_safe
 
 MAX_PDF_BYTES = Settings.max_bytes
 

@@ -1,0 +1,79 @@
+"""Find figures as they were before the gate: in the work store's archives, or in other releases."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from operator import itemgetter
+
+from more_itertools import map_reduce
+
+from diagrambank import HEAVY, Row
+from diagrambank_common.files.archive import Archive
+from diagrambank_release.format.release import Release
+from diagrambank_release.metadata.addresses import masked
+from diagrambank_release.metadata.policy import GATED_LIGHT
+
+
+@dataclass(frozen=True, kw_only=True)
+class StoredFigures:
+    """What an archive holds of one paper."""
+
+    figures: list[Row]
+    """Some columns of each, with its `pixels_sha256`. `stored_as` numbers the file of its heavy column."""
+    heavy: str = "image"
+
+
+@dataclass(frozen=True)
+class Originals:
+    archives: Mapping[str, Sequence[Archive]]
+    releases: Sequence[Release] = ()
+
+    def columns(self, figures: Sequence[Row]) -> dict[str, Row]:
+        """By id, the light columns that the gate empties. A heavy one is True if it is at hand."""
+        found: dict[str, Row] = {row["figure_id"]: {} for row in figures}
+        for release in self.releases:
+            held = release.rows(found.keys() - release.link_only_ids, ["pixels_sha256", *GATED_LIGHT])
+            for row in figures:
+                if (own := held.get(row["figure_id"])) and own["pixels_sha256"] == row["pixels_sha256"]:
+                    found[row["figure_id"]] |= {
+                        name: own[name] for name in GATED_LIGHT if own[name] is not None
+                    }
+                    kinds = (kind for kind in HEAVY if release.shards_of([row["figure_id"]], kind))
+                    found[row["figure_id"]] |= {HEAVY[kind]: True for kind in kinds}
+        for _, heavy, pairs in self._stored(figures):
+            for row, stored in pairs:
+                found[row["figure_id"]] |= masked({n: stored[n] for n in GATED_LIGHT if n in stored}) | {
+                    heavy: True
+                }
+        return found
+
+    def heavy(self, figures: Sequence[Row], kind: str = "images") -> Iterator[tuple[str, bytes]]:
+        """The id of each figure whose image, say, is at hand, with it."""
+        wanted = {row["figure_id"]: row for row in figures}
+        for archive, heavy, pairs in self._stored(figures):
+            if heavy == HEAVY[kind] and (pairs := [pair for pair in pairs if pair[0]["figure_id"] in wanted]):
+                files = archive.files([stored["stored_as"] for _, stored in pairs])
+                for (row, _), data in zip(pairs, files, strict=True):
+                    yield wanted.pop(row["figure_id"])["figure_id"], data
+        for release in self.releases:
+            for held, data in release.download_heavy(list(wanted), kind):
+                if held["pixels_sha256"] == wanted[held["figure_id"]]["pixels_sha256"]:
+                    yield wanted.pop(held["figure_id"])["figure_id"], data
+
+    def _stored(self, figures: Sequence[Row]) -> Iterator[tuple[Archive, str, list[tuple[Row, Row]]]]:
+        """A figure is known by its pixels. Where a paper has them twice, its page and number decide."""
+        for paper_id, rows in map_reduce(figures, itemgetter("paper_id")).items():
+            for archive in self.archives.get(paper_id, ()):
+                if held := archive.read(StoredFigures):
+                    alike = map_reduce(
+                        (f for f in held.figures if "stored_as" in f), itemgetter("pixels_sha256")
+                    )
+                    found = (row for row in rows if row["pixels_sha256"] in alike)
+                    yield (
+                        archive,
+                        held.heavy,
+                        [(row, _nearest(row, alike[row["pixels_sha256"]])) for row in found],
+                    )
+
+
+def _nearest(row: Row, stored: list[Row]) -> Row:
+    return max(stored, key=lambda figure: [figure.get(n) == row.get(n) for n in ("page", "figure_number")])
