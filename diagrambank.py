@@ -3,7 +3,7 @@
     import diagrambank
     splits = diagrambank.load(holdout="ICML")
 
-Loading needs only `datasets`. `extract`, `classify`, `build` and `search` import their packages when first used.
+Loading needs only `datasets`. Each other function imports its package when it is first used.
 """
 
 import hashlib
@@ -54,10 +54,6 @@ def __getattr__(name: str) -> Any:
     return resolve_name(_API[name])
 
 
-def __dir__() -> list[str]:
-    return [*globals(), *_API]
-
-
 # ---- Columns
 
 SAFE, QUOTATION, WITHHELD = "safe", "quotation", "withheld"
@@ -65,7 +61,7 @@ FIGURE, PAPER, RELEASE = "figure", "paper", "release"
 
 
 class Column(NamedTuple):
-    """The schema, card, gate, `verify` and exports all follow this. An older shard that lacks it reads null."""
+    """The schema, card, gate, `verify` and exports follow this. An older shard that lacks it reads null."""
 
     name: str
     type: Any

@@ -22,7 +22,7 @@ def figure_html(image: Image.Image | None, title: str, *texts: str) -> str:
             0,
             f'<img style="max-width:100%" src="data:image/png;base64,{b64encode(png.getvalue()).decode()}">',
         )
-    return f'<div class="mathjax_ignore tex2jax_ignore" style="width:360px;margin:8px">{"<br>".join(parts)}</div>'
+    return f'<div class="mathjax_ignore" style="width:360px;margin:8px">{"<br>".join(parts)}</div>'
 
 
 class Gallery(list[T]):

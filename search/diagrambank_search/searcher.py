@@ -98,7 +98,7 @@ class Searcher:
 
 
 def search(text: str = "", *, release: str | Path = "diagrambank", **request: Any) -> Gallery[Hit]:
-    """`diagrambank search`, with the arguments of `Searcher.search`. The index stays open for the next call."""
+    """`diagrambank search`, with the arguments of `Searcher.search`. The index stays open afterwards."""
     return open_searcher(Path(release).expanduser().absolute()).search(text, **request)
 
 

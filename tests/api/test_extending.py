@@ -31,7 +31,7 @@ filled = {"ink": 0.5, "sketch": "secret"}
 release_of(pathlib.Path("bank"), [paper("open", filled), paper("closed", filled, license=None)])
 assert verify("bank") == [] and run("export", "jsonl", "--release", "bank", "--out", "rows").exit_code == 0
 exported = map(json.loads, open("rows/train.jsonl"))
-ways = [datasets.load_dataset("bank", split="train"), diagrambank.load(source="bank", split="train"), exported]
+ways = [datasets.load_dataset("bank")["train"], diagrambank.load(source="bank")["train"], exported]
 print(json.dumps([{row["paper_id"]: [row["ink"], row["sketch"]] for row in rows} for rows in ways]))
 """
 

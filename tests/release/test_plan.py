@@ -48,18 +48,16 @@ COLUMNS = st.fixed_dictionaries(
 PAPERS = st.lists(st.tuples(st.lists(FIGURES, min_size=1, max_size=3), COLUMNS), min_size=3, max_size=9).map(
     lambda drawn: [paper(f"p{n}", *figures, **columns) for n, (figures, columns) in enumerate(drawn)]
 )
-SHAPE = pa.schema([("image_hash", pa.string()), ("width", pa.int32()), ("height", pa.int32())])
-ROWS = st.lists(st.fixed_dictionaries({**FINGERPRINT_COLUMNS, "height": st.just(8)}), max_size=40)
 
 
-def are_twins(a, b):
+def are_duplicates(a, b):
     bands = (slice(at, at + 4) for at in range(0, 64, 4))
     return near_duplicates.near_identical(a, b) and any(
         a["image_hash"][at] == b["image_hash"][at] for at in bands
     )
 
 
-def standing_by_brute_force(papers):
+def status_by_brute_force(papers):
     rows = [row | figure | {"repeat": None} for row in papers for figure in row["figures"]]
     shown = [row for row in rows if any(holds(cell_of(row)) for holds in VIEWS.values())]
     shown.sort(
@@ -73,7 +71,8 @@ def standing_by_brute_force(papers):
             [r["paper_id"] for r in ranked].index(row["paper_id"]),
         )
         earlier = map(versions.work_of, ranked[:place])
-        return title and any(t == title and versions.may_be_one_person(surname, s) for t, s in earlier)
+        anyone = (title, None) in map(versions.work_of, papers)  # an anonymous one joins all its namesakes
+        return title and any(t == title and (anyone or surname == s) for t, s in earlier)
 
     def own(row):
         return "unknown_license" if not row["license"] else "reproduced" if row["reproduced"] else None
@@ -81,14 +80,18 @@ def standing_by_brute_force(papers):
     def repeats_closed(row, other):
         is_copy = row["year"] and other["year"] and other["year"] > row["year"]
         strangers = set(row["authors"] or ()).isdisjoint(other["authors"] or ())
-        return own(other) and are_twins(row, other) and not is_copy and (other["reproduced"] or strangers)
+        return (
+            own(other) and are_duplicates(row, other) and not is_copy and (other["reproduced"] or strangers)
+        )
 
     for row in rows:
         seen = row["image_hash"] in {other["image_hash"] for other in shown}
         closed = seen and any(repeats_closed(row, other) for other in rows)
         row.update(duplicate_of=None, restriction=own(row) or ("repeats_restricted" if closed else None))
     for at, row in enumerate(shown):
-        first = next((o for o in shown[:at] if o["paper_id"] != row["paper_id"] and are_twins(row, o)), None)
+        first = next(
+            (o for o in shown[:at] if o["paper_id"] != row["paper_id"] and are_duplicates(row, o)), None
+        )
         if first and VIEWS["cascade_release"](cell_of(first)):
             row["duplicate_of"] = first["figure_id"]
         row["repeat"] = "figure" if first else "paper" if is_later(row) else None
@@ -97,19 +100,21 @@ def standing_by_brute_force(papers):
 
 @settings(max_examples=60)
 @given(PAPERS)
-def test_each_rows_standing_and_shards_are_those_of_the_rules(papers):
+def test_each_rows_status_and_shards_are_those_of_the_rules(papers):
     figures = pa.Table.from_pylist(
         [f for row in papers for f in row["figures"]], FIGURE_FEATURES.arrow_schema
     )
     terms = ReleaseSettings(kind="public", recipe=None, recipes={})
-    settled = plan.resolve(figures.select(plan.FIGURE_FACTS), {row["paper_id"]: row for row in papers}, terms)
-    rows, shown = standing_by_brute_force(papers)
+    resolved = plan.resolve(
+        figures.select(plan.FIGURE_FACTS), {row["paper_id"]: row for row in papers}, terms
+    )
+    rows, shown = status_by_brute_force(papers)
 
     names = ["figure_id", "duplicate_of", "repeat", "restriction"]
-    assert settled.select(names).to_pylist() == [{name: row[name] for name in names} for row in rows]
+    assert resolved.select(names).to_pylist() == [{name: row[name] for name in names} for row in rows]
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(plan, "MAX_SHARD_BYTES", 20_000)
-        held = [(shard, rows[at]) for shard in plan.cut(settled) for at in shard.places]
+        held = [(shard, rows[at]) for shard in plan.cut(resolved) for at in shard.places]
     assert all(hash_bits(row["paper_id"]).startswith(shard.prefix) for shard, row in held)
     assert sorted((row["figure_id"], repr(shard.cell)) for shard, row in held) == sorted(
         [(row["figure_id"], "None") for row in rows] + [(r["figure_id"], repr(cell_of(r))) for r in shown]

@@ -13,6 +13,7 @@ from diagrambank_builder.cascade.votes import open_votes
 from diagrambank_builder.sources.folder.source import SAMPLE
 from diagrambank_release.format.release import Release
 from diagrambank_release.write.assemble import amend
+from made_up_rows import paper, release_of
 from stored.make import run
 
 
@@ -49,8 +50,9 @@ def test_the_audits_labels_are_still_read():
 
 def test_adding_a_paper_rewrites_no_shard_and_older_shards_read_null():
     before = Release.open(Path("diagrambank")).manifest
-    Path("later.csv").write_text("file,year\nhaze-removal.pdf,2030")
-    run("build", SAMPLE / "haze-removal.pdf", "--recipe", "default", "--metadata", "later.csv")
+    release_of(
+        Path("diagrambank"), [paper("later", {"image_signature": "AAAA"}, year=2030, recipe=before.recipe)]
+    )
     after = Release.open(Path("diagrambank")).manifest
     assert after.format == diagrambank.FORMAT and {s.path for s in before.shards} < {
         s.path for s in after.shards

@@ -209,7 +209,7 @@ def test_a_takedown_spares_another_banks_paper_of_the_same_id_and_author():
     assert with_images(build(Options([f"pdfs/{B}.pdf"], out=Path("two"))).release.folder) == {"1"}
 
 
-def test_a_trimmed_copy_is_withheld_with_its_original_and_is_in_no_test_split():
+def test_a_trimmed_copy_is_withheld_with_its_original_and_only_one_is_in_the_splits():
     original = rows_of(build(Options(["pdfs"], metadata=withdrawal(A))).release, "page", "bbox")[f"{A}_fig1"]
     x0, y0, x1, y1 = original["bbox"]
     with pymupdf.open() as copier, pymupdf.open(f"pdfs/{A}.pdf") as source:
@@ -223,7 +223,5 @@ def test_a_trimmed_copy_is_withheld_with_its_original_and_is_in_no_test_split():
         copier.save("copier.pdf")
     stated = write("c.csv", "file,paper_id,authors,year,license", "copier.pdf,copier,Cy Ng,2026,MIT")
     rows = rows_of(build(Options(["copier.pdf"], metadata=stated)).release, "restriction", "repeat")
-    assert (rows["copier_fig1"]["restriction"], rows["copier_fig1"]["repeat"]) == (
-        "repeats_restricted",
-        "figure",
-    )
+    assert rows["copier_fig1"]["restriction"] == "repeats_restricted"
+    assert {rows[name]["repeat"] for name in ("copier_fig1", f"{A}_fig1")} == {None, "figure"}

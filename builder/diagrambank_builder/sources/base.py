@@ -42,7 +42,7 @@ class SourceContext:
 
 
 class Source(ExitStack, ABC):
-    """A service that lists papers and serves their PDFs. It is entered before use, and closes what it opened."""
+    """A service that lists papers and serves their PDFs. It is entered first, and closes what it opened."""
 
     platform: ClassVar[str]
     example: ClassVar[str]

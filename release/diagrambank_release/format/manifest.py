@@ -112,7 +112,7 @@ class ReleaseSettings(Strict):
     originals: dict[str, tuple[str, ...]] = {}
     """Figures that a maintainer has restored as no copies, each with the takedowns that had caught it."""
     withdrawn: dict[str, str | None] = {}
-    """The withdrawn licences of papers that were pruned, by hashes of their PDFs and ids, in case they are added again."""
+    """The withdrawn licences of pruned papers, by hashes of their PDFs and ids, in case they come back."""
     skipped: dict[Sha256, str] = {}
     """PDFs that gave no paper, by hash, with the reason."""
     copy_of: Sha256 | None = None

@@ -1,6 +1,6 @@
 """What earlier formats stored, as the current one has it.
 
-A new column needs nothing here. Only `diagrambank.py`, which must stand alone, knows more: a shard's default kind.
+A new column needs nothing here. `diagrambank.py`, which must stand alone, knows only a shard's old kinds.
 """
 
 import json

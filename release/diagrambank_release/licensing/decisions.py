@@ -62,7 +62,7 @@ class Decisions(BaseModel):
             out.write(self.model_dump_json().encode())
 
     def learn(self, release: Release, work: Path, just_built: bool = False) -> None:
-        """Only a release that was built here can give a licence. One that was only pulled can only withhold."""
+        """Only a release that was built here can give a licence. One that was pulled can only withhold."""
         manifest, path = release.manifest, os.path.relpath(release.folder.resolve(), work.resolve())
         seen = self.releases.get(path)
         if manifest.kind == "sample" or (seen and seen.sha256 == release.sha256 and not just_built):
@@ -133,7 +133,7 @@ class Decisions(BaseModel):
         return [takedown for takedown in self.takedowns if takedown not in own]
 
     def unmet_by(self, release: Release) -> tuple[ReleaseSettings, dict[str, Row]] | None:
-        """The settings and the changed papers with which it would withhold all that these do, unless it does."""
+        """The settings and changed papers with which it would withhold all that these do, unless it does."""
         settings = release.manifest.revised()
         if self.takedowns_beyond(settings):
             settings = self.with_takedowns(settings, release.candidates(takedowns.COLUMNS), release.papers)

@@ -134,7 +134,7 @@ def _with_repeats(rows: pa.Table, papers: Mapping[str, Row]) -> pa.Table:
 
 
 def cut(rows: pa.Table) -> list[PlannedShard]:
-    """Every row goes in a `candidates` shard, and those shown in a view go in one shard of each other kind."""
+    """Every row goes in a `candidates` shard, and those shown in a view go in one of each other kind."""
     sizes = {kind: rows[f"{column}_size"] for kind, column in HEAVY.items()}
     kinds = [kind for kind, size in sizes.items() if kind == "images" or size.null_count < len(rows)]
     of_text = np.full(len(rows), _BYTES_OF_TEXT)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from huggingface_hub import HfApi, hf_hub_download
 
-from diagrambank import HUB_ID
+from diagrambank import hub_address
 from diagrambank_common.errors import UserError
 from diagrambank_release.format.origin import reaching
 
@@ -31,7 +31,7 @@ class Location:
 
 def locate(source: str) -> Location:
     path = Path(source)
-    if not path.exists() and re.fullmatch(HUB_ID, source):
+    if not path.exists() and hub_address(source):
         return _on_hub(source)
     rows = path / ROWS if path.is_dir() else path
     if not rows.is_file():
