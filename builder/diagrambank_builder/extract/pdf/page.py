@@ -104,6 +104,7 @@ def is_scan(page: Page, marks: list[Mark]) -> bool:
 
 
 def read_marks(page: Page) -> list[Mark]:
+    # `extractDICT` has these facts as fields, but is seven times slower: it also copies all text and images.
     marks = []
     for x0, y0, x1, y1, about, _, kind in pymupdf.TextPage(
         page.drawing.get_textpage(_GRAPHICS)
