@@ -44,7 +44,7 @@ def trial(rig: Rig, case: tuple[str, str], chance: Random) -> str:
 
 
 def _workers(running: Running) -> list[psutil.Process]:
-    return [process for process in running.family() if "--multiprocessing-fork" in process.cmdline()]
+    return [process for process in running.family() if "loky.backend.popen_loky_posix" in process.cmdline()]
 
 
 def _is_writing(worker: psutil.Process) -> bool:

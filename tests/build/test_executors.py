@@ -1,12 +1,26 @@
+import multiprocessing
 import os
+import subprocess
 import sys
 import time
 from collections import Counter
+from functools import partial
 
 import pytest
+from jupyter_client.manager import run_kernel
 
 from diagrambank_builder.executors.local import LocalExecutor
 from diagrambank_builder.executors.workers import MAX_INPUTS, MAX_WORKER_BYTES, Failure
+from diagrambank_common.errors import UserError
+
+# The paper is cropped anew, which takes a worker, and its scores are in the work store already.
+BUILD = """
+import shutil
+from diagrambank_builder.build import Options, build
+
+shutil.rmtree(".diagrambank/cache/crops")
+print(build(Options(["pdfs/gated-memory.pdf"], workers=1)).papers["added"], "added")
+"""
 
 
 def test_an_endless_input_is_killed_and_the_rest_finish():
@@ -38,3 +52,36 @@ def test_a_bug_that_one_input_meets_costs_only_that_input():
 def test_an_error_that_is_not_the_inputs_fault_is_raised(tmp_path):
     with pytest.raises(FileNotFoundError):
         list(LocalExecutor(1).run(os.rmdir, [tmp_path / "nowhere"], timeout=30))
+
+
+def test_a_worker_that_dies_idle_costs_nothing():
+    def items():
+        yield -1
+        time.sleep(1)
+        for worker in multiprocessing.active_children():
+            worker.kill()
+        yield from range(-9, -1)
+
+    results = dict(LocalExecutor(1).run(abs, items(), timeout=30))
+    assert results == {number: -number for number in range(-9, 0)}
+    assert not multiprocessing.active_children()
+
+
+def test_workers_that_cannot_start_end_the_run(monkeypatch):
+    monkeypatch.setattr("diagrambank_builder.executors.workers._prepare_worker", partial(os._exit, 1))
+    with pytest.raises(UserError, match="keep dying as they start"):
+        list(LocalExecutor(1).run(abs, [1], timeout=30))
+
+
+def test_a_script_needs_no_main_guard(desk):
+    (desk / "script.py").write_text(BUILD)
+    ended = subprocess.run([sys.executable, "script.py"], capture_output=True, text=True, timeout=120)
+    assert (ended.stdout, ended.stderr) == ("1 added\n", "")
+
+
+def test_a_jupyter_kernel_can_build(desk):
+    messages = []
+    with run_kernel() as kernel:
+        reply = kernel.execute_interactive(BUILD, output_hook=messages.append, timeout=120)
+    assert reply["content"]["status"] == "ok"
+    assert "1 added" in "".join(message["content"].get("text", "") for message in messages)

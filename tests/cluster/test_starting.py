@@ -67,11 +67,11 @@ def test_a_bad_address_is_refused_at_once(tmp_path, executor, address, message):
 
 
 @given(st.lists(st.tuples(st.integers(0, 200), st.sampled_from([0, 0, 0, 1, 8])), max_size=5))
-def test_every_gpu_has_a_seat_or_else_every_core(nodes):
-    seats = slots_on({str(n): {"CPU": cpus, "GPU": gpus} for n, (cpus, gpus) in enumerate(nodes)})
-    assert len(set(seats)) == len(seats) and all(seat.calls and seat.threads for seat in seats)
+def test_every_gpu_has_a_slot_or_else_every_core(nodes):
+    slots = slots_on({str(n): {"CPU": cpus, "GPU": gpus} for n, (cpus, gpus) in enumerate(nodes)})
+    assert len(set(slots)) == len(slots) and all(slot.calls and slot.threads for slot in slots)
     if gpus := sum(gpus for _, gpus in nodes):
-        assert [seat.gpus for seat in seats] == [1] * gpus
+        assert [slot.gpus for slot in slots] == [1] * gpus
     else:
-        assert sum(seat.calls for seat in seats) == sum(cpus for cpus, _ in nodes)
-        assert all(seat.calls <= MAX_CORES for seat in seats)
+        assert sum(slot.calls for slot in slots) == sum(cpus for cpus, _ in nodes)
+        assert all(slot.calls <= MAX_CORES for slot in slots)

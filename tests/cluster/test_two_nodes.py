@@ -2,7 +2,6 @@ import os
 import socket
 import time
 from collections import Counter
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -38,7 +37,7 @@ def second(cluster):
 @pytest.fixture
 def executor(cluster, tmp_path):
     with ray.init(cluster.address):
-        yield RayExecutor(lambda: SharedContext(tmp_path, tmp_path), print)
+        yield RayExecutor(lambda: SharedContext(tmp_path, tmp_path, str, ""), print)
 
 
 def witness(seconds=0.0):
@@ -105,7 +104,7 @@ def test_a_hang_or_a_crash_costs_only_its_input(executor):
 
 
 def test_a_node_that_fails_on_good_inputs_loses_none_and_is_named(executor, monkeypatch):
-    monkeypatch.setattr("diagrambank_builder.executors.ray.executor.MAX_FAULTS", 2)
+    monkeypatch.setattr("diagrambank_builder.executors.ray.executor.MAX_FAILURES", 2)
     monkeypatch.setenv("ONLY_HERE", "yes")
     results = executor.run(eval, ["__import__('os').environ['ONLY_HERE']"] * 5, timeout=30)
     assert next(results)[1] == "yes"
@@ -115,7 +114,7 @@ def test_a_node_that_fails_on_good_inputs_loses_none_and_is_named(executor, monk
 
 def test_a_worker_follows_its_build_to_another_folder(executor, tmp_path):
     for folder in (tmp_path, tmp_path.parent):
-        moved = RayExecutor(partial(SharedContext, folder, folder), print)
+        moved = RayExecutor(partial(SharedContext, folder, folder, str, ""), print)
         assert dict(moved.run(os.path.abspath, ["x"], timeout=30)) == {"x": str(folder / "x")}
 
 
@@ -153,6 +152,6 @@ def test_a_nodes_error_reaches_the_user_as_it_is(cluster, desk):
 def test_a_node_must_share_the_files_and_the_software(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     with pytest.raises(UserError, match="cannot see pdfs: mount it"):
-        SharedContext(tmp_path, Path("pdfs")).enter()
-    with pytest.raises(UserError, match="install diagrambank 9 there"):
-        replace(SharedContext(tmp_path, tmp_path), software="diagrambank 9").enter()
+        SharedContext(tmp_path, Path("pdfs"), str, "").enter()
+    with pytest.raises(UserError, match="has diagrambank 8: install diagrambank 9 there"):
+        SharedContext(tmp_path, tmp_path, lambda: "diagrambank 8", "diagrambank 9").enter()

@@ -2,13 +2,13 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
 from queue import SimpleQueue
 from typing import Protocol
 
-from diagrambank_builder.executors.workers import Failure, Item, Result, guarded_pool, outcome, schedule
+from diagrambank_builder.executors.workers import Failure, Item, Result, Workers
 
 AHEAD = 32  # inputs in flight for each worker: enough to keep them busy while a model loads
 
@@ -40,14 +40,15 @@ class LocalExecutor:
     def run(
         self, stage: Callable[[Item], Result], items: Iterable[Item], timeout: float
     ) -> Iterator[tuple[Item, Result | Failure]]:
-        pool = guarded_pool(self.workers)
+        # Each thread waits on one input: two to a worker, so that its next one is always queued.
+        workers, threads = Workers(self.workers), ThreadPoolExecutor(2 * self.workers)
         try:
-            submit = partial(schedule, pool, stage, timeout)
+            submit = partial(threads.submit, workers.run, stage, timeout)
             for item, future in as_finished(submit, items, lambda: AHEAD * self.workers):
-                yield item, outcome(future, timeout)
+                yield item, future.result()
         finally:
-            pool.stop()
-            pool.join()
+            workers.stop()
+            threads.shutdown(cancel_futures=True)
 
     def stream(self, load: Callable[[int], Stream[Item, Result]], items: Iterable[Item]) -> Iterator[Result]:
         return load(self.workers)(items)

@@ -3,14 +3,15 @@
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import cache, partial
+from importlib.metadata import version
 from itertools import chain, count
 
 from diagrambank import Row
 from diagrambank_builder.classify.stage import score_all
 from diagrambank_builder.executors.local import Executor, LocalExecutor
 from diagrambank_builder.extract.crops import Crops, crops_entry
-from diagrambank_builder.extract.model import Skip
+from diagrambank_builder.extract.model import VERSION, Skip
 from diagrambank_builder.extract.stage import crops_of, extract_all, extraction_key
 from diagrambank_builder.pipeline.job import Job
 from diagrambank_builder.pipeline.papers import describe, identify, says_nothing_new
@@ -119,4 +120,10 @@ def _executor(job: Job) -> AbstractContextManager[Executor]:
         return nullcontext(LocalExecutor(job.options.workers))
     from diagrambank_builder.executors.ray.executor import ray_executor
 
-    return ray_executor(job)
+    return ray_executor(job.options.address, job.options.workers, job.store.scratch, job.note, software)
+
+
+@cache
+def software() -> str:
+    """What decides a crop's pixels. A node with other versions would file other results under one key."""
+    return f"diagrambank {version('diagrambank')} (extractor {VERSION}) and PyMuPDF {version('pymupdf')}"

@@ -22,19 +22,19 @@ class Slot(NamedTuple):
 
 
 def slots_on(nodes: Mapping[str, Mapping[str, float]]) -> list[Slot]:
-    """Given each node's resources: one seat to a GPU or, if there is none at all, to a group of cores.
+    """Given each node's resources: one slot to a GPU or, if there is none at all, to a group of cores.
 
     The two are not used together, because their arithmetic differs and chance would pick one for each paper.
     """
     with_gpus = any(has.get("GPU") for has in nodes.values())
-    seats = []
+    slots = []
     for node, has in nodes.items():
         cpus, gpus = int(has.get("CPU", 0)), int(has.get("GPU", 0))
         if with_gpus:
-            seats += [Slot(node, n, 1, batch=64, calls=2, threads=max(1, cpus // gpus)) for n in range(gpus)]
+            slots += [Slot(node, n, 1, batch=64, calls=2, threads=max(1, cpus // gpus)) for n in range(gpus)]
         elif cpus:
             groups = map(list, divide(ceil(cpus / MAX_CORES), range(cpus)))
-            seats += [
+            slots += [
                 Slot(node, n, 0, batch=3, calls=len(cores), threads=1) for n, cores in enumerate(groups)
             ]
-    return seats
+    return slots
