@@ -186,7 +186,7 @@ def test_a_loaded_row_s_values_make_a_request(sample, tmp_path):
 def test_a_request_loads_only_the_models_that_it_needs(sample, monkeypatch):
     figure_id = sample.browse(Filters(with_image=True))[0].figure_id
     monkeypatch.delattr(image_model, "_text_tower")
-    monkeypatch.delattr(image_model, "_look")
+    monkeypatch.delattr(image_model, "_image_tower")
     assert sample.search(FEDERATED, mode="caption") and sample.search(title=FEDERATED)
     monkeypatch.delattr(text_model, "_load")
     assert sample.search(like_figure=figure_id)

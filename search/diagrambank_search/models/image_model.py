@@ -28,11 +28,11 @@ class ImageModel:
         """A function from pictures to unit vectors, which threads may share."""
         from diagrambank_builder.classify.model import pixels
 
-        look = _look(self.name, self.revision)
+        encoder = _image_tower(self.name, self.revision)
 
         def embed(pictures: Sequence[Image.Image]) -> np.ndarray:
-            squares = [pixels.square(np.array(picture), look.side, "squash") for picture in pictures]
-            return look.take(squares, range(len(squares)))
+            squares = [pixels.square(np.array(picture), encoder.side, "squash") for picture in pictures]
+            return encoder.take(squares, range(len(squares)))
 
         return embed
 
@@ -42,7 +42,7 @@ class ImageModel:
 
 
 @cache
-def _look(name: str, revision: str) -> "EncoderPass":
+def _image_tower(name: str, revision: str) -> "EncoderPass":
     from diagrambank_builder.classify.model.encoder import Encoder
     from diagrambank_builder.classify.model.passes import EncoderPass
 

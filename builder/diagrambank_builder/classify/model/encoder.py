@@ -1,4 +1,4 @@
-"""An open_clip model, made fast for inference, that can look at a figure at full or at half size."""
+"""An open_clip model, made fast for inference, that encodes a figure at full or at half size."""
 
 import copy
 import logging
@@ -17,7 +17,7 @@ from torch.overrides import TorchFunctionMode
 
 from diagrambank_builder.classify import checkpoints
 from diagrambank_builder.classify.model.head import project
-from diagrambank_builder.classify.model.precision import Int8Linear, best_device, best_precision, float_type
+from diagrambank_builder.classify.model.precision import best_device, best_precision, float_type, quantise
 from diagrambank_builder.classify.settings import LABELS, Settings
 from diagrambank_common.errors import UserError
 
@@ -25,7 +25,7 @@ NO_ROOM = "The GPU has no room for the model and one figure: close the programs 
 
 
 class Encoder:
-    """Plain timm ViTs, the default among them, also offer int8, the half-size look and their inner layers."""
+    """Plain timm ViTs, the default among them, also offer int8, a half-size pass and their inner layers."""
 
     def __init__(self, settings: Settings) -> None:
         assert settings.revision, "the settings must be pinned"
@@ -50,7 +50,9 @@ class Encoder:
             if self.device == "cuda" and trunk.attn_pool:
                 trunk.attn_pool.fused_attn = False  # the fused kernel's bits depend on a figure's place
             if self.precision == "int8":
-                _quantise(trunk.blocks, self.dtype)
+                quantise(trunk.blocks, self.dtype)
+                for block in trunk.blocks:
+                    block.attn.fused_attn = False  # on a CPU, at 200 tokens, the fused kernel is slower
             if self.side % (2 * trunk.patch_embed.patch_size[0]) == 0:
                 self.towers[self.side // 2] = _halved(model.visual, self.side)
         try:
@@ -113,14 +115,6 @@ def _halved(tower: Any, side: int) -> nn.Module:
     _, kept = functional.max_pool2d(positions.norm(dim=1).view(1, rows, columns), 2, return_indices=True)
     half.trunk.pos_embed.data[0, -kept.numel() :] = positions[kept.flatten()]
     return half.requires_grad_(False)
-
-
-def _quantise(blocks: Any, dtype: torch.dtype) -> None:
-    for name, layer in list(blocks.named_modules()):
-        if isinstance(layer, nn.Linear):
-            blocks.set_submodule(name, Int8Linear(layer, dtype))
-    for block in blocks:
-        block.attn.fused_attn = False  # on a CPU, at 200 tokens, the fused kernel is the slower one
 
 
 def _label_vectors(model: Any, tokenizer: Callable, settings: Settings, device: str) -> np.ndarray:

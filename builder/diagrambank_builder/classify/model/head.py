@@ -39,13 +39,13 @@ def project(features: np.ndarray, vectors: np.ndarray) -> np.ndarray:
 class Head:
     encoder_sha256: str
     resize: str
-    sides: list[int]  # in pixels, rising: the arrays have one entry for each look
+    sides: list[int]  # in pixels, rising: the arrays have one entry for each pass
     layers: list[int]  # of the encoder, whose pooled patches follow the embedding among the features
     vocabulary: dict[str, int]
     rarity: np.ndarray  # (term,): inverse document frequency
-    term_weights: np.ndarray  # (term, look, output)
-    weights: np.ndarray  # (look, output, feature)
-    bias: np.ndarray  # (look, output)
+    term_weights: np.ndarray  # (term, pass, output)
+    weights: np.ndarray  # (pass, output, feature)
+    bias: np.ndarray  # (pass, output)
 
     def look_up(self, caption: str, width: int, height: int) -> list[int]:
         """A figure's terms, as rows of the vocabulary."""

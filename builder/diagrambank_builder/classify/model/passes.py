@@ -1,4 +1,4 @@
-"""One look at many figures: the encoder at one image size, in batches of one fixed shape."""
+"""One pass over many figures: the encoder at one image size, in batches of one fixed shape."""
 
 from collections.abc import Sequence
 
@@ -36,7 +36,7 @@ class EncoderPass:
     def _encode(self, squares: Sequence[Tensor], rows: Sequence[int], size: int) -> np.ndarray:
         device = self.encoder.device
         pixels = torch.cat([part.to(device, non_blocking=device == "cuda") for part in squares])
-        # Kernels are chosen by shape, so padding keeps a figure's bits independent of its company.
+        # Kernels are chosen by shape, so padding keeps a figure's bits independent of the rest of its batch.
         padded = torch.tensor([*rows, *[0] * (-len(rows) % size)], device=device)
         features = []
         for batch in padded.split(size):

@@ -40,16 +40,25 @@ class Int8Linear(nn.Module):
 
     def __init__(self, layer: nn.Linear, dtype: torch.dtype) -> None:
         super().__init__()
-        weight, scale = _quantise(layer.weight.detach())
+        weight, scale = _to_integers(layer.weight.detach().float())
+        self.int8_original_dtype = dtype  # where open_clip looks for the type of activations
         self.integers, self.scale = weight.T, scale.T.to(dtype)
         self.bias = torch.zeros(1, dtype=dtype) if layer.bias is None else layer.bias.detach().to(dtype)
 
     def forward(self, tokens: Tensor) -> Tensor:
-        integers, scale = _quantise(tokens.flatten(0, -2))
+        integers, scale = _to_integers(tokens.flatten(0, -2))
         product = torch._int_mm(integers, self.integers).to(tokens.dtype).mul_(scale)
         return torch.addcmul(self.bias, product, self.scale, out=product).unflatten(0, tokens.shape[:-1])
 
 
-def _quantise(rows: Tensor) -> tuple[Tensor, Tensor]:
+def quantise(module: nn.Module, dtype: torch.dtype) -> list[Int8Linear]:
+    """Swap each of its linear layers for one in integers, and give those."""
+    layers = {name: Int8Linear(m, dtype) for name, m in module.named_modules() if isinstance(m, nn.Linear)}
+    for name, layer in layers.items():
+        module.set_submodule(name, layer)
+    return list(layers.values())
+
+
+def _to_integers(rows: Tensor) -> tuple[Tensor, Tensor]:
     scale = rows.abs().amax(1, keepdim=True).clamp_min_(1e-8) / 126  # 127 could round up to 128 in bf16
     return (rows / scale).round_().to(torch.int8), scale
