@@ -27,6 +27,6 @@ def connect(fake, notes, tmp_path):
 
 
 @pytest.fixture
-def site(connect):
-    with connect() as site:
-        yield site
+def client(connect):
+    with connect() as client:
+        yield client

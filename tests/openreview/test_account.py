@@ -1,6 +1,6 @@
+import io
 import json
 import logging
-import threading
 import time
 from email.utils import formatdate
 
@@ -14,7 +14,8 @@ from diagrambank_builder.sources.openreview.venues import venue_years
 from diagrambank_builder.store import Store
 from diagrambank_cli.main import main
 from diagrambank_common.errors import UserError
-from diagrambank_common.web.adapter import GuardedAdapter, RequestRefused
+from diagrambank_common.web.adapter import RequestRefused
+from diagrambank_common.web.download import download
 from fake_openreview import PASSWORD
 
 ICLR = venue_years(["ICLR:2025"])
@@ -27,8 +28,8 @@ def list_with(connect):
         with pytest.MonkeyPatch.context() as patch:
             for name, value in environment.items():
                 patch.setenv(name, value)
-            with connect() as site:
-                return logged_in(), len(site.papers(ICLR).wanted)
+            with connect() as client:
+                return logged_in(), len(client.papers(ICLR).wanted)
 
     return listed
 
@@ -40,7 +41,7 @@ def list_with(connect):
         ({"OPENREVIEW_PASSWORD": ""}, "set both", 0),
         ({"OPENREVIEW_PASSWORD": "hunter2"}, "refused the login", 1),
         (GUEST | {"OPENREVIEW_TOKEN": "hunter2"}, "has expired", 1),
-        ({"OPENREVIEW_TOKEN": "hunter2\nmore"}, "one word", 0),
+        ({"OPENREVIEW_TOKEN": "hunter2\nmore"}, "characters that no key has", 0),
         ({"OPENREVIEW_API_BASEURL": "ftp://127.0.0.1"}, "https address", 0),
         ({"DIAGRAMBANK_OPENREVIEW_TIMEOUT": "soon"}, "number of seconds", 0),
     ],
@@ -75,7 +76,7 @@ def test_the_password_follows_no_redirect(fake, list_with):
 
 def test_links_into_this_network_are_refused(fake):
     with pytest.raises(RequestRefused, match="inside this network"):
-        GuardedAdapter((), (), None, 1, threading.Event(), None).session().get(f"{fake.urls[None]}/a.pdf")
+        download(f"{fake.urls[None]}/a.pdf", io.BytesIO(), 1000)
     assert not fake.requests
 
 
@@ -86,27 +87,26 @@ def test_an_outage_is_explained(fake, list_with):
         list_with()
 
 
-def test_secrets_reach_no_file_log_or_line(fake, site, tmp_path, notes, caplog, capsys):
+def test_secrets_reach_no_file_log_or_line(fake, client, tmp_path, notes, caplog, capsys):
     caplog.set_level(logging.DEBUG)
     fake.add("ICLR", 2025)
     fake.script("expired", "429", "500")
-    list(site.download(site.papers(ICLR).wanted))
+    list(client.download(client.papers(ICLR).wanted))
     files = [path.read_bytes() for path in tmp_path.rglob("*") if path.is_file()]
     written = str([files, notes, caplog.text, capsys.readouterr()])
     assert len(fake.tokens) == 2 and not any(secret in written for secret in [PASSWORD, *fake.tokens])
 
 
 @pytest.mark.parametrize("skew", [0, -7200, 7200])
-@pytest.mark.parametrize("form", ["seconds", "date", "resetTime", "nothing"])
+@pytest.mark.parametrize("form", ["seconds", "resetTime", "nothing"])
 def test_the_wait_is_read_in_every_form_by_the_servers_clock(tmp_path, form, skew):
     store, response, now = Store(tmp_path), requests.Response(), time.time() + skew
     store.scratch.mkdir(parents=True)
     response.status_code = 429
     response.headers["Date"] = formatdate(now, usegmt=True)
-    retry = {"seconds": "600", "date": formatdate(now + 600, usegmt=True)}
-    response.headers.update({"Retry-After": retry[form]} if form in retry else {})
+    response.headers.update({"Retry-After": "600"} if form == "seconds" else {})
     reset = time.strftime("%Y-%m-%dT%H:%M:%S.000Z", time.gmtime(now + 600)) if form == "resetTime" else None
-    Quotas(store, 60).observe("url", response, {"details": {"limit": 5, "resetTime": reset}})
+    Quotas(store, 60).record("url", response, {"details": {"limit": 5, "resetTime": reset}})
     quota = Quotas(store, 60).of("url")
     assert (quota.limit, quota.wait) == (5, pytest.approx(60 if form == "nothing" else 600, abs=20))
 

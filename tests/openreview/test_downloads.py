@@ -12,7 +12,7 @@ from diagrambank_builder.sources.openreview.pdfs import batches, downloads
 from diagrambank_builder.sources.openreview.venues import venue_years
 from diagrambank_common.errors import UserError
 from fake_notes import made_up_pdf
-from fake_openreview import PAGE, PASSING, flipped
+from fake_openreview import PAGE, RETRYABLE, flipped
 
 BOTH = venue_years(["ICLR:2023", "ICLR:2025"])
 
@@ -25,9 +25,9 @@ def add(fake, count, year=2025, hashed=True):
     return sorted(papers, key=lambda paper: paper.id)
 
 
-def harvest(site, have=()):
+def harvest(client, have=()):
     """Each paper's bytes, or the reason that it has none."""
-    results = list(site.download(site.papers(BOTH).wanted, have))
+    results = list(client.download(client.papers(BOTH).wanted, have))
     got = {paper.id: pdf.reason if isinstance(pdf, Skip) else pdf.read_bytes() for paper, pdf in results}
     assert len(got) == len(results)
     return got
@@ -44,71 +44,60 @@ def join_downloads():
             assert not thread.is_alive()
 
 
-def test_pdfs_come_in_batches_and_only_once(fake, site, capsys):
+def test_pdfs_come_in_batches_and_only_once(fake, client, capsys):
     add(fake, 51), add(fake, 3, 2023)
-    assert site.estimate(site.papers(BOTH).wanted) == Estimate(54, 5, 0)
-    assert harvest(site) == harvest(site) == everything(fake)
+    assert client.estimate(client.papers(BOTH).wanted) == Estimate(54, 5, 0)
+    assert harvest(client) == harvest(client) == everything(fake)
     assert (fake.count("/attachment"), fake.count("/pdf"), fake.count("/login")) == (2, 3, 1)
-    assert site.estimate(site.papers(BOTH).wanted) == Estimate(0, 0, 0)
+    assert client.estimate(client.papers(BOTH).wanted) == Estimate(0, 0, 0)
     assert capsys.readouterr().out == ""
 
 
-def test_pdfs_that_an_older_work_store_keeps_in_one_folder_are_not_fetched_again(fake, site, tmp_path):
-    add(fake, 3)
-    harvest(site)
-    for path in list(tmp_path.glob("work/cache/pdfs/*/*.pdf")):
-        path.rename(path.parents[1] / path.name)
-    assert len(list(tmp_path.glob("work/cache/pdfs/*.pdf"))) == 3
-    assert harvest(site) == everything(fake) and fake.count("/attachment") == 1
-
-
-def test_a_new_revision_or_a_damaged_file_is_fetched_again(fake, site):
+def test_a_new_revision_or_a_damaged_file_is_fetched_again(fake, client):
     revised, damaged, _ = add(fake, 3)
-    paths = {paper.id: path for paper, path in site.download(site.papers(BOTH).wanted)}
+    paths = {paper.id: path for paper, path in client.download(client.papers(BOTH).wanted)}
     revised.pdf = made_up_pdf("revised")
     paths[damaged.id].write_bytes(damaged.pdf[:50])
-    assert harvest(site) == everything(fake)
+    assert harvest(client) == everything(fake)
     assert sorted(fake.served.values()) == [1, 2, 2]
 
 
-@pytest.mark.parametrize(("hashed", "checksums"), [(True, True), (False, True), (True, False)])
-def test_a_bit_that_flips_in_the_work_store_is_noticed(fake, site, tmp_path, hashed, checksums):
+@pytest.mark.parametrize("hashed", [True, False])
+def test_a_bit_that_flips_in_the_work_store_is_noticed(fake, client, hashed):
     damaged, *_ = add(fake, 3, hashed=hashed)
-    paths = {paper.id: path for paper, path in site.download(site.papers(BOTH).wanted)}
-    for path in [] if checksums else list(tmp_path.rglob("*.sha1")):
-        path.unlink()
+    paths = {paper.id: path for paper, path in client.download(client.papers(BOTH).wanted)}
     paths[damaged.id].write_bytes(flipped(damaged.pdf))
     fake.served.clear()
-    assert harvest(site) == everything(fake) and fake.served.keys() == {damaged.id}
+    assert harvest(client) == everything(fake) and fake.served.keys() == {damaged.id}
 
 
 @pytest.mark.parametrize("faults", [["flip"], [None, "flip"]])
 @pytest.mark.parametrize(("year", "route"), [(2023, "/pdf"), (2025, "/attachment")])
-def test_a_bit_that_flips_on_the_way_is_noticed(fake, site, year, route, faults):
+def test_a_bit_that_flips_on_the_way_is_noticed(fake, client, year, route, faults):
     add(fake, 3 if year == 2023 else 51, year)
     fake.script(*faults, route=route)
-    assert harvest(site) == everything(fake)
+    assert harvest(client) == everything(fake)
     assert any(request.fault for request in fake.requests)
 
 
-def test_hashes_that_are_not_sha1_cost_one_request(fake, site):
+def test_hashes_that_are_not_sha1_cost_a_second_request_each(fake, client):
     add(fake, 4, 2023, hashed=False)
-    assert harvest(site) == harvest(site) == everything(fake) and fake.count("/pdf") == 5
+    assert harvest(client) == harvest(client) == everything(fake) and fake.count("/pdf") == 8
 
 
-@pytest.mark.parametrize("fault", [*PASSING, "drip"])
+@pytest.mark.parametrize("fault", [*RETRYABLE, "drip"])
 @pytest.mark.parametrize("timeout", [0.4])
-def test_each_passing_fault_is_outlasted(fake, site, fault):
+def test_each_retryable_error_is_retried(fake, client, fault):
     add(fake, 2), add(fake, 1, 2023)
     for route in ("/login", "/notes", "/attachment", "/pdf"):
         fake.script(fault, route=route)
-    assert harvest(site) == everything(fake)
+    assert harvest(client) == everything(fake)
     assert sum(request.fault == fault for request in fake.requests) == 4
 
 
-def test_downloads_run_ahead_of_their_reader(fake, site):
+def test_downloads_run_ahead_of_their_reader(fake, client):
     add(fake, 5, 2023)
-    pdfs = site.download(site.papers(BOTH).wanted)
+    pdfs = client.download(client.papers(BOTH).wanted)
     assert not fake.served
     next(pdfs)
     join_downloads()
@@ -117,49 +106,49 @@ def test_downloads_run_ahead_of_their_reader(fake, site):
 
 @pytest.mark.parametrize(("status", "reason"), [(500, "download_failed"), (403, "unavailable")])
 @pytest.mark.parametrize("timeout", [1])
-def test_the_rerun_fetches_just_what_failed(fake, site, status, reason):
+def test_the_rerun_fetches_just_what_failed(fake, client, status, reason):
     bad = [add(fake, 3)[0], add(fake, 3, 2023)[1]]
     fake.broken = {paper.id: status for paper in bad}
-    assert harvest(site) == everything(fake) | {paper.id: reason for paper in bad}
+    assert harvest(client) == everything(fake) | {paper.id: reason for paper in bad}
     fake.broken = {}
-    assert harvest(site) == everything(fake)
+    assert harvest(client) == everything(fake)
     assert set(fake.served.values()) == {1}
 
 
-def test_an_outage_ends_the_run_but_broken_papers_do_not_end_the_next(fake, site, notes):
+def test_an_outage_ends_the_run_but_broken_papers_do_not_end_the_next(fake, client, notes):
     papers = add(fake, 24, 2023)
     fake.broken = {paper.id: 404 for paper in papers[:20]}
-    assert set(harvest(site).values()) == {"unavailable", "download_failed"}
+    assert set(harvest(client).values()) == {"unavailable", "download_failed"}
     assert fake.count("/pdf") == 20 and "keeps failing" in notes[-1]
-    harvest(site)
+    harvest(client)
     assert set(fake.served) == {paper.id for paper in papers[20:]}
 
 
-def test_a_page_is_neither_stored_nor_asked_for_again(fake, site, tmp_path):
+def test_a_page_is_neither_stored_nor_asked_for_again(fake, client, tmp_path):
     add(fake, 4, 2023)
     fake.script("page", "page", route="/pdf")
-    assert sorted(harvest(site).values()) == ["challenged"] * 2 + ["download_failed"] * 2
+    assert sorted(harvest(client).values()) == ["challenged"] * 2 + ["download_failed"] * 2
     assert fake.count("/pdf") == 2 and not list(tmp_path.rglob("*.pdf"))
-    assert harvest(site) == everything(fake)
+    assert harvest(client) == everything(fake)
 
 
-def test_a_challenge_ends_the_harvest_and_loses_nothing(fake, site):
+def test_a_challenge_ends_the_harvest_and_loses_nothing(fake, client):
     add(fake, 4, 2023)
     fake.script(None, "challenge", route="/pdf")
     with pytest.raises(UserError, match="challenge"):
-        harvest(site)
+        harvest(client)
     assert fake.count("/pdf") == 2
-    assert harvest(site) == everything(fake) and set(fake.served.values()) == {1}
+    assert harvest(client) == everything(fake) and set(fake.served.values()) == {1}
 
 
-def test_what_is_no_pdf_is_skipped(fake, site, tmp_path):
+def test_what_is_no_pdf_is_skipped(fake, client, tmp_path):
     add(fake, 2)
     odd = {
         fake.add("ICLR", 2025, b"plain words").id: "not_a_pdf",
         fake.add("ICLR", 2025, link="").id: "no_pdf",
         fake.add("ICLR", 2025, link="file:///nowhere.pdf").id: "unavailable",
     }
-    assert harvest(site) == everything(fake) | odd
+    assert harvest(client) == everything(fake) | odd
     assert len(list(tmp_path.rglob("*.pdf"))) == 2
 
 
@@ -168,76 +157,59 @@ def test_what_is_no_pdf_is_skipped(fake, site, tmp_path):
     [
         (lambda paper, place: "../../same.pdf", True, 1),
         (lambda paper, place: f"{207 - paper.number}_wrong.pdf", True, 1),
-        (lambda paper, place: f"/tmp/../{paper.number}_pdf.pdf", False, 1),
-        (lambda paper, place: f"{paper.id}.pdf", False, 1),
-        (lambda paper, place: f"{place}_counted.pdf", False, 8),
-        (lambda paper, place: "101_same.pdf", False, 8),
+        (lambda paper, place: f"{207 - paper.number}_wrong.pdf", False, 1 + 2 * 6),
     ],
 )
 @pytest.mark.filterwarnings("ignore:Duplicate name")
-def test_a_batch_is_matched_safely_or_not_at_all(fake, site, tmp_path, name, hashed, requests):
+def test_a_batch_is_matched_safely_or_not_at_all(fake, client, tmp_path, name, hashed, requests):
     add(fake, 6, hashed=hashed)
     fake.member_name = name
-    assert harvest(site) == everything(fake)
+    assert harvest(client) == everything(fake)
     assert fake.count("/attachment") == requests
     assert {path.parents[1] for path in tmp_path.rglob("*.pdf")} == {tmp_path / "work/cache/pdfs"}
 
 
-def test_counted_files_are_not_taken_for_the_first_papers(fake, site):
-    for number, paper in enumerate(add(fake, 3, hashed=False), 1):
-        paper.number = number
-    fake.member_name = lambda paper, place: f"{place}_pdf.pdf"
-    assert harvest(site) == everything(fake)
-
-
-def test_batches_shrink_to_what_the_server_takes(fake, site):
-    add(fake, 20)
-    fake.max_ids = 6
-    assert harvest(site) == everything(fake)
-    assert fake.count("/attachment") == 2 + 4
-
-
 @pytest.mark.parametrize("trouble", ["no PDF", "400"])
-def test_odd_papers_do_not_end_batching_for_the_rest(fake, site, trouble):
+def test_odd_papers_do_not_end_batching_for_the_rest(fake, client, trouble):
     first, second, *_ = add(fake, 110)
     if trouble == "400":
         fake.broken, odd = {first.id: 400}, {first.id: "unavailable"}
     else:
         first.pdf, second.pdf = b"plain words", b"more words"
         odd = dict.fromkeys([first.id, second.id], "not_a_pdf")
-    assert harvest(site) == everything(fake) | odd
+    assert harvest(client) == everything(fake) | odd
     assert fake.count("/attachment") < 15
 
 
-def test_sizes_are_capped(fake, site, monkeypatch):
+def test_sizes_are_capped(fake, client, monkeypatch):
     for module in (batches, downloads):
         monkeypatch.setattr(module, "MAX_PDF_BYTES", 1000)
     add(fake, 2)
     large = fake.add("ICLR", 2025, made_up_pdf("x" * 2000))
-    assert harvest(site) == everything(fake) | {large.id: "too_large"}
+    assert harvest(client) == everything(fake) | {large.id: "too_large"}
 
 
-def test_other_sites_get_no_token(fake, site):
+def test_other_sites_get_no_token(fake, client):
     linked, page = (fake.add("ICLR", 2025, link=f"{fake.urls[None]}/{name}") for name in ("a.pdf", "page"))
     moved = fake.add("ICLR", 2023)
     fake.redirects["/pdf"] = f"{fake.urls[None]}/b.pdf"
     fake.foreign = {"/a.pdf": linked.pdf, "/b.pdf": moved.pdf, "/page": PAGE}
-    assert harvest(site) == everything(fake) | {page.id: "not_a_pdf"}
+    assert harvest(client) == everything(fake) | {page.id: "not_a_pdf"}
     assert [request.token for request in fake.requests if request.api is None] == [None] * 3
 
 
-def test_the_quota_is_obeyed_and_its_wait_shown(fake, site, notes):
+def test_the_quota_is_obeyed_and_its_wait_shown(fake, client, notes):
     add(fake, 4, 2023)
     fake.quotas["/pdf"] = (2, 1.5)
-    assert harvest(site) == everything(fake)
+    assert harvest(client) == everything(fake)
     assert fake.count("/pdf") == 5
     assert "the wait is 0:00:0" in notes[-1] and "PDFs to download: 2" in notes[-1]
 
 
-def test_a_quota_in_the_headers_is_never_overrun(fake, site):
+def test_a_quota_in_the_headers_is_never_overrun(fake, client):
     add(fake, 1)
     fake.quotas["/notes"] = (1, 0.5)
-    assert len(site.papers(venue_years(["ICLR:2025"])).wanted) == 1
+    assert len(client.papers(venue_years(["ICLR:2025"])).wanted) == 1
     assert fake.count("/notes") == 2
 
 
@@ -252,12 +224,12 @@ def interruptible():
 @pytest.mark.parametrize("stop", ["close", "ctrl-c"])
 def test_a_quota_wait_can_be_stopped_and_is_remembered(fake, connect, tmp_path, interruptible, stop):
     add(fake, 80, 2023)
-    with connect() as site:
-        papers = site.papers(BOTH).wanted
-        assert site.estimate(papers).seconds == 2 * 3600  # at 36 an hour
+    with connect() as client:
+        papers = client.papers(BOTH).wanted
+        assert client.estimate(papers).seconds == 2 * 3600  # at 36 an hour
     fake.quotas["/pdf"], waiting = (10, 1800), threading.Event()
-    with OpenReview(tmp_path / "work", lambda line: waiting.set()) as site:
-        pdfs = site.download(papers)
+    with OpenReview(tmp_path / "work", lambda line: waiting.set()) as client:
+        pdfs = client.download(papers)
         assert all(isinstance(next(pdfs)[1], Path) for _ in range(10)) and waiting.wait(20)
         if stop == "close":
             pdfs.close()
@@ -266,26 +238,26 @@ def test_a_quota_wait_can_be_stopped_and_is_remembered(fake, connect, tmp_path, 
                 threading.Timer(0.1, os.kill, (os.getpid(), signal.SIGINT)).start()
                 next(pdfs)
         join_downloads()
-    with connect() as site:
-        assert site.estimate(papers).seconds == pytest.approx(1800 + 6 * 3600, abs=60)
+    with connect() as client:
+        assert client.estimate(papers).seconds == pytest.approx(1800 + 6 * 3600, abs=60)
     assert fake.count("/pdf") == 11
 
 
-def test_own_pdfs_stand_in_but_never_for_another_revision(fake, site, tmp_path, notes):
+def test_local_pdfs_are_used_but_never_for_another_revision(fake, client, tmp_path, notes):
     same, stale, cut, _ = add(fake, 4)
     (own := tmp_path / "own").mkdir()
     (own / "any name.PDF").write_bytes(same.pdf)
     (own / f"{stale.id}.pdf").write_bytes(made_up_pdf("as submitted"))
     (own / f"{cut.id}.pdf").write_bytes(cut.pdf[:40])
-    assert site.estimate(site.papers(BOTH).wanted, [own]).downloads == 3
-    assert harvest(site, [own]) == everything(fake)
+    assert client.estimate(client.papers(BOTH).wanted, [own]).downloads == 3
+    assert harvest(client, [own]) == everything(fake)
     assert same.id not in fake.served and "not the current revisions" in notes[-1]
 
 
 @pytest.mark.parametrize("hashed", [True, False])
-def test_one_paper_tells_whether_names_are_all_there_is(fake, site, tmp_path, hashed):
+def test_a_name_is_enough_only_where_the_note_states_no_hash(fake, client, tmp_path, hashed):
     (own := tmp_path / "own").mkdir()
-    for paper in add(fake, 4, hashed=hashed):
-        (own / f"{paper.id}.pdf").write_bytes(made_up_pdf(f"old {paper.id}") if hashed else paper.pdf)
-    assert harvest(site, [own]) == harvest(site, [own]) == everything(fake)
-    assert fake.served.total() == (4 if hashed else 2)
+    [hosted], linked = add(fake, 1, hashed=hashed), fake.add("ICLR", 2025, link=f"{fake.urls[None]}/a.pdf")
+    (own / f"{hosted.id}.pdf").write_bytes(made_up_pdf("as submitted"))
+    (own / f"{linked.id}.pdf").write_bytes(linked.pdf)
+    assert harvest(client, [own]) == everything(fake) and not fake.count("/a.pdf")

@@ -9,7 +9,7 @@ import pytest
 from diagrambank_builder.build import Options, build
 from diagrambank_builder.sources.folder.source import SAMPLE
 from diagrambank_common.errors import UserError
-from fake_openreview import PASSING
+from fake_openreview import RETRYABLE
 
 SOURCES = ["ICLR:2023", "ICLR:2025"]
 pytestmark = pytest.mark.parametrize("timeout", [0.5])
@@ -55,4 +55,4 @@ def test_faults_change_no_byte(fake, papers):
     assert harvest("stormy") != calm  # one paper met a web page
     assert harvest("stormy") == calm
     assert set(fake.served.values()) == {1}
-    assert {request.fault for request in fake.requests} >= set(PASSING)
+    assert {request.fault for request in fake.requests} >= set(RETRYABLE)

@@ -27,7 +27,7 @@ def test_an_unknown_venue_or_year_names_the_known_ones(source):
         venue_years([source])
 
 
-def test_a_file_adds_venues_and_outranks_the_bundled_ones(tmp_path, fake, site):
+def test_a_file_adds_venues_and_outranks_the_bundled_ones(tmp_path, fake, client):
     (file := tmp_path / "more.toml").write_text(
         '[[venue]]\nname = "CoRL"\nfirst = 2024\ngroup = "CoRL.cc/{year}/Conference"\n'
         '[[venue]]\nname = "iclr"\nfirst = 2025\nlast = 2025\ngroup = "ICLR.cc/2025/Other"\n',
@@ -39,7 +39,7 @@ def test_a_file_adds_venues_and_outranks_the_bundled_ones(tmp_path, fake, site):
         ("ICLR", "ICLR.cc/2026/Conference"),
     ]
     paper = fake.add("CoRL", 2024)
-    assert [(p.id, p.stated["venue"]) for p in site.papers(places).wanted] == [(paper.id, "CoRL")]
+    assert [(p.id, p.stated["venue"]) for p in client.papers(places).wanted] == [(paper.id, "CoRL")]
 
 
 @pytest.mark.parametrize(

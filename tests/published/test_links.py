@@ -25,8 +25,10 @@ def site(monkeypatch):
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self):
             site.asked.append(self.path)
+            site.cookie = self.headers["Cookie"]
             self.send_response(302 if self.path in site.moved else 200)
             self.send_header("Location", site.moved.get(self.path, ""))
+            self.send_header("Set-Cookie", "visit=1")
             self.end_headers()
             self.wfile.write(site.bodies.pop(0) if site.bodies else PDF)
 
@@ -65,6 +67,12 @@ def test_a_trusted_host_cannot_redirect_to_another_inside(site, monkeypatch):
     assert "leads to 127.0.0.1" in fetched(f"http://lab.test:{site.port}/moved")
     assert fetched(f"http://lab.test:{site.port}/a.pdf") == PDF
     assert site.asked == ["/moved", "/a.pdf"]
+
+
+def test_a_cookie_is_carried_over_a_redirect(site, monkeypatch):
+    monkeypatch.setenv(PRIVATE_HOSTS, "127.0.0.1")
+    site.moved["/moved"] = "/a.pdf"
+    assert fetched(f"{site.url}/moved") == PDF and site.cookie == "visit=1"
 
 
 def test_a_proxy_inside_is_used_but_never_asked_for_what_is_inside(site, monkeypatch):

@@ -32,8 +32,8 @@ from fake_notes import Paper, made_up_pdf
 
 USERNAME, PASSWORD = "ann@example.org", "correct horse battery"
 # One run outlasts these. "challenge" and "page" are never retried, so they take a rerun.
-PASSING = ("429", "500", "502", "expired", "cut", "cut unframed", "stall", "hang up")
-FAULTS = (*PASSING, "drip", "flip", "challenge", "page")
+RETRYABLE = ("429", "500", "502", "expired", "cut", "cut unframed", "stall", "hang up")
+FAULTS = (*RETRYABLE, "drip", "flip", "challenge", "page")
 PAGE = b"<!DOCTYPE html><html><title>Verifying your browser</title></html>"
 
 
@@ -58,7 +58,7 @@ class FakeOpenReview:
         self.redirects = {}  # route: URL
         self.foreign = {}  # route on another site: bytes
         self.member_name = lambda paper, place: f"{paper.number}_{paper.title}.pdf"
-        self.max_ids, self.page_size, self.search, self.mfa, self.guests = 50, 1000, True, False, False
+        self.page_size, self.mfa, self.guests = 1000, False, False
         self._scripts, self._chaos, self._windows = [], None, {}
         self._lock, self._closing = threading.Lock(), threading.Event()
 
@@ -74,7 +74,7 @@ class FakeOpenReview:
         """The next requests (to this route, else any but login) meet these faults. None lets one pass."""
         self._scripts += [(route, fault) for fault in faults]
 
-    def seed_faults(self, seed, share=0.4, kinds=PASSING):
+    def seed_faults(self, seed, share=0.4, kinds=RETRYABLE):
         """A share of the requests fail, at most three in a row. A share of 0 ends that."""
         self._chaos = (random.Random(seed), share, kinds)
 
@@ -132,7 +132,7 @@ class FakeOpenReview:
             return None, 307, b"", {"Location": self.redirects[route]}
         if fault == "expired":
             self.tokens = dict.fromkeys(self.tokens, False)
-        headers, refusal = self._spend(api, route, fault)
+        headers, refusal = self._count_against_quota(api, route, fault)
         if fault in ("500", "502", "page"):
             answer = {"500": _error(500, "InternalError"), "502": (502, PAGE), "page": (200, PAGE)}[fault]
         elif refusal:
@@ -143,7 +143,7 @@ class FakeOpenReview:
             answer = _error(403, "ChallengeRequiredError", challengeUrl=f"{self.urls[None]}/challenge")
         elif token and not self.tokens.get(token):
             answer = _error(401, "TokenExpiredError")
-        elif route == "/notes" or (route == "/notes/search" and self.search):
+        elif route == "/notes":
             answer = self._notes(api, query)
         elif route in ("/pdf", "/attachment"):
             answer = self._pdfs(api, query, counted=not fault)
@@ -151,7 +151,7 @@ class FakeOpenReview:
             answer = _error(404, "NotFoundError")
         return fault, *answer, headers
 
-    def _spend(self, api, route, fault):
+    def _count_against_quota(self, api, route, fault):
         limit, seconds = self.quotas.get(route, (500 if route == "/notes" else 10**6, 3600))
         used, reset = self._windows.get((api, route), (0, 0))
         used, reset = (used + 1, reset) if reset > time.time() else (1, time.time() + seconds)
@@ -178,7 +178,7 @@ class FakeOpenReview:
         limit = int(query.get("limit", 1000))
         if limit > 1000:
             return _error(400, "ValidationError")
-        ids = query.get("ids") or ([query["id"]] if "id" in query else None)
+        ids = [query["id"]] if "id" in query else None
         papers = [self.papers[name] for name in ids if name in self.papers] if ids else self.papers.values()
         notes = [paper.note() for paper in papers if paper.api == api] + self.raw[api]
         if ids:
@@ -202,7 +202,7 @@ class FakeOpenReview:
 
     def _pdfs(self, api, query, counted):
         names = query["ids"].split(",") if "ids" in query else [query.get("id")]
-        if len(names) > (self.max_ids if api == 2 else 1):
+        if len(names) > (50 if api == 2 else 1):
             return _error(400, "ValidationError")
         papers = [self.papers.get(name) for name in names]
         if not all(paper and paper.api == api for paper in papers):

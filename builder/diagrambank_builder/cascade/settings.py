@@ -1,13 +1,12 @@
 """A recipe's `[cascade]` table."""
 
-import os
-import re
 from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, Field, HttpUrl, model_validator
 
 from diagrambank import sha256
 from diagrambank_common.errors import UserError
+from diagrambank_common.web.model_apis import key_in
 from diagrambank_release.format.manifest import Strict
 
 PROMPT = """\
@@ -42,8 +41,7 @@ class Endpoint(Strict):
 
     def key(self) -> str:
         """Only the variable that the recipe names is read, so no other key can stray to this endpoint."""
-        key = os.environ.get(self.key_env, "").strip() if self.key_env else "no-key"
-        if not re.fullmatch(r"[!-~]+", key):
+        if not (key := key_in(self.key_env) if self.key_env else "no-key"):
             raise UserError(f"a judge needs its key: set the environment variable {self.key_env}")
         return key
 

@@ -3,23 +3,13 @@
 import os
 import re
 from pathlib import Path
-from threading import Event
-
-import requests
-import tenacity
 
 from diagrambank_builder.extract.model import Settings, Skip
 from diagrambank_builder.sources.openreview.pdfs.cache import is_pdf
 from diagrambank_common.files.atomic import replacing, sha256_of
-from diagrambank_common.web.adapter import (
-    GuardedAdapter,
-    PrivateAddressRefused,
-    RequestError,
-    RetryableError,
-    Sink,
-)
+from diagrambank_common.web.adapter import PrivateAddressRefused, RequestError
+from diagrambank_common.web.download import download
 
-TIMEOUT = 30
 PRIVATE_HOSTS = "DIAGRAMBANK_PRIVATE_HOSTS"
 
 
@@ -29,32 +19,21 @@ def fetch_pdf(link: str, path: Path, scratch: Path, sha256: str | None = None) -
     if path.exists() and sha256_of(path) in expected:
         return path
     try:
-        for _ in range(3):  # some sites stamp each copy, so the last one stands
-            _download(link, path, scratch)
+        for _ in range(3):  # some sites stamp each copy, so the last one is kept
+            _download_pdf(link, path, scratch)
             if not sha256 or (arrived := sha256_of(path)) in expected:
                 break
             expected.add(arrived)
     except PrivateAddressRefused as error:
         return Skip("not_fetched", f"{error}: if you trust that host, name it in {PRIVATE_HOSTS}")
-    except (RequestError, requests.RequestException, ValueError) as error:
+    except RequestError as error:
         return Skip("not_fetched", str(error))
     return path
 
 
-@tenacity.retry(
-    retry=tenacity.retry_if_exception_type(RetryableError),
-    stop=tenacity.stop_after_attempt(4),
-    wait=tenacity.wait_exponential(),
-    reraise=True,
-)
-def _download(link: str, path: Path, scratch: Path) -> None:
+def _download_pdf(link: str, path: Path, scratch: Path) -> None:
+    trusted = os.environ.get(PRIVATE_HOSTS, "").lower().replace(",", " ").split()
     with replacing(path, scratch=scratch) as file:
-        trusted = os.environ.get(PRIVATE_HOSTS, "").lower().replace(",", " ").split()
-        sink = Sink(file, Settings.max_bytes)
-        wire = GuardedAdapter(
-            homes=(), private_hosts=trusted, token=None, timeout=TIMEOUT, stop=Event(), sink=sink
-        )
-        with wire.session() as session:  # it knows http(s) alone, after a redirect too
-            session.get(link)
+        download(link, file, Settings.max_bytes, private_hosts=trusted)
         if not is_pdf(file):
             raise RequestError("its link does not lead to a PDF")

@@ -9,7 +9,8 @@ from diagrambank_common.errors import UserError
 
 
 def key_in(variable: str) -> str | None:
-    key = os.environ.get(variable, "").strip()
+    """The key or token in an environment variable, which must be fit for a header."""
+    key = os.environ.get(variable, "").strip().removeprefix("Bearer ")
     if key and not re.fullmatch(r"[!-~]+", key):
         raise UserError(f"{variable} holds characters that no key has: set it again")
     return key or None

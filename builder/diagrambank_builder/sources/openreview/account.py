@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
 from diagrambank_common.errors import UserError
+from diagrambank_common.web.model_apis import key_in
 
 HOW_TO_LOG_IN = "set OPENREVIEW_USERNAME and OPENREVIEW_PASSWORD to those of a free OpenReview account"
 _HOSTS = {
@@ -22,7 +23,7 @@ class Account:
     timeout: float
     username: str
     password: str = field(repr=False)
-    token: str = field(repr=False)
+    token: str | None = field(repr=False)
 
     @property
     def private_hosts(self) -> list[str]:
@@ -40,14 +41,11 @@ def read_account() -> Account:
     username, password = _setting("OPENREVIEW_USERNAME"), os.environ.get("OPENREVIEW_PASSWORD", "")
     if bool(username) != bool(password):
         raise UserError("only one of OPENREVIEW_USERNAME and OPENREVIEW_PASSWORD is set: set both")
-    token = _setting("OPENREVIEW_TOKEN").removeprefix("Bearer ")
-    if not re.fullmatch(r"[!-~]*", token):
-        raise UserError("OPENREVIEW_TOKEN is not a token: it must be one word")
     timeout = _setting("DIAGRAMBANK_OPENREVIEW_TIMEOUT") or "120"
     if not re.fullmatch(r"\d{1,5}(\.\d+)?", timeout) or not float(timeout):
         raise UserError("DIAGRAMBANK_OPENREVIEW_TIMEOUT must be a number of seconds, such as 120")
     urls = {api: _url(*host) for api, host in _HOSTS.items()}
-    return Account(urls, float(timeout), username, password, token)
+    return Account(urls, float(timeout), username, password, key_in("OPENREVIEW_TOKEN"))
 
 
 def _setting(name: str) -> str:

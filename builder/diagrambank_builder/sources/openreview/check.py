@@ -22,22 +22,22 @@ class Finding:
     detail: str
 
 
-def check(places: Sequence[VenueYear], note: Callable[[str], None]) -> Iterator[Finding]:
+def check(editions: Sequence[VenueYear], note: Callable[[str], None]) -> Iterator[Finding]:
     """List a few papers of each venue and fetch two PDFs. Nothing is kept."""
-    with TemporaryDirectory() as work, OpenReview(Path(work), note) as site:
-        for place in places:
-            for ok, detail in _findings(site, place):
-                yield Finding(str(place), ok, detail)
+    with TemporaryDirectory() as work, OpenReview(Path(work), note) as openreview:
+        for edition in editions:
+            for ok, detail in _findings(openreview, edition):
+                yield Finding(str(edition), ok, detail)
 
 
-def _findings(site: OpenReview, place: VenueYear) -> Iterator[tuple[bool, str]]:
-    papers = site.sample(place)
+def _findings(openreview: OpenReview, edition: VenueYear) -> Iterator[tuple[bool, str]]:
+    papers = openreview.sample(edition)
     yield bool(papers), f"accepted papers on the first page: {len(papers)}"
     if not papers:
         return
     lacking = [name for name in _ESSENTIAL + _OPTIONAL if not any(p.stated.get(name) for p in papers)]
     yield not set(lacking) & set(_ESSENTIAL), f"columns that none of them has: {', '.join(lacking) or 'none'}"
-    for paper, pdf in site.download(papers[:2]):
+    for paper, pdf in openreview.download(papers[:2]):
         if isinstance(pdf, Skip):
             yield False, f"{paper.id}: {pdf.detail}"
         else:

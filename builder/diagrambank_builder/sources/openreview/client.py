@@ -32,18 +32,18 @@ class OpenReview:
     ) -> None:
         store = Store(work)
         self._api = Api(read_account(), store, note, progress)
-        self._lister, self._shelf = Lister(self._api, store), PdfCache(store)
+        self._lister, self._cache = Lister(self._api, store), PdfCache(store)
         self._stops: list[Event] = []
 
     def __enter__(self) -> Self:
-        self._shelf.store.scratch.mkdir(parents=True, exist_ok=True)
+        self._cache.store.scratch.mkdir(parents=True, exist_ok=True)
         return self
 
     def __exit__(self, failure: type[BaseException] | None, *_: object) -> None:
         for stop in self._stops:
             stop.set()
         if not failure:
-            self._lister.forget()
+            self._lister.drop_pages()
 
     def papers(self, venue_years: Sequence[VenueYear], rejected: bool = False) -> Listing:
         with self._explained():
@@ -54,73 +54,63 @@ class OpenReview:
         with self._explained():
             return self._lister.lookup(ids)
 
-    def sample(self, place: VenueYear) -> list[Submission]:
+    def sample(self, venue_year: VenueYear) -> list[Submission]:
         """Some accepted papers, for one small request."""
         with self._explained():
-            return self._lister.sample(place)
+            return self._lister.sample(venue_year)
 
     def estimate(self, submissions: Sequence[Submission], have: Sequence[Path] = ()) -> Estimate:
         """Makes no request."""
         papers = list({paper.id: paper for paper in submissions}.values())
-        at_hand = self._at_hand(papers, LocalPdfs(papers, have))
-        return estimate(self._api, (paper for paper in papers if paper.id not in at_hand))
+        available = self._available(papers, LocalPdfs(papers, have))
+        return estimate(self._api, (paper for paper in papers if paper.id not in available))
 
     def download(
         self, submissions: Sequence[Submission], have: Sequence[Path] = ()
     ) -> Generator[Outcome, None, None]:
-        """Each paper once, with its PDF: first those at hand, then the others as they arrive."""
+        """Each paper once, with its PDF: first those on disk, then the others as they arrive."""
         papers = list({paper.id: paper for paper in submissions}.values())
-        stop, own = Event(), LocalPdfs(papers, have)
+        stop, local = Event(), LocalPdfs(papers, have)
         self._stops.append(stop)
-        downloads, tried = Downloads(self._api, self._shelf, stop), {}
-        if own.doubtful and self._hashes_hold(papers, own) is None:
-            probe = next(paper for paper in papers if paper.id in own.doubtful)
-            tried = {paper.id: outcome for paper, outcome in downloads.fetch([probe])}
-        at_hand = tried | self._at_hand(papers, own)
-        needed = [paper for paper in papers if paper.id not in at_hand]
-        if stale := sum(paper.id in own.doubtful for paper in needed):
+        available = self._available(papers, local)
+        needed = [paper for paper in papers if paper.id not in available]
+        if stale := sum(paper.id in local.outdated for paper in needed):
             self._api.note(f"Downloading {stale} PDFs anew, as your copies are not the current revisions.")
         try:
-            arrivals = self._prefetched(downloads.fetch(needed), len(needed))
-            yield from ((paper, at_hand[paper.id]) for paper in papers if paper.id in at_hand)
+            queue = self._prefetched(Downloads(self._api, self._cache, stop).fetch(needed), len(needed))
+            yield from ((paper, available[paper.id]) for paper in papers if paper.id in available)
             for _ in needed:
-                if isinstance(arrival := arrivals.get(), BaseException):
-                    raise arrival
-                yield arrival
+                if isinstance(outcome := queue.get(), BaseException):
+                    raise outcome
+                yield outcome
         finally:
             stop.set()
 
-    def _at_hand(self, papers: Sequence[Submission], own: LocalPdfs) -> dict[str, Path | Skip]:
-        # If the stated hashes turn out not to be SHA-1, a file's name is all that there is to go by.
-        by_name = own.doubtful if own.doubtful and self._hashes_hold(papers, own) is False else {}
+    def _available(self, papers: Sequence[Submission], local: LocalPdfs) -> dict[str, Path | Skip]:
         return {
             **{paper.id: _NO_PDF for paper in papers if not paper.version},
-            **by_name,
-            **own.certain,
-            **self._shelf.intact(papers),
+            **local.current,
+            **{paper.id: self._cache.path(paper) for paper in papers if self._cache.intact(paper)},
         }
 
-    def _hashes_hold(self, papers: Sequence[Submission], own: LocalPdfs) -> bool | None:
-        return own.prove_hashes or self._shelf.hashes_hold(papers)
-
     def _prefetched(self, outcomes: Iterator[Outcome], total: int) -> SimpleQueue[Outcome | BaseException]:
-        arrivals = SimpleQueue[Outcome | BaseException]()
+        queue = SimpleQueue[Outcome | BaseException]()
 
         def run() -> None:
             try:
                 for done, outcome in enumerate(outcomes, 1):
                     self._api.progress("download", done, total)
-                    arrivals.put(outcome)
+                    queue.put(outcome)
             except BaseException as error:
-                arrivals.put(error)
+                queue.put(error)
 
         # A daemon, so that Ctrl-C need not wait for a stalled request.
         Thread(target=run, name="openreview", daemon=True).start()
-        return arrivals
+        return queue
 
     @contextmanager
     def _explained(self) -> Iterator[None]:
         try:
             yield
-        except RequestError as fault:
-            raise self._api.explained(fault) from None
+        except RequestError as error:
+            raise self._api.explained(error) from None

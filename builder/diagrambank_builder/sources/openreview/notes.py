@@ -98,34 +98,34 @@ def group_of(note: Note) -> str:
     return note["invitations"][0].partition("/-/")[0] if note["invitations"] else ""
 
 
-def read_note(note: Note, place: VenueYear) -> Submission:
+def read_note(note: Note, edition: VenueYear) -> Submission:
     """`note` comes from `public_paper`. A field that makes no sense is left out."""
     content, created = note["content"], _day(note["cdate"]) or _day(note["tcdate"])
-    dated = (_day(note["pdate"]) or created) if place.series.rolling else None
-    decision, wording = _decision(note, place)
+    dated = (_day(note["pdate"]) or created) if edition.series.rolling else None
+    decision, wording = _decision(note, edition)
     checked = valid_fields(
         _described(content)
         | {"decision_text": without_addresses(_text(wording))}
-        | {"scores": _scores(note, place), "cdate": created and created.isoformat()}
+        | {"scores": _scores(note, edition), "cdate": created and created.isoformat()}
     )
     stated = {
         "platform": "OpenReview",
         "platform_id": note["id"],
         "source_url": f"https://openreview.net/forum?id={note['id']}",
-        "venue": place.venue,
-        "year": dated.year if dated else place.year,
+        "venue": edition.venue,
+        "year": dated.year if dated else edition.year,
         "decision": decision,
-        **_license(note, place),
+        **_license(note, edition),
         **{name: value for name, value in checked.items() if value},
     }
     version = _text(_as(str, content.get("pdf"))) or None
-    return Submission(note["id"], stated, version, (), place.series.api, _as(int, note["number"]) or None)
+    return Submission(note["id"], stated, version, (), edition.series.api, _as(int, note["number"]) or None)
 
 
-def _license(note: Note, place: VenueYear) -> dict[str, str | None]:
+def _license(note: Note, edition: VenueYear) -> dict[str, str | None]:
     """One that we cannot name is still the paper's, and no other may take its place."""
     # Until February 2024 a journal's form asked for it. A conference's form asks for that of a data set.
-    in_form = place.series.rolling and note["content"].get("license")
+    in_form = edition.series.rolling and note["content"].get("license")
     named = {valid_fields({"license": text}).get("license") for text in (note["license"], in_form) if text}
     return {"license": named.pop() if len(named) == 1 else None} if named else {}
 
@@ -165,24 +165,24 @@ def _replies(note: Note, invitation: str) -> list[dict[str, str]]:
     ]
 
 
-def _scores(note: Note, place: VenueYear) -> list[float]:
+def _scores(note: Note, edition: VenueYear) -> list[float]:
     scores = []
-    for review in _replies(note, place.series.review):
-        numbers = (re.match(r"\s*-?\d{1,3}(\.\d+)?", review.get(key, "")) for key in place.series.scores)
+    for review in _replies(note, edition.series.review):
+        numbers = (re.match(r"\s*-?\d{1,3}(\.\d+)?", review.get(key, "")) for key in edition.series.scores)
         if number := next(filter(None, numbers), None):
             scores.append(float(number[0]))
     return scores
 
 
-def _decision(note: Note, place: VenueYear) -> tuple[str | None, str]:
+def _decision(note: Note, edition: VenueYear) -> tuple[str | None, str]:
     """The decision, and the venue's words for it."""
     listed = _as(str, note["content"].get("venue"))
-    letter = next(reversed(_replies(note, place.series.decision)), {})
+    letter = next(reversed(_replies(note, edition.series.decision)), {})
     announced = letter.get("decision") or letter.get("recommendation") or ""
     status = _as(str, note["content"].get("venueid"))
-    if place.series.api == 2:
-        ended = _meaning(status.removeprefix(place.group))
-        decision = "accepted" if status == place.group else ended if ended != "accepted" else None
+    if edition.series.api == 2:
+        ended = _meaning(status.removeprefix(edition.group))
+        decision = "accepted" if status == edition.group else ended if ended != "accepted" else None
     elif moved := re.search(r"/-/(Withdrawn|Desk_Rejected)_Submission", " ".join(note["invitations"])):
         # Such a note may still say "Poster".
         return _meaning(moved[1]), moved[1].replace("_", " ")

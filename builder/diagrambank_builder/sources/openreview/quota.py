@@ -5,11 +5,11 @@ import re
 import time
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import UTC
+from datetime import datetime
+from email.utils import parsedate_to_datetime
 from threading import Lock
 from typing import Any
 
-import dateutil.parser
 import requests
 
 from diagrambank_builder.store import Store, key_of
@@ -43,22 +43,25 @@ class Quota:
 class Quotas:
     """One for each URL, without its query."""
 
-    def __init__(self, store: Store, unstated_wait: float) -> None:
-        self._store, self._unstated_wait, self._lock = store, unstated_wait, Lock()
+    def __init__(self, store: Store, default_wait: float) -> None:
+        self._store, self._default_wait, self._lock = store, default_wait, Lock()
 
     def of(self, url: str) -> Quota:
         return self._store.entry("quotas", key_of(url)).read(Quota) or Quota()
 
-    def observe(self, url: str, response: requests.Response, error: dict[str, Any]) -> None:
-        headers, spent = response.headers, response.status_code == 429
+    def record(self, url: str, response: requests.Response, error: dict[str, Any]) -> None:
+        headers, exceeded = response.headers, response.status_code == 429
         details = error["details"] if isinstance(error.get("details"), dict) else {}
-        remaining = 0 if spent else _number(headers.get("ratelimit-remaining"))
+        remaining = 0 if exceeded else _number(headers.get("ratelimit-remaining"))
         if remaining is None:
             return
         limit, _, window = headers.get("ratelimit-policy", "").partition(";w=")
-        times = (headers.get("ratelimit-reset"), headers.get("retry-after"), details.get("resetTime"))
-        waits = [_seconds_until(when, headers.get("date")) for when in times if when]
-        wait = min(max(waits, default=self._unstated_wait), _LONGEST_WAIT)
+        waits = (
+            _number(headers.get("ratelimit-reset")),
+            _number(headers.get("retry-after")),
+            _seconds_until(details.get("resetTime"), headers.get("date")),
+        )
+        wait = min(max((w for w in waits if w is not None), default=self._default_wait), _LONGEST_WAIT)
         with self._lock:
             before = self.of(url)
             quota = Quota(
@@ -75,17 +78,12 @@ def _number(value: Any) -> float | None:
     return float(match[1]) if match else None
 
 
-def _seconds_until(when: Any, servers_time: str | None) -> float:
-    """`when` is a number of seconds, or a time by the server's clock."""
-    if (seconds := _number(when)) is not None:
-        return seconds
-    now, then, told = time.time(), _timestamp(when), _timestamp(servers_time)
-    # The Date header has whole seconds, so it is the better clock only if ours is plainly wrong.
-    return then - (told if told and abs(told - now) > 2 else now) if then else 0
-
-
-def _timestamp(text: Any) -> float | None:
-    with suppress(ValueError, TypeError, OverflowError):
-        moment = dateutil.parser.parse(text)
-        return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
+def _seconds_until(reset_time: Any, date_header: str | None) -> float | None:
+    now = time.time()
+    with suppress(TypeError, ValueError, OverflowError):
+        server_now = parsedate_to_datetime(date_header).timestamp() if date_header else now
+        # The Date header has whole seconds, so it is the better clock only if ours is plainly wrong.
+        return datetime.fromisoformat(reset_time).timestamp() - (
+            server_now if abs(server_now - now) > 2 else now
+        )
     return None

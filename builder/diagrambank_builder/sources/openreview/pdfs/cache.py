@@ -4,19 +4,16 @@ import hashlib
 import os
 import re
 import shutil
-from collections.abc import Iterable
 from dataclasses import dataclass
 from io import BufferedReader
 from pathlib import Path
 from typing import IO, cast
 
-from more_itertools import take
-
 from diagrambank_builder.extract.model import Settings
-from diagrambank_builder.pipeline.papers import file_safe
 from diagrambank_builder.sources.openreview.notes import Submission
 from diagrambank_builder.store import Store, key_of
 from diagrambank_common.files.atomic import replacing
+from diagrambank_release.licensing.takedowns import file_safe
 
 MAX_PDF_BYTES = Settings.max_bytes
 
@@ -27,7 +24,7 @@ def is_hosted(paper: Submission) -> bool:
 
 
 def stated_hash(paper: Submission) -> str | None:
-    """OpenReview names a file by 40 hex digits. That they are its SHA-1 is used, but never relied on."""
+    """OpenReview names a file by 40 hex digits. If they are not its SHA-1, downloads only take longer."""
     match = re.search(r"/([0-9a-f]{40})\.pdf$", paper.version or "")
     return match and match[1]
 
@@ -64,23 +61,15 @@ class PdfCache:
     store: Store
 
     def path(self, paper: Submission) -> Path:
-        key, folder = key_of(paper.id, paper.version), self.store.folder / "cache" / "pdfs"
-        name = f"{file_safe(paper.id)}-{key[:12]}.pdf"
-        # Older work stores have no subfolders, and their downloads took days of quota.
-        return folder / name if (folder / name).exists() else folder / key[:2] / name
+        key = key_of(paper.id, paper.version)
+        return self.store.folder / "cache" / "pdfs" / key[:2] / f"{file_safe(paper.id)}-{key[:12]}.pdf"
 
-    def intact(self, papers: Iterable[Submission]) -> dict[str, Path]:
-        """The PDFs that are here with the very bytes that arrived, by paper id."""
-        here = [(paper, sha1_at(self.path(paper))) for paper in papers if holds_pdf(self.path(paper), paper)]
-        hashes_hold = any(sha1 == stated_hash(paper) for paper, sha1 in here)
-
-        def unchanged(paper: Submission, sha1: str) -> bool:
-            if self._checksum(paper).exists():
-                return self._checksum(paper).read_bytes() == sha1.encode()
-            # Older work stores kept no checksums.
-            return not hashes_hold or stated_hash(paper) in (None, sha1)
-
-        return {paper.id: self.path(paper) for paper, sha1 in here if unchanged(paper, sha1)}
+    def intact(self, paper: Submission) -> bool:
+        """Whether its PDF is here with the very bytes that arrived."""
+        try:
+            return self._checksum(paper).read_bytes() == sha1_at(self.path(paper)).encode()
+        except FileNotFoundError:
+            return False
 
     def put(self, paper: Submission, file: IO[bytes]) -> Path:
         with replacing(self._checksum(paper), scratch=self.store.scratch) as out:
@@ -90,11 +79,6 @@ class PdfCache:
             shutil.copyfileobj(file, out)
         self._failure(paper).unlink(missing_ok=True)
         return self.path(paper)
-
-    def hashes_hold(self, papers: Iterable[Submission]) -> bool | None:
-        """Whether the stated hashes are SHA-1, by the first few of these PDFs. None if none is here."""
-        here = take(3, (paper for paper in papers if stated_hash(paper) and self.intact([paper])))
-        return any(sha1_at(self.path(paper)) == stated_hash(paper) for paper in here) if here else None
 
     def has_failed(self, paper: Submission) -> bool:
         return self._failure(paper).exists()

@@ -1,9 +1,9 @@
-"""Fetch PDFs onto the shelf, in as few requests as the API allows."""
+"""Fetch PDFs into the cache, in as few requests as the API allows."""
 
 import math
 from collections import Counter, deque
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby
 from pathlib import Path
 from tempfile import TemporaryFile
@@ -11,8 +11,10 @@ from threading import Event
 from typing import IO, Any
 from zipfile import is_zipfile
 
+from more_itertools import chunked
+
 from diagrambank_builder.extract.model import Skip
-from diagrambank_builder.sources.openreview.api import Api, Job, clock
+from diagrambank_builder.sources.openreview.api import Api, CallContext, duration
 from diagrambank_builder.sources.openreview.notes import Submission
 from diagrambank_builder.sources.openreview.pdfs.batches import unpack
 from diagrambank_builder.sources.openreview.pdfs.cache import (
@@ -24,21 +26,15 @@ from diagrambank_builder.sources.openreview.pdfs.cache import (
     sha1_of,
     stated_hash,
 )
-from diagrambank_common.web.adapter import (
-    RequestError,
-    RequestRefused,
-    ResponseTooLarge,
-    RetryableError,
-    Sink,
-    UnexpectedHtml,
-)
+from diagrambank_common.web.adapter import RequestError, RequestRefused, RetryableError, Sink, UnexpectedHtml
+from diagrambank_common.web.download import download
 
 Outcome = tuple[Submission, Path | Skip]
-BATCH = 50
+_BATCH_SIZES = {0: 1, 1: 1, 2: 50}  # by `_generation`
 _MAX_BATCH_BYTES = 4_000_000_000
 _ROUTES = {1: "pdf", 2: "attachment"}
 # This many failures in a row are the server's and no paper's. Halving a batch down to one takes seven.
-_PATIENCE = {UnexpectedHtml.reason: 2, RetryableError.reason: 8, RequestRefused.reason: 20}
+_MAX_FAILURES = {UnexpectedHtml.reason: 2, RetryableError.reason: 8, RequestRefused.reason: 20}
 
 
 @dataclass(frozen=True)
@@ -49,7 +45,7 @@ class Estimate:
     """The waiting that the quota implies. The transfers come on top."""
 
     def __str__(self) -> str:
-        waiting = f", with about {clock(self.seconds)} of waiting for the quota" if self.seconds else ""
+        waiting = f", with about {duration(self.seconds)} of waiting for the quota" if self.seconds else ""
         return f"PDFs to download: {self.downloads:,}. Requests: {self.requests:,}{waiting}."
 
 
@@ -57,48 +53,43 @@ class NotPdf(RequestError):
     reason = "not_a_pdf"
 
 
-def estimate(api: Api, papers: Iterable[Submission], batch: int = BATCH) -> Estimate:
-    runs = Counter(map(_run, papers))
-    requests: Counter[int] = Counter()
-    for (generation, *_), count in runs.items():
-        requests[generation] += math.ceil(count / (batch if generation == 2 else 1))
+def estimate(api: Api, papers: Iterable[Submission]) -> Estimate:
+    counts = Counter(map(_generation, papers))
+    requests = Counter({g: math.ceil(count / _BATCH_SIZES[g]) for g, count in counts.items()})
     seconds = sum(api.quotas.of(api.url(g, route)).seconds_for(requests[g]) for g, route in _ROUTES.items())
-    return Estimate(runs.total(), requests.total(), seconds)
+    return Estimate(counts.total(), requests.total(), seconds)
 
 
-def _run(paper: Submission) -> tuple[int, str]:
-    """The API that serves it (0 for another site), and its venue, within which papers' numbers are unique."""
-    return paper.api if is_hosted(paper) else 0, f"{paper.stated.get('venue')} {paper.stated.get('year')}"
+def _generation(paper: Submission) -> int:
+    """Of the API that serves its PDF, or 0 if that is on another site."""
+    return paper.api if is_hosted(paper) else 0
 
 
 class Downloads:
-    def __init__(self, api: Api, shelf: PdfCache, stop: Event) -> None:
-        self._api, self._shelf = api, shelf
-        self._job = Job(stop, lambda: str(estimate(api, self._left.values(), self._size)))
+    def __init__(self, api: Api, cache: PdfCache, stop: Event) -> None:
+        self._api, self._cache = api, cache
+        self._context = CallContext(stop, lambda: str(estimate(api, self._left.values())))
         self._left: dict[str, Submission] = {}
-        self._size = BATCH
-        self._batches_work = False
-        self._hashes_hold: bool | None = None
         self._failures: Counter[str] = Counter()
 
     def fetch(self, papers: Sequence[Submission]) -> Iterator[Outcome]:
         # Those that failed before go last, or a few that always fail could end every run early.
-        def order(paper: Submission) -> tuple[bool, int, str]:
-            generation, venue = _run(paper)
-            return self._shelf.has_failed(paper), -generation, venue
+        def order(paper: Submission) -> tuple[bool, int]:
+            return self._cache.has_failed(paper), -_generation(paper)
 
         self._left = {paper.id: paper for paper in papers}
-        runs = deque(list(run) for _, run in groupby(sorted(papers, key=order), order))
-        while runs and not any(self._failures[reason] >= most for reason, most in _PATIENCE.items()):
-            run = runs.popleft()
-            size = self._size if _run(run[0])[0] == 2 else 1
-            batch, rest = run[:size], run[size:]
-            outcomes, again = self._try(batch)
-            runs.extendleft(filter(None, [rest, *reversed(again)]))
+        batches = deque(
+            batch
+            for (_, rank), group in groupby(sorted(papers, key=order), order)
+            for batch in chunked(group, _BATCH_SIZES[-rank])
+        )
+        while batches and not any(self._failures[reason] >= most for reason, most in _MAX_FAILURES.items()):
+            outcomes, again = self._try(batches.popleft())
+            batches.extendleft(reversed(again))
             for paper, outcome in outcomes:
                 del self._left[paper.id]
                 if isinstance(outcome, Skip):
-                    self._shelf.mark_failed(paper)
+                    self._cache.mark_failed(paper)
                 yield paper, outcome
         if self._left:
             self._api.note("OpenReview keeps failing, so downloads have stopped: run this again later.")
@@ -106,43 +97,33 @@ class Downloads:
             yield from ((paper, untried) for paper in self._left.values())
 
     def _try(self, batch: list[Submission]) -> tuple[list[Outcome], list[list[Submission]]]:
-        """What one request settles, and the smaller batches to ask for next."""
+        """The outcomes of one request, and the smaller batches to ask for next."""
         try:
-            with TemporaryFile(dir=self._shelf.store.scratch) as file:
+            with TemporaryFile(dir=self._cache.store.scratch) as file:
                 got = self._get_many(batch, file) if len(batch) > 1 else [self._get_one(batch[0], file)]
-        except RequestError as fault:
-            self._failures[fault.reason] += is_hosted(batch[0])
-            if isinstance(fault, ResponseTooLarge) or (
-                isinstance(fault, RequestRefused) and fault.status in (400, 414)
-            ):
-                self._size = len(batch) // 2 or BATCH  # if one paper fails so too, the size was not to blame
-            if len(batch) == 1 or isinstance(fault, UnexpectedHtml):
-                return [(paper, _skip(paper, fault)) for paper in batch], []
+        except RequestError as error:
+            self._failures[error.reason] += is_hosted(batch[0])
+            if len(batch) == 1 or isinstance(error, UnexpectedHtml):
+                return [(paper, _skip(paper, error)) for paper in batch], []
             return [], [batch[: len(batch) // 2], batch[len(batch) // 2 :]]
         self._failures.clear()
-        if got:
-            self._batches_work |= len(batch) > 1
-            settled = {paper.id for paper, _ in got}
-            return got, [[paper for paper in batch if paper.id not in settled]]
-        if not self._batches_work:
-            self._api.note("OpenReview's batches cannot be matched to papers, so PDFs come one by one.")
-            self._size = 1
-        return [], [[paper] for paper in batch]
+        if not got:
+            self._api.note("No file in a batch has the hash that its note states, so they come one by one.")
+        arrived = {paper.id for paper, _ in got}
+        return got, [[paper] for paper in batch if paper.id not in arrived]
 
     def _get_one(self, paper: Submission, file: IO[bytes]) -> Outcome:
-        earlier: set[str] = set()
+        expected = {stated_hash(paper) if is_hosted(paper) else None}
 
         def check() -> None:
             if not is_pdf(file):
-                raise (
-                    NotPdf("the answer has no PDF header")
-                    if file.tell()
-                    else RetryableError("the answer was empty")
-                )
+                if not file.tell():
+                    raise RetryableError("the answer was empty")
+                raise NotPdf("the answer has no PDF header")
             if not is_whole(file, paper):
                 raise RetryableError("the PDF was cut short")
-            if not self._is_sound(paper, sha1 := sha1_of(file), confirmed=sha1 in earlier):
-                earlier.add(sha1)
+            if None not in expected and (sha1 := sha1_of(file)) not in expected:
+                expected.add(sha1)  # the same bytes twice are no accident
                 raise RetryableError("the PDF was damaged on its way")
 
         def ask(client: Any) -> None:
@@ -152,13 +133,14 @@ class Downloads:
                 client.get_attachment("pdf", id=paper.id)
             check()
 
-        sink = Sink(file, MAX_PDF_BYTES)
+        account, stop = self._api.account, self._context.stop
         if is_hosted(paper):
-            self._api.call(paper.api, _ROUTES[paper.api], ask, self._job, sink)
+            sink = Sink(file, MAX_PDF_BYTES)
+            self._api.call(paper.api, _ROUTES[paper.api], ask, replace(self._context, sink=sink))
         else:
-            self._api.fetch_foreign(paper.version or "", self._job, sink)
+            download(paper.version or "", file, MAX_PDF_BYTES, account.timeout, account.private_hosts, stop)
             check()
-        return paper, self._shelf.put(paper, file)
+        return paper, self._cache.put(paper, file)
 
     def _get_many(self, batch: list[Submission], file: IO[bytes]) -> list[Outcome]:
         def ask(client: Any) -> None:
@@ -167,26 +149,13 @@ class Downloads:
             if file.read(2) in (b"PK", b"") and not is_zipfile(file):
                 raise RetryableError("the zip was cut short")
 
-        self._api.call(2, _ROUTES[2], ask, self._job, Sink(file, _MAX_BATCH_BYTES))
-        members = unpack(file, batch, self._shelf.store.scratch)
-        return [
-            (paper, self._shelf.put(paper, pdf))
-            for paper, pdf in members
-            if self._is_sound(paper, sha1_of(pdf), confirmed=not self._hashes_hold)  # by the zip's checksums
-        ]
-
-    def _is_sound(self, paper: Submission, sha1: str, confirmed: bool) -> bool:
-        """Bytes that lack the stated hash need confirming, until those hashes prove not to be SHA-1."""
-        if not (is_hosted(paper) and stated_hash(paper)):
-            return True
-        matches = sha1 == stated_hash(paper)
-        if matches or confirmed:
-            self._hashes_hold = self._hashes_hold or matches
-        return matches or confirmed or self._hashes_hold is False
+        self._api.call(2, _ROUTES[2], ask, replace(self._context, sink=Sink(file, _MAX_BATCH_BYTES)))
+        members = unpack(file, batch, self._cache.store.scratch)
+        return [(paper, self._cache.put(paper, pdf)) for paper, pdf in members]
 
 
-def _skip(paper: Submission, fault: RequestError) -> Skip:
+def _skip(paper: Submission, error: RequestError) -> Skip:
     if is_hosted(paper):
-        return Skip(fault.reason, f"OpenReview did not give its PDF ({fault})")
-    reason = NotPdf.reason if isinstance(fault, UnexpectedHtml) else fault.reason
-    return Skip(reason, f"the site that it links to did not give its PDF ({fault})")
+        return Skip(error.reason, f"OpenReview did not give its PDF ({error})")
+    reason = NotPdf.reason if isinstance(error, UnexpectedHtml) else error.reason
+    return Skip(reason, f"the site that it links to did not give its PDF ({error})")

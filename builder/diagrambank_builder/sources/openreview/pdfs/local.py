@@ -11,7 +11,7 @@ from diagrambank_common.files.pdfs import find_pdfs
 
 
 class LocalPdfs:
-    """A file with the stated hash is the paper's current PDF. One with only its name may be an older one."""
+    """A file is matched by the hash in the paper's note, and by its name only if the note states none."""
 
     def __init__(self, papers: Sequence[Submission], have: Sequence[Path]) -> None:
         by_hash: dict[str | None, Path] = {}
@@ -22,18 +22,13 @@ class LocalPdfs:
                 by_hash.setdefault(sha1, path)
                 by_name[path.stem].setdefault(sha1, path)
 
-        self.certain: dict[str, Path] = {}
-        self.doubtful: dict[str, Path] = {}
+        self.current: dict[str, Path] = {}
+        self.outdated: dict[str, Path] = {}
         """Right in name, but not in hash."""
-        self.prove_hashes = False
         for paper in papers:
             digest = stated_hash(paper)
-            files = {
-                sha: path
-                for name in (digest, paper.id, *paper.aliases)
-                for sha, path in by_name[name].items()
-            }
+            named = {sha: path for name in (paper.id, *paper.aliases) for sha, path in by_name[name].items()}
             if digest in by_hash:
-                self.certain[paper.id], self.prove_hashes = by_hash[digest], True
-            elif len(whole := [path for path in files.values() if holds_pdf(path, paper)]) == 1:
-                (self.doubtful if digest else self.certain)[paper.id] = whole[0]
+                self.current[paper.id] = by_hash[digest]
+            elif len(whole := [path for path in named.values() if holds_pdf(path, paper)]) == 1:
+                (self.outdated if digest else self.current)[paper.id] = whole[0]
