@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
+from importlib.metadata import version
 from pathlib import Path
 
 from diagrambank import Row, looks_like_a_release
@@ -58,7 +59,15 @@ class Job:
             return nullcontext(LocalExecutor(self.options.workers))
         from diagrambank_builder.executors.ray.executor import ray_executor
 
-        return ray_executor(self)
+        return ray_executor(
+            self.options.address, self.options.workers, self.store.scratch, self.note, software
+        )
+
+
+@cache
+def software() -> str:
+    """What decides a crop's pixels. A node with other versions would file other results under one key."""
+    return f"diagrambank {version('diagrambank')} (extractor {VERSION}) and PyMuPDF {version('pymupdf')}"
 
 
 @contextmanager
