@@ -3,6 +3,7 @@
 Coordinates are points from the figure's top left, with every transform applied. Colours are `#rrggbb`.
 """
 
+import math
 from dataclasses import dataclass
 from typing import Literal
 
@@ -10,6 +11,9 @@ Point = tuple[float, float]
 Box = tuple[float, float, float, float]  # left, top, right, bottom
 Form = Literal["vector", "mixed", "raster"]
 Segment = tuple[Point] | tuple[Point, Point, Point]  # a line's end, or a cubic's two controls and its end
+Family = Literal["sans-serif", "serif", "monospace"]
+
+ASCENT, DESCENT = 0.78, 0.22  # a line's box above and below its baseline, in ems
 
 
 @dataclass(frozen=True, slots=True)
@@ -17,6 +21,29 @@ class Subpath:
     start: Point
     segments: tuple[Segment, ...]
     closed: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Stop:
+    offset: float
+    color: str
+    opacity: float = 1
+
+
+@dataclass(frozen=True, slots=True)
+class Gradient:
+    start: Point
+    """Of a radial one, the focus."""
+    end: Point
+    """Of a radial one, the centre."""
+    stops: tuple[Stop, ...]
+    radius: float | None = None
+    """None where it is linear."""
+
+    @property
+    def mean(self) -> str:
+        channels = zip(*(bytes.fromhex(stop.color[1:]) for stop in self.stops), strict=True)
+        return "#" + bytes(round(sum(channel) / len(channel)) for channel in channels).hex()
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,6 +60,34 @@ class Shape:
     even_odd: bool = False
     reads: str | None = None
     """Set on glyphs that had to stay outlines: what the PDF says they spell, which may be nothing."""
+    stroke_opacity: float | None = None
+    """Set where the stroke's differs from `opacity`."""
+    cap: str = "butt"
+    join: str = "miter"
+    miter_limit: float = 10
+    dash_offset: float = 0
+    gradient: Gradient | None = None
+    clip: tuple[Subpath, ...] = ()
+    """Where a shape shows only in part: the area in which it does, by the even-odd rule."""
+    blend: str = "normal"
+    """A CSS blend mode."""
+
+
+@dataclass(frozen=True, slots=True)
+class Run:
+    """A stretch of a line in one style, such as a subscript or a bold word."""
+
+    text: str
+    start: float
+    """Along the baseline, from the line's origin."""
+    width: float
+    size: float
+    rise: float = 0
+    """Above the line's baseline."""
+    family: Family = "sans-serif"
+    bold: bool = False
+    italic: bool = False
+    fill: str = "#000000"
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,10 +101,40 @@ class Text:
     size: float
     angle: float = 0
     """Degrees clockwise."""
-    family: Literal["sans-serif", "serif", "monospace"] = "sans-serif"
+    family: Family = "sans-serif"
     bold: bool = False
     italic: bool = False
     fill: str = "#000000"
+    width: float = 0
+    """Along the baseline; 0 where it is not known."""
+    runs: tuple[Run, ...] = ()
+    """The whole line, where it mixes styles. The fields above then give its main style."""
+    opacity: float = 1
+
+    @classmethod
+    def from_runs(cls, runs: list[Run], origin: Point, angle: float = 0, opacity: float = 1) -> "Text":
+        """The line that `runs` make, with its box."""
+        main = max(runs, key=lambda run: (not run.rise, run.size, len(run.text)))
+        left, right = min(run.start for run in runs), max(run.start + run.width for run in runs)
+        top = min(-run.rise - ASCENT * run.size for run in runs)
+        bottom = max(-run.rise + DESCENT * run.size for run in runs)
+        cos, sin = math.cos(math.radians(angle)), math.sin(math.radians(angle))
+        xs = [origin[0] + x * cos - y * sin for x in (left, right) for y in (top, bottom)]
+        ys = [origin[1] + x * sin + y * cos for x in (left, right) for y in (top, bottom)]
+        return cls(
+            "".join(run.text for run in runs),
+            (min(xs), min(ys), max(xs), max(ys)),
+            origin,
+            main.size,
+            angle,
+            main.family,
+            main.bold,
+            main.italic,
+            main.fill,
+            right,
+            tuple(runs) if len(runs) > 1 else (),
+            opacity,
+        )
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,6 +142,7 @@ class Picture:
     bbox: Box
     data: bytes
     """PNG or JPEG, upright, and cut to what can be seen of it."""
+    blend: str = "normal"
 
 
 Element = Shape | Text | Picture

@@ -1,0 +1,1 @@
+"""A drawing as SVG, and SVG as a drawing."""
