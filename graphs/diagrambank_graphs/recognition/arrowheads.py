@@ -1,0 +1,115 @@
+"""Arrowheads that are painted apart from their lines: triangles, darts and open Vs."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+from diagrambank_graphs.recognition import geometry
+from diagrambank_graphs.recognition.geometry import Index, turn, unit
+from diagrambank_graphs.recognition.paths import Path
+
+
+@dataclass(frozen=True, eq=False)
+class Arrowhead:
+    parts: tuple[Path, ...]
+    tip: complex
+    base: complex
+    span: float
+
+
+def fit_arrowheads(paths: list[Path], em: float) -> list[Path]:
+    """Each line takes the heads at its ends and reaches to their tips. The heads leave the list."""
+    heads = Index(_candidates(paths, em), lambda head: geometry.bounds([head.tip, head.base]))
+    ends = [(path, end) for path in paths if not path.closed for end in (0, 1) if not path.tips[end]]
+    boxes = [geometry.around(path.points[-end], 0.7 * em + 2 * path.width) for path, end in ends]
+    fits = [
+        (misfit, path, end, head)
+        for (path, end), near in zip(ends, heads.near_each(boxes), strict=True)
+        for head in near
+        if path not in head.parts and (misfit := _misfit(path, end, head)) < 1
+    ]
+    taken: dict[Path, Arrowhead] = {}
+    fitted: dict[Path, dict[int, Arrowhead]] = {}
+    for misfit, path, end, head in sorted(fits, key=lambda fit: fit[0]):
+        shared = [taken[part] for part in head.parts if part in taken]
+        if path in taken or end in fitted.get(path, ()) or any(part in fitted for part in head.parts):
+            continue
+        if shared and (shared[0] is not head or misfit > 0.6 or head in fitted.get(path, {}).values()):
+            continue
+        fitted.setdefault(path, {})[end] = head
+        taken.update(dict.fromkeys(head.parts, head))
+    for _, path, end, head in fits:  # a head may be painted twice, or once for each of several lines
+        if end in fitted.get(path, ()) and not any(part in fitted for part in head.parts):
+            kept = fitted[path][end]
+            if abs(head.tip - kept.tip) < 0.3 * kept.span and abs(head.span - kept.span) < 0.4 * kept.span:
+                for part in head.parts:
+                    if taken.setdefault(part, kept) is kept and part not in kept.parts:
+                        path.elements += part.elements
+    return [_headed(path, fitted[path]) if path in fitted else path for path in paths if path not in taken]
+
+
+def _headed(path: Path, heads: dict[int, Arrowhead]) -> Path:
+    points, tips, elements = list(path.points), list(path.tips), list(path.elements)
+    for end, head in heads.items():
+        if ((head.tip - points[-end]) / (head.tip - head.base)).real > 0.1:
+            points.insert(len(points) * end, head.tip)
+        tips[end] = True
+        elements += [place for part in head.parts for place in part.elements]
+    return replace(path, points=points, tips=tips, elements=elements)
+
+
+def _misfit(path: Path, end: int, head: Arrowhead) -> float:
+    """Under 1 if the line runs into the back of the head."""
+    depth, axis = abs(head.tip - head.base), unit(head.tip - head.base)
+    at, direction = path.outward(end, depth / 4)
+    seen = (at - head.base) / axis
+    slack = max(0.4 * depth, 1.5 * path.width) + (2.5 * path.width + 0.5 * depth) * path.dashed
+    if (
+        not -slack < seen.real < 1.25 * depth + path.width
+        or head.span + head.parts[0].width < 1.2 * path.width
+    ):
+        return 1
+    if ((path.points[end - 1] - head.tip) / axis).real > -0.8 * depth and path.length < 1.5 * depth:
+        return 1
+    askew = min(abs(turn(direction, axis)), abs(turn(path.outward(end, depth)[1], axis)))
+    unlike = 0.25 * (path.colour not in (head.parts[0].stroke, head.parts[0].fill))
+    apart = 0.1 * (abs(head.parts[0].elements[0] - path.elements[0]) > 3)
+    return askew / 60 + abs(seen.imag) / (0.6 * head.span + path.width / 2) + unlike + apart
+
+
+def _candidates(paths: list[Path], em: float) -> Iterator[Arrowhead]:
+    for path in paths:
+        if 2 < len(path.points) < 80 and path.size < max(2.5 * em, 7 * path.width) and not any(path.tips):
+            yield from _triangular(path) if path.closed or path.fill else _open(path.points, (path,))
+    for one, other in pairwise(paths):
+        if not (one.closed or other.closed) and max(one.size, other.size) < 1.5 * em:
+            ways = [
+                (a, b) for a in (one.points, one.points[::-1]) for b in (other.points, other.points[::-1])
+            ]
+            a, b = min(ways, key=lambda way: abs(way[0][-1] - way[1][0]))
+            if abs(a[-1] - b[0]) < 0.2 * one.size:
+                yield from _open(a + b, (one, other))
+
+
+def _open(points: list[complex], parts: tuple[Path, ...]) -> Iterator[Arrowhead]:
+    tip = geometry.along(points, geometry.length(points) / 2)
+    if geometry.length(points) < 1.2 * (abs(tip - points[0]) + abs(tip - points[-1])):
+        yield from _pointing(tip, points[0], points[-1], parts)
+
+
+def _triangular(path: Path) -> Iterator[Arrowhead]:
+    points, middle = path.points, geometry.centre(path.box)
+    a = max(points, key=lambda p: abs(p - middle))
+    b = max(points, key=lambda p: abs(p - a))
+    c = max(points, key=lambda p: abs(geometry.signed_area([a, b, p])))
+    triangle = abs(geometry.signed_area([a, b, c]))
+    if path.area < 1.55 * triangle and (len(points) == 3 or path.line.convex_hull.area < 1.55 * triangle):
+        for tip, left, right in ((a, b, c), (b, c, a), (c, a, b)):
+            yield from _pointing(tip, left, right, (path,))
+
+
+def _pointing(tip: complex, left: complex, right: complex, parts: tuple[Path, ...]) -> Iterator[Arrowhead]:
+    base, span = (left + right) / 2, abs(left - right)
+    short, long = sorted((abs(tip - left), abs(tip - right)))
+    if short > 0.75 * long and 0.2 * span < abs(tip - base) < 4 * span:
+        yield Arrowhead(parts, tip, base, span)

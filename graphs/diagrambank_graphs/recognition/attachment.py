@@ -1,0 +1,69 @@
+"""What the end of a line points at."""
+
+from dataclasses import dataclass
+from math import inf
+
+import shapely
+
+from diagrambank_graphs.recognition import geometry
+from diagrambank_graphs.recognition.geometry import Index
+from diagrambank_graphs.recognition.paths import Path
+from diagrambank_graphs.recognition.regions import Region
+
+REACH = 3  # in ems
+
+
+@dataclass(frozen=True)
+class Attachment:
+    region: Region
+    distance: float
+    """In ems, and more than it measures where the line aims badly."""
+
+
+def attach(lines: list[Path], regions: list[Region], em: float) -> dict[tuple[Path, int], Attachment]:
+    """The likeliest region for each end that has one within reach."""
+    ends = [(line, end) for line in lines for end in (0, 1)]
+    index = Index(regions, lambda region: region.box)
+    nearby = index.near_each([geometry.around(line.points[-end], REACH * em) for line, end in ends])
+    found = {}
+    for (line, end), near in zip(ends, nearby, strict=True):
+        at, direction = line.outward(end, 0.3 * em)
+        spot = geometry.around(at, 0)
+        best = None
+        for region in sorted(near, key=lambda region: geometry.gap(region.box, spot)):
+            if best and geometry.gap(region.box, spot) > best.distance * em:
+                break
+            distance = _distance(line, end, at, direction, region, em)
+            if distance < (best.distance if best else REACH):
+                best = Attachment(region, distance)
+        if best:
+            found[line, end] = best
+    return found
+
+
+def _distance(line: Path, end: int, at: complex, direction: complex, region: Region, em: float) -> float:
+    def inside(point: complex) -> bool:
+        return shapely.intersects_xy(region.polygon, point.real, point.imag)
+
+    edge = geometry.nearest(region.border, at)
+    away = abs(edge - at) / em
+    points = line.points[::-1] if end else line.points
+    if inside(geometry.along(points, line.length / 2)) and inside(geometry.along(points, line.length * 0.9)):
+        return inf  # the line is within it
+    handicap = 0.15 if region.kind == "text" else 0.1 if region.is_container else 0
+    if inside(at):
+        if region.is_container:
+            leaves = not inside(at + direction * 0.5 * em)
+            return handicap + leaves + min(2.5 * away, 1.5 + away / 4)
+        return handicap + min(away, 0.2)
+    ray = geometry.line([at, at + direction * REACH * em])
+    ahead = (edge - at) / direction / em
+    miss = shapely.distance(ray, region.polygon) / em
+    if away < 0.15 and region.kind != "text":
+        return handicap + away + 0.3 * (miss > 0)
+    if not miss:
+        hit = abs(geometry.nearest(shapely.intersection(ray, region.polygon), at) - at) / em
+        return handicap + min(hit, 1.5 * away + 0.1)
+    if ahead.real < -0.1:
+        return inf
+    return handicap + 0.3 + ahead.real + 3 * abs(ahead.imag)

@@ -1,0 +1,76 @@
+"""Dashed and dotted lines that are painted piece by piece, and lines that are painted leg by leg."""
+
+from collections.abc import Iterator
+
+from diagrambank_graphs.recognition import geometry
+from diagrambank_graphs.recognition.geometry import Polyline, turn
+from diagrambank_graphs.recognition.paths import Path
+
+
+def join_dashes(paths: list[Path], em: float) -> list[Path]:
+    """Pieces of one colour that are painted in turn, a small gap apart, become one line, or one outline."""
+    joined = []
+    for run, route in _runs(paths, em):
+        dots = sum(piece.closed for piece in run)
+        one_shape = run[0].elements[0] == run[-1].elements[0]
+        if len(run) < (5 if dots > 1 and not one_shape else 2 if one_shape and not dots else 3):
+            joined += run
+            continue
+        pitch = geometry.length(route) / len(run)
+        closed = len(run) > 7 and abs(route[0] - route[-1]) < 1.5 * pitch
+        elements = sorted({place for piece in run for place in piece.elements})
+        width = min(_width(piece) for piece in run[: len(run) // 2 + 1])
+        tips = [any(run[0].tips), any(run[-1].tips)]
+        joined.append(Path(route, closed, elements, None, run[0].colour, width, True, tips))
+    return joined
+
+
+def _width(piece: Path) -> float:
+    return piece.size if piece.closed else piece.width
+
+
+def _route(piece: Path, em: float) -> Polyline | None:
+    if piece.closed:
+        is_dot = not piece.stroke and piece.size < 0.6 * em and piece.area > 0.55 * geometry.area(piece.box)
+        is_dot |= not piece.stroke and piece.size < 0.6 * em and len(piece.points) == 4
+        return [geometry.centre(piece.box)] if is_dot else None
+    return piece.points if any(piece.tips) or piece.length < max(1.5 * em, 9 * piece.width) else None
+
+
+def _runs(paths: list[Path], em: float) -> Iterator[tuple[list[Path], Polyline]]:
+    run: list[Path] = []
+    route: Polyline = []
+    for piece in paths:
+        points = _route(piece, em)
+        longer = _extend(run, route, piece, points, em) if route and points else None
+        if longer:
+            run.append(piece)
+            route = longer
+            continue
+        if run:
+            yield run, route
+        run, route = [piece], list(points or ())
+    if run:
+        yield run, route
+
+
+def _extend(run: list[Path], route: Polyline, piece: Path, points: Polyline, em: float) -> Polyline | None:
+    last = run[-1]
+    same_shape = last.elements[0] == piece.elements[0]
+    if piece.colour != last.colour or (len(run) > 1 and any(last.tips)):
+        return None
+    if not same_shape and (any(piece.tips) or any(last.tips) or piece.dashed or last.dashed):
+        return None
+    ways = [
+        (a, b) for a in ([route, route[::-1]] if len(run) == 1 else [route]) for b in (points, points[::-1])
+    ]
+    before, after = min(ways, key=lambda way: abs(way[0][-1] - way[1][0]))
+    step, width = after[0] - before[-1], max(_width(last), _width(piece))
+    if not 0.3 * width < abs(step) < max(5 * width, 0.5 * em) or abs(step) > 1.2 * em:
+        return None
+    bends = [turn(before[-1] - before[-2], step)] if len(before) > 1 else []
+    bends += [turn(step, after[1] - after[0])] if len(after) > 1 else []
+    if any(abs(bend) > (100 if same_shape and len(run) > 1 else 50) for bend in bends):
+        return None
+    before += after
+    return before

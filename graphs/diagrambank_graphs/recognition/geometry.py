@@ -1,0 +1,150 @@
+"""Plane geometry. A point is a complex number, so that `a / b` is `a` as seen along the direction `b`."""
+
+from cmath import phase
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from itertools import pairwise
+from math import degrees
+from typing import Generic, TypeVar
+
+import numpy as np
+import shapely
+from networkx.utils import UnionFind
+from shapely import Geometry, LineString, Polygon
+
+from diagrambank_graphs.drawing import Box
+
+T = TypeVar("T")
+Polyline = list[complex]
+
+
+def unit(vector: complex) -> complex:
+    return vector / abs(vector) if vector else 1
+
+
+def turn(before: complex, after: complex) -> float:
+    """Degrees from one direction to another, clockwise."""
+    return degrees(phase(after * before.conjugate()))
+
+
+def length(points: Sequence[complex]) -> float:
+    return sum(abs(b - a) for a, b in pairwise(points))
+
+
+def along(points: Sequence[complex], distance: float) -> complex:
+    """The point at a distance from the start, or the end if the line is shorter."""
+    for a, b in pairwise(points):
+        if distance < abs(b - a):
+            return a + unit(b - a) * distance
+        distance -= abs(b - a)
+    return points[-1]
+
+
+def signed_area(ring: Sequence[complex]) -> float:
+    return sum((a.conjugate() * b).imag for a, b in pairwise([*ring, ring[0]])) / 2
+
+
+def bounds(points: Sequence[complex]) -> Box:
+    xs, ys = [p.real for p in points], [p.imag for p in points]
+    return min(xs), min(ys), max(xs), max(ys)
+
+
+def enclosing(boxes: Iterable[Box]) -> Box:
+    lefts, tops, rights, bottoms = zip(*boxes, strict=True)
+    return min(lefts), min(tops), max(rights), max(bottoms)
+
+
+def grown(box: Box, by: float) -> Box:
+    return box[0] - by, box[1] - by, box[2] + by, box[3] + by
+
+
+def around(point: complex, radius: float) -> Box:
+    return grown((point.real, point.imag, point.real, point.imag), radius)
+
+
+def sides(box: Box) -> tuple[float, float]:
+    return box[2] - box[0], box[3] - box[1]
+
+
+def area(box: Box) -> float:
+    return (box[2] - box[0]) * (box[3] - box[1])
+
+
+def centre(box: Box) -> complex:
+    return complex(box[0] + box[2], box[1] + box[3]) / 2
+
+
+def overlaps(a: Box, b: Box) -> tuple[float, float]:
+    """How far two boxes overlap across and down. A gap is negative."""
+    return min(a[2], b[2]) - max(a[0], b[0]), min(a[3], b[3]) - max(a[1], b[1])
+
+
+def gap(a: Box, b: Box) -> float:
+    return max(0, -min(overlaps(a, b)))
+
+
+def share_within(inner: Box, outer: Box) -> float:
+    inner = grown(inner, 0.01)  # a level line has no area
+    across, down = overlaps(inner, outer)
+    return max(across, 0) * max(down, 0) / area(inner)
+
+
+def coordinates(points: Sequence[complex]) -> np.ndarray:
+    return np.array(points, dtype=complex).view(float).reshape(-1, 2)
+
+
+def points_of(geometry: Geometry) -> Polyline:
+    return shapely.get_coordinates(geometry).view(complex).ravel().tolist()
+
+
+def point(at: complex) -> shapely.Point:
+    return shapely.points(at.real, at.imag)
+
+
+def line(points: Sequence[complex]) -> LineString:
+    return shapely.linestrings(coordinates(points))
+
+
+def polygon(ring: Sequence[complex]) -> Polygon:
+    """What the ring encloses, even if it crosses itself."""
+    drawn = shapely.polygons(coordinates(ring))
+    if drawn.is_valid:
+        return drawn
+    mended = shapely.make_valid(drawn, method="structure", keep_collapsed=False)
+    return mended if mended.area else shapely.box(*grown(bounds(ring), 0.01))
+
+
+def nearest(geometry: Geometry, to: complex) -> complex:
+    return points_of(shapely.shortest_line(geometry, point(to)))[0]
+
+
+class Index(Generic[T]):
+    """Finds items by their boxes, in the order in which they were given."""
+
+    def __init__(self, items: Iterable[T], box: Callable[[T], Box]) -> None:
+        self.items = list(items)
+        self.tree = shapely.STRtree(_boxes([box(item) for item in self.items]))
+
+    def near(self, box: Box) -> list[T]:
+        return self.near_each([box])[0]
+
+    def near_each(self, boxes: Sequence[Box]) -> list[list[T]]:
+        found: list[list[int]] = [[] for _ in boxes]
+        for asked, hit in self.tree.query(_boxes(boxes)).T.tolist():
+            found[asked].append(hit)
+        return [[self.items[hit] for hit in sorted(hits)] for hits in found]
+
+
+def _boxes(boxes: Sequence[Box]) -> np.ndarray:
+    return shapely.linestrings(np.array(boxes, dtype=float).reshape(-1, 2, 2))  # the tree reads only bounds
+
+
+def groups(items: Iterable[T], pairs: Iterable[tuple[T, T]]) -> list[list[T]]:
+    """The items, gathered as the pairs connect them, in their first order."""
+    sets = UnionFind()
+    for a, b in pairs:
+        sets.union(a, b)
+    gathered = defaultdict(list)
+    for item in items:
+        gathered[sets[item]].append(item)
+    return list(gathered.values())

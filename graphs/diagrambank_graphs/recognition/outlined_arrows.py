@@ -1,0 +1,122 @@
+"""Arrows and lines that are drawn as one outline: PowerPoint's and Keynote's connectors, and block arrows."""
+
+from dataclasses import dataclass
+from itertools import accumulate, pairwise
+
+import numpy as np
+import shapely
+
+from diagrambank_graphs.recognition import geometry
+from diagrambank_graphs.recognition.geometry import Polyline, turn, unit
+from diagrambank_graphs.recognition.paths import Path
+
+MOST_NECK_CORNERS = 12
+
+
+@dataclass(frozen=True)
+class _Head:
+    first: int
+    last: int
+    """The corners of the outline at which the head leaves the shaft, and returns to it."""
+    tip: complex
+    neck: float
+
+
+def centre_line(path: Path, em: float) -> Path | None:
+    """The line that an outline stands for, with its heads, or None if it is another kind of shape."""
+    if not path.area:
+        return None
+    thickness = 2 * path.area / path.length
+    thin = not path.stroke and thickness < 0.3 * em and path.length > 9 * thickness
+    if len(path.points) < 7 and not thin:
+        return None
+    ring = geometry.points_of(
+        shapely.simplify(geometry.line([*path.points, path.points[0]]), thickness / 25)
+    )[:-1]
+    if geometry.signed_area(ring) < 0:
+        ring.reverse()
+    turns = [turn(b - a, c - b) for a, b, c in zip(ring[-1:] + ring, ring, ring[1:] + ring[:1], strict=False)]
+    heads = _heads(ring, turns)
+    if len(heads) == 2:
+        one, other = heads
+        shaft = _between(_arc(ring, one.last, other.first), _arc(ring, other.last, one.first)[::-1])
+        points, width = [one.tip, *shaft, other.tip], one.neck
+    elif len(heads) == 1:
+        shaft = _between(*_fold(_arc(ring, heads[0].last, heads[0].first), heads[0].neck))
+        points, width = [*shaft[::-1], heads[0].tip], heads[0].neck
+    elif thin and not heads:
+        points, width = _ribbon(ring, turns, thickness), thickness
+    else:
+        return None
+    if not 0.25 * path.length < geometry.length(points) + width or path.area > 4 * width * path.length / 2:
+        return None
+    points = geometry.points_of(shapely.simplify(geometry.line(points), min(width / 3, em / 8)))
+    return Path(
+        points, False, path.elements, None, path.colour, width, path.dashed, [len(heads) == 2, bool(heads)]
+    )
+
+
+def _arc(ring: Polyline, first: int, last: int) -> Polyline:
+    return ring[first : last + 1] if first <= last else ring[first:] + ring[: last + 1]
+
+
+def _heads(ring: Polyline, turns: list[float]) -> list[_Head]:
+    """A head lies between two inward corners, is wider than the neck between them, and comes to a point."""
+    corners = [n for n, angle in enumerate(turns) if angle < -38]
+    if not 2 <= len(corners) <= MOST_NECK_CORNERS:
+        return []
+    heads = []
+    for first, last in pairwise([*corners, corners[0]]):
+        arc, across = _arc(ring, first, last), ring[last] - ring[first]
+        if len(arc) < 5 or not across:
+            continue
+        middle, axis, neck = ring[first] + across / 2, unit(across) * -1j, abs(across)
+        barbs = [max(arc, key=lambda p, side=side: side * ((p - middle) / axis).imag) for side in (-1, 1)]  # type: ignore[misc]
+        axis = unit(barbs[1] - barbs[0]) * -1j  # a curved shaft meets its head askew
+        seen = [(p - (barbs[0] + barbs[1]) / 2) / axis for p in arc]
+        span, reach = abs(barbs[1] - barbs[0]), max(p.real for p in seen)
+        front = [p.imag for p in seen if p.real > 0.9 * reach]
+        if (
+            span > 1.15 * neck
+            and 0.15 * span < reach < 3 * span
+            and max(front) - min(front) < 0.4 * span
+            and abs(max(front) + min(front)) < 0.35 * span
+            and abs(((middle - (barbs[0] + barbs[1]) / 2) / axis).imag) < 0.25 * span
+            and ((barbs[0] - middle) / axis).real < 0.3 * reach
+        ):
+            heads.append(_Head(first, last, (barbs[0] + barbs[1]) / 2 + axis * reach, neck))
+    return heads
+
+
+def _fold(arc: Polyline, width: float) -> tuple[Polyline, Polyline]:
+    """The two sides of a shaft, from its outline, which turns back at the tail about half way round."""
+    walked = [0, *accumulate(abs(b - a) for a, b in pairwise(arc))]
+    half = walked[-1] / 2
+    corners = [n for n in range(1, len(arc) - 1) if abs(walked[n] - half) < 3 * width]
+    weights = [max(0, turn(arc[n] - arc[n - 1], arc[n + 1] - arc[n])) for n in corners]
+    if sum(weights) > 120:
+        half = sum(walked[n] * weight for n, weight in zip(corners, weights, strict=True)) / sum(weights)
+    tail = geometry.along(arc, half)
+    cut = sum(distance < half for distance in walked)
+    return [*arc[:cut], tail], [*arc[cut:][::-1], tail]
+
+
+def _ribbon(ring: Polyline, turns: list[float], width: float) -> Polyline:
+    """The middle of a headless strip, one of whose ends is where the outline turns most within its width."""
+    places = np.array(ring)
+    close = np.abs(places[:, None] - places[None, :]) < 1.6 * width if len(ring) < 200 else np.eye(len(ring))
+    start = int(np.argmax(close @ np.array(turns)))
+    cap = complex(places[close[start] > 0].mean())
+    return _between(*_fold([cap, *_arc(ring, start, start - 1)[1:], cap], width))
+
+
+def _between(one: Polyline, other: Polyline) -> Polyline:
+    """Half way between two sides that run the same way."""
+    ends = (one[0] + other[0]) / 2, (one[-1] + other[-1]) / 2
+    if len(one) < 3 or len(other) < 2:
+        return list(ends)
+    links = shapely.shortest_line(shapely.points(geometry.coordinates(one[1:-1])), geometry.line(other))
+    pairs = geometry.points_of(links)
+    inner = [(a + b) / 2 for a, b in zip(pairs[::2], pairs[1::2], strict=True)]
+    margin = 1.5 * float(np.median(shapely.length(links)))
+    return [ends[0], *(p for p in inner if min(abs(p - ends[0]), abs(p - ends[1])) > margin), ends[1]]

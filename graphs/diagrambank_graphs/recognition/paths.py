@@ -1,0 +1,149 @@
+"""A drawing's shapes as plain polylines: one for each stroke, and one for each patch of fill."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import shapely
+from shapely import Polygon
+
+from diagrambank_graphs.drawing import Box, Shape, Subpath
+from diagrambank_graphs.recognition import geometry
+from diagrambank_graphs.recognition.geometry import Polyline
+
+BEZIER = [
+    ((1 - t) ** 3, 3 * t * (1 - t) ** 2, 3 * t * t * (1 - t), t**3) for t in (n / 8 for n in range(1, 9))
+]
+
+
+@dataclass(eq=False)
+class Path:
+    points: Polyline
+    """A closed path does not repeat its first point."""
+    closed: bool
+    elements: list[int]
+    fill: str | None = None
+    stroke: str | None = None
+    width: float = 0
+    dashed: bool = False
+    tips: list[bool] = field(default_factory=lambda: [False, False])
+    """Whether an arrowhead is at its start, and at its end."""
+
+    @cached_property
+    def box(self) -> Box:
+        return geometry.bounds(self.points)
+
+    @cached_property
+    def size(self) -> float:
+        return max(geometry.sides(self.box))
+
+    @cached_property
+    def length(self) -> float:
+        return geometry.length(self.points + self.points[:1] * self.closed)
+
+    @cached_property
+    def area(self) -> float:
+        return abs(geometry.signed_area(self.points))
+
+    @cached_property
+    def polygon(self) -> Polygon:
+        return geometry.polygon(self.points)
+
+    @cached_property
+    def line(self) -> shapely.LineString:
+        return geometry.line(self.points)
+
+    @property
+    def colour(self) -> str | None:
+        return self.stroke or self.fill
+
+    def outward(self, end: int, over: float) -> tuple[complex, complex]:
+        """The start (0) or the end (1), and the direction in which the last stretch leaves it."""
+        points = self.points[::-1] if end else self.points
+        return points[0], geometry.unit(points[0] - geometry.along(points, over))
+
+
+def is_white(colour: str | None) -> bool:
+    return colour is not None and min(bytes.fromhex(colour[1:])) >= 0xFC
+
+
+def trace(shapes: Iterable[tuple[int, Shape]]) -> list[Path]:
+    """In painting order. A fill and the stroke around it, which many tools paint apart, are one path."""
+    paths: list[Path] = []
+    for place, shape in shapes:
+        for path in _stroked(place, shape) if shape.stroke else _filled(place, shape):
+            twin = next((p for p in paths[:-4:-1] if _coincide(p, path)), None)
+            if twin is None:
+                paths.append(path)
+                continue
+            twin.elements += path.elements
+            twin.fill = path.fill or twin.fill
+            if path.stroke:
+                twin.stroke, twin.width, twin.dashed = path.stroke, path.width, path.dashed
+    return paths
+
+
+def _coincide(a: Path, b: Path) -> bool:
+    slack = min(0.03 * a.size + b.width, 0.1 * a.size)
+    if a.closed != b.closed or any(abs(u - v) > slack for u, v in zip(a.box, b.box, strict=True)):
+        return False
+    if a.closed:
+        return abs(a.area - b.area) <= 0.2 * a.area
+    return len(a.points) == len(b.points) and geometry.length([a.points[0], b.points[0]]) + abs(
+        a.points[-1] - b.points[-1]
+    ) < min(slack, 0.1)
+
+
+def _flatten(subpath: Subpath) -> Polyline:
+    points = [complex(*subpath.start)]
+    for segment in subpath.segments:
+        start, end = points[-1], complex(*segment[-1])
+        if len(segment) == 3:
+            first, second = complex(*segment[0]), complex(*segment[1])
+            reach = abs(first - start) + abs(second - first) + abs(end - second)
+            steps = BEZIER if reach > 12 else BEZIER[1::2] if reach > 1 else BEZIER[3::4]
+            if reach > 0.01:
+                points += [a * start + b * first + c * second + d * end for a, b, c, d in steps]
+        elif abs(end - start) > 0.001:
+            points.append(end)
+    return points
+
+
+def _stroked(place: int, shape: Shape) -> Iterator[Path]:
+    for subpath in shape.subpaths:
+        points = _flatten(subpath)
+        if len(points) < 2:
+            continue
+        returns = len(points) > 3 and abs(points[0] - points[-1]) < 0.005 * geometry.length(points)
+        points = points[:-1] if returns else points
+        closed = len(points) > 2 and (returns or subpath.closed)
+        fill = shape.fill if len(points) > 2 else None
+        yield Path(points, closed, [place], fill, shape.stroke, shape.stroke_width, bool(shape.dashes))
+
+
+def _filled(place: int, shape: Shape) -> Iterator[Path]:
+    rings = [ring for subpath in shape.subpaths if len(ring := _flatten(subpath)) > 2]
+    if len(rings) == 1 and len(rings[0]) <= 5:
+        ring = rings[0][:-1] if rings[0][0] == rings[0][-1] and len(rings[0]) > 3 else rings[0]
+        yield Path(ring, True, [place], shape.fill)
+        return
+    for patch in _patches([geometry.polygon(ring) for ring in rings]):
+        outline = geometry.points_of(patch.exterior)[:-1]
+        path = Path(outline, True, [place], shape.fill)
+        if patch.area < 0.5 * path.area:  # a stroke that was turned into an outline
+            path.fill, path.stroke, path.width = None, shape.fill, 2 * patch.area / patch.length
+        yield path
+
+
+def _patches(polygons: list[Polygon]) -> list[Polygon]:
+    """The connected areas that the subpaths paint, in their order. One within another is a hole."""
+    if len(polygons) < 2:
+        return list(shapely.get_parts(polygons))
+    tree = shapely.STRtree(polygons)
+    holes = set(tree.query(polygons, "contains_properly")[1].tolist())
+    painted = shapely.union_all([p for n, p in enumerate(polygons) if n not in holes])
+    if holes:
+        painted = painted.difference(shapely.union_all([polygons[n] for n in sorted(holes)]))
+    patches = [patch for patch in shapely.get_parts(painted) if patch.area]
+    first = dict(sorted(tree.query(patches, "intersects").T.tolist(), reverse=True)) if patches else {}
+    return [patches[n] for n in sorted(first, key=first.__getitem__)]
