@@ -23,6 +23,9 @@ class Subpath:
     closed: bool
 
 
+Outline = tuple[Subpath, ...]
+
+
 @dataclass(frozen=True, slots=True)
 class Stop:
     offset: float
@@ -67,6 +70,7 @@ class Shape:
     miter_limit: float = 10
     dash_offset: float = 0
     gradient: Gradient | None = None
+    """Paints the fill or, where there is none, the stroke."""
     clip: tuple[Subpath, ...] = ()
     """Where a shape shows only in part: the area in which it does, by the even-odd rule."""
     blend: str = "normal"

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from html import escape
 
 from ..drawing import Drawing, Gradient, Picture, Run, Shape, Text
-from .outlines import Attributes, element, number, path_data
+from .elements import Attributes, element, number, path_data
 
 FONTS = {
     "sans-serif": "Arial,Liberation Sans,sans-serif",
@@ -98,12 +98,13 @@ def _shape(shape: Shape, definitions: dict[tuple[str, str], str]) -> _Tag:
 
     # A plain shape has its own first point, and dashes start from there.
     name, own = ("path", {"d": path_data(shape.subpaths)}) if shape.dashes else element(shape.subpaths)
-    style = {"fill": link(*_gradient(shape.gradient)) if shape.gradient else _color(shape.fill)}
+    style = {"fill": _color(shape.fill), "stroke": _color(shape.stroke)}
+    if shape.gradient:
+        style["fill" if shape.fill else "stroke"] = link(*_gradient(shape.gradient))
     if shape.fill:
         style["fill-opacity"] = number(shape.opacity)
         if name == "path":
             style["fill-rule"] = "evenodd" if shape.even_odd else "nonzero"
-    style["stroke"] = _color(shape.stroke)
     if shape.stroke:
         style |= _stroke(shape)
     if shape.clip:

@@ -3,10 +3,9 @@
 import re
 from collections.abc import Iterable
 
-from ..drawing import Point, Subpath
+from ..drawing import Outline, Point, Subpath
 
 Attributes = dict[str, str]
-Outline = tuple[Subpath, ...]
 
 KAPPA = 0.5523  # how far along its tangents a quarter circle's controls lie
 _SLACK = 0.021  # two steps of rounding
