@@ -113,3 +113,7 @@ def _pointing(tip: complex, left: complex, right: complex, parts: tuple[Path, ..
     short, long = sorted((abs(tip - left), abs(tip - right)))
     if short > 0.75 * long and 0.2 * span < abs(tip - base) < 4 * span:
         yield Arrowhead(parts, tip, base, span)
+
+
+def is_arrowhead(path: Path, em: float) -> bool:
+    return path.size < 2 * em and any(_triangular(path))

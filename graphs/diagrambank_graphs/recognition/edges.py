@@ -15,6 +15,7 @@ from diagrambank_graphs.recognition.attachment import Attachment
 from diagrambank_graphs.recognition.geometry import Index, Polyline
 from diagrambank_graphs.recognition.paths import Path
 from diagrambank_graphs.recognition.regions import Region
+from diagrambank_graphs.recognition.rules import is_zoom
 
 End = tuple[Path, int]
 Stop = tuple[Path, float]  # a place along a line
@@ -41,7 +42,7 @@ def connect(
         if len(network) <= MOST_LINES:
             connections += _connections(network, junctions, attached, em)
     used = {line for connection in connections for line in connection.lines}
-    return connections, [line for line in lines if any(line.tips) and line not in used]
+    return _distinct(connections, em), [line for line in lines if any(line.tips) and line not in used]
 
 
 def _junctions(lines: list[Path], attached: dict[End, Attachment], em: float) -> dict[End, list[Stop]]:
@@ -168,3 +169,37 @@ def _is_plausible(connection: Connection, start: Attachment, finish: Attachment,
             return False
         return (start.distance + finish.distance - 0.4) * em < length
     return True
+
+
+def _distinct(connections: list[Connection], em: float) -> list[Connection]:
+    """Without the shadows and second coats of a line, and without the pairs of lines that show an enlargement."""
+    between: dict[frozenset[Region], list[Connection]] = defaultdict(list)
+    for connection in connections:
+        others = between[frozenset((connection.source, connection.target))]
+        twin = next((other for other in others[:MOST_LINES] if _is_twin(connection, other, em)), None)
+        if twin:
+            twin.lines += connection.lines
+            if twin.direction == "none":
+                twin.source, twin.target = connection.source, connection.target
+                twin.direction, twin.route = connection.direction, connection.route
+            elif connection.direction == "both" or (
+                connection.direction == "forward" and twin.source is not connection.source
+            ):
+                twin.direction = "both"
+        else:
+            others.append(connection)
+    return [
+        connection
+        for pair in between.values()
+        if not (
+            len(pair) == 2
+            and all(c.direction == "none" for c in pair)
+            and is_zoom(pair[0].lines[0], pair[1].lines[0])
+        )
+        for connection in pair
+    ]
+
+
+def _is_twin(one: Connection, other: Connection, em: float) -> bool:
+    apart = shapely.hausdorff_distance(geometry.line(one.route), geometry.line(other.route))
+    return apart < (0.5 * em if one.source is other.source else 0.15 * em)

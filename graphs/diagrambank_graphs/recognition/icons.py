@@ -1,64 +1,109 @@
 """Icons: wordless shapes, pictures and strokes that lie together and are one thing to a reader."""
 
+import shapely
+
 from diagrambank_graphs.recognition import geometry
 from diagrambank_graphs.recognition.geometry import Index
 from diagrambank_graphs.recognition.paths import Path
 from diagrambank_graphs.recognition.regions import Region
+from diagrambank_graphs.recognition.text import Phrase
 
 
-def gather_icons(regions: list[Region], lines: list[Path], em: float) -> tuple[list[Region], list[Path]]:
+def gather_icons(
+    regions: list[Region], lines: list[Path], loose: list[Phrase], em: float
+) -> tuple[list[Region], list[Path]]:
     """The regions with each icon as one, and the lines that are no part of an icon."""
+    worded = [region for region in regions if region.has_text]
     pieces = [r for r in regions if not r.has_text and (not r.parent or r.parent.has_text)]
     for piece in pieces:
         _absorb_children(piece)
-    index = Index(pieces, lambda piece: piece.box)
+    strokes = _strokes(lines, pieces, worded, loose, em)
+    lines = [line for line in lines if line not in strokes]
+    pieces = _without_junction_dots(pieces, lines, em) + list(strokes.values())
+    nearby = Index(pieces, lambda piece: piece.box).near_each(
+        [geometry.grown(p.box, 0.4 * em) for p in pieces]
+    )
     pairs = [
         (a, b)
-        for a, near in zip(
-            pieces, index.near_each([geometry.grown(p.box, 0.4 * em) for p in pieces]), strict=True
-        )
+        for a, near in zip(pieces, nearby, strict=True)
         for b in near
-        if a.parent is b.parent and a is not b
+        if a.elements[0] < b.elements[0] and a.parent is b.parent and _belong(a, b, em)
     ]
-    worded = Index((r for r in regions if r.blocks and not r.children), lambda region: region.box)
-    strokes: dict[Path, Region] = {}
-    for line in lines:
-        ends = [geometry.around(line.points[n], 0.15 * em) for n in (0, -1)]
-        first, last = index.near_each(ends)
-        inside = [
-            piece
-            for piece in first
-            if geometry.share_within(line.box, geometry.grown(piece.box, 0.1 * em)) > 0.95
-        ]
-        if inside and (
-            not any(line.tips) or (inside[0].outline and line.size < 0.9 * max(geometry.sides(inside[0].box)))
-        ):
-            strokes[line] = inside[0]
-        elif (
-            not any(line.tips)
-            and first
-            and last
-            and line.length < 4 * em
-            and _is_dot(first[0], em)
-            and _is_dot(last[0], em)
-        ):
-            strokes[line] = first[0]
-            pairs.append((first[0], last[0]))
-    del worded
-    for line, piece in strokes.items():
-        piece.elements += line.elements
     icons = [_merged(group) for group in geometry.groups(pieces, pairs)]
-    kept = [region for region in regions if region.has_text]
-    for region in kept:
+    icons = [icon for icon in icons if min(geometry.sides(icon.box)) > 0.25 * em]
+    for region in worded:
         region.children = [child for child in region.children if child.has_text]
     for icon in icons:
         if icon.parent:
             icon.parent.children.append(icon)
-    return kept + icons, [line for line in lines if line not in strokes]
+    return worded + icons, lines
 
 
-def _is_dot(piece: Region, em: float) -> bool:
-    return max(geometry.sides(piece.box)) < 1.5 * em
+def _belong(a: Region, b: Region, em: float) -> bool:
+    """Two large pictures are two things, unless they touch."""
+    smaller = min(min(geometry.sides(a.box)), min(geometry.sides(b.box)))
+    return smaller < 2.5 * em or geometry.gap(a.box, b.box) < 0.15 * em
+
+
+def _strokes(
+    lines: list[Path], pieces: list[Region], worded: list[Region], loose: list[Phrase], em: float
+) -> dict[Path, Region]:
+    """Lines within a wordless shape, and short plain ones that lead to no text and no arrow, as pieces of icons."""
+    shapes, holders = Index(pieces, lambda piece: piece.box), Index(worded, lambda region: region.box)
+    texts = Index(
+        [*loose, *(block for r in worded if r.children for block in r.blocks)], lambda block: block.box
+    )
+    long = Index((line for line in lines if any(line.tips) or line.size > 4 * em), lambda line: line.box)
+
+    def leads_somewhere(line: Path, end: int) -> bool:
+        at, direction = line.outward(end, 0.3 * em)
+        spot, near = geometry.point(at), geometry.around(at, 0.4 * em)
+        return (
+            bool(texts.near(geometry.around(at + 0.4 * em * direction, 0.3 * em)))
+            or any(
+                shapely.distance(
+                    spot, r.border if geometry.share_within(line.box, r.box) > 0.99 else r.polygon
+                )
+                < 0.5 * em
+                for r in holders.near(near)
+            )
+            or any(
+                other is not line and shapely.distance(spot, other.line) < 0.15 * em
+                for other in long.near(near)
+            )
+        )
+
+    strokes = {}
+    for line, near in zip(lines, shapes.near_each([line.box for line in lines]), strict=True):
+        within = [p for p in near if geometry.share_within(line.box, geometry.grown(p.box, 0.1 * em)) > 0.95]
+        if within and (not any(line.tips) or within[0].outline):
+            parent = within[0].parent
+        elif (
+            not any(line.tips)
+            and line.size <= 4 * em
+            and not any(leads_somewhere(line, end) for end in (0, 1))
+        ):
+            around = [r for r in holders.near(line.box) if geometry.share_within(line.box, r.box) > 0.85]
+            parent = min(around, key=lambda region: geometry.area(region.box), default=None)
+        else:
+            continue
+        strokes[line] = Region(geometry.grown(line.box, 0.01), list(line.elements), "picture", parent=parent)
+    return strokes
+
+
+def _without_junction_dots(pieces: list[Region], lines: list[Path], em: float) -> list[Region]:
+    """A small dot in a line's own colour marks a junction or an end, and is no node."""
+    index = Index(lines, lambda line: line.box)
+    kept = []
+    for piece in pieces:
+        dot = piece.outline
+        if dot and dot.fill and dot.size < 0.6 * em:
+            on = [p for p in index.near(geometry.grown(dot.box, dot.size / 4)) if p.stroke == dot.fill]
+            if line := next((p for p in on if p.line.distance(dot.polygon) < dot.size / 4), None):
+                line.elements += piece.elements
+                continue
+        kept.append(piece)
+    return kept
 
 
 def _absorb_children(piece: Region) -> None:
@@ -70,9 +115,10 @@ def _absorb_children(piece: Region) -> None:
 
 
 def _merged(pieces: list[Region]) -> Region:
-    if len(pieces) == 1:
-        return pieces[0]
     pieces = sorted(pieces, key=lambda piece: -geometry.area(piece.box))
     box = geometry.enclosing(piece.box for piece in pieces)
     elements = [place for piece in pieces for place in piece.elements]
+    if geometry.area(box) < 1.1 * geometry.area(pieces[0].box):
+        pieces[0].elements = elements
+        return pieces[0]
     return Region(box, elements, "picture", parent=pieces[0].parent)

@@ -1,6 +1,7 @@
 """Which text names which region, and which belongs to a connector."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from math import inf
 
 import shapely
@@ -10,27 +11,78 @@ from diagrambank_graphs.recognition.edges import Connection
 from diagrambank_graphs.recognition.geometry import Index
 from diagrambank_graphs.recognition.paths import Path
 from diagrambank_graphs.recognition.regions import Region
+from diagrambank_graphs.recognition.rules import is_level
 from diagrambank_graphs.recognition.text import Phrase, in_reading_order
 
 
 def label_boxes(regions: list[Region], loose: list[Phrase], lines: list[Path], em: float) -> list[Region]:
     """A plain box takes the text within it. The rest, outside boxes or in containers, is returned as bare text."""
-    arrows = Index((line for line in lines if any(line.tips)), lambda line: line.box)
+    worded = [region for region in regions if region.has_text]
+    nearby = Index(lines, lambda line: line.box).near_each([region.box for region in worded])
     bare = [_bare(block, None) for block in loose]
-    for region, near in zip(regions, arrows.near_each([region.box for region in regions]), strict=True):
-        holds_arrow = any(
-            geometry.share_within(a.box, region.box) > 0.99 and region.polygon.contains(a.line) for a in near
-        )
-        region.is_container = region.has_text and (
-            any(child.has_text for child in region.children) or (holds_arrow and len(region.blocks) > 1)
-        )
+    for region, near in zip(worded, nearby, strict=True):
+        children = [child for child in region.children if child.has_text]
+        header = children[0] if len(children) == 1 and _is_header(children[0], region, em) else None
+        region.is_container = bool(children and not header) or _has_wiring(region, near, em)
         if region.is_container:
             bare += [_bare(block, region) for block in region.blocks]
-        elif region.blocks:
-            region.label = in_reading_order(region.blocks)
+        else:
+            heading = header.blocks if header else _above_divider(region, near, em)
+            region.label = in_reading_order(heading or region.blocks)
+            region.ornaments += [place for block in region.blocks for place in block.elements]
             for child in region.children:
                 child.named_by = region
+    _adopt_tabs([region for region in worded if not region.named_by], em)
     return bare
+
+
+def _is_header(child: Region, box: Region, em: float) -> bool:
+    flush = all(abs(child.box[n] - box.box[n]) < 0.3 * em for n in (0, 1, 2))
+    return flush and bool(child.blocks) and not any(inner.has_text for inner in child.children)
+
+
+def _has_wiring(box: Region, lines: list[Path], em: float) -> bool:
+    """Whether arrows lead to its several texts or icons, and not only to the box as a whole."""
+    if len(box.blocks) < 2:
+        return False
+    core = geometry.grown(box.box, -0.8 * em)
+    ends = [line.points[n] for line in lines if any(line.tips) and line.size > em for n in (0, -1)]
+    return sum(core[0] < at.real < core[2] and core[1] < at.imag < core[3] for at in ends) > 1
+
+
+def _above_divider(box: Region, lines: list[Path], em: float) -> list[Phrase]:
+    """The name of a class or a table, which a rule across the box parts from its contents."""
+    rules = [
+        line.box[1]
+        for line in lines
+        if is_level(line)
+        and all(abs(line.box[n] - box.box[n]) < 0.3 * em for n in (0, 2))
+        and line.box[1] > box.box[1] + em / 2
+    ]
+    return [block for block in box.blocks if rules and geometry.centre(block.box).imag < min(rules)]
+
+
+def _adopt_tabs(boxes: list[Region], em: float) -> None:
+    """A small box that sits astride the top edge of a larger one is its title."""
+    tabs = Index(
+        (box for box in boxes if box.label and box.outline and geometry.sides(box.box)[1] < 3 * em),
+        lambda box: box.box,
+    )
+    for box, near in zip(boxes, tabs.near_each([box.box for box in boxes]), strict=True):
+        left, top, right, _ = box.box
+        astride = [
+            tab
+            for tab in near
+            if left - em < tab.box[0]
+            and tab.box[2] < right
+            and tab.box[1] + em / 5 < top < tab.box[3] - em / 5
+            and geometry.area(tab.box) < 0.6 * geometry.area(box.box)
+            and tab.label
+            and len(tab.label.text) > 2
+        ]
+        if len(astride) == 1 and not astride[0].named_by:
+            box.ornaments += [*astride[0].elements, *(box.label.elements if box.label else ())]
+            box.label, astride[0].named_by = astride[0].label, box
 
 
 def _bare(block: Phrase, parent: Region | None) -> Region:
@@ -51,7 +103,7 @@ def label_the_rest(
         unnamed, index.near_each([geometry.grown(r.box, 2 * em) for r in unnamed]), strict=True
     ):
         for text in near:
-            if frozenset((region, text)) in joined or not any(c.isalnum() for c in text.label.text):
+            if frozenset((region, text)) in joined or not text.label.is_wording:
                 continue
             cost = _as_title(region, text, em) if text.parent is region else _as_caption(region, text, em)
             if cost < inf:
@@ -68,15 +120,28 @@ def label_the_rest(
         if not region.label and not text.named_by:
             region.label, text.named_by = text.label, region
     for region in sorted(unnamed, key=lambda region: geometry.area(region.box)):
-        if region.is_container and not region.label and region in ends:
-            region.label = _from_children(region, ends)
+        if region.is_container and region in ends:
+            region.label = _from_contents(region, ends, em) or region.label
 
 
 def _as_title(container: Region, text: Region, em: float) -> float:
-    left, top, right, bottom = container.box
-    margins = text.box[1] - top, bottom - text.box[3], text.box[0] - left, right - text.box[2]
-    cost = min(margin / em / 2 + handicap for margin, handicap in zip(margins, (0, 0.5, 1, 1.2), strict=True))
-    return min(cost, 1.3 if len(container.blocks) == 1 else 1.6) - 0.5 * (text.label.size / em - 1)
+    """A title stands clear of the container's boxes, above them most often."""
+    assert text.label
+    inner = [child.box for child in container.children if child.has_text] or [
+        b.box for b in container.blocks if b is not text.label
+    ]
+    left, top, right, bottom = geometry.enclosing(inner or [container.box])
+    middle, outer = geometry.centre(text.box), container.box
+    places = [
+        (middle.imag < top, 0.1 + (text.box[1] - outer[1]) / em / 3),
+        (middle.imag > bottom, 0.9 + (outer[3] - text.box[3]) / em / 3),
+        (middle.real < left, 1.2 + (text.box[0] - outer[0]) / em / 5),
+        (middle.real > right, 1.3 + (outer[2] - text.box[2]) / em / 5),
+        (True, 0.7 + (text.box[1] - outer[1]) / em / 2),
+        (True, 1.2 + (outer[3] - text.box[3]) / em / 2),
+        (len(container.blocks) == 1 and middle.imag < top, 1.6),
+    ]
+    return min(cost for fits, cost in places if fits) - min(0.5 * (text.label.size / em - 1), 0.4)
 
 
 def _as_caption(region: Region, text: Region, em: float) -> float:
@@ -97,13 +162,24 @@ def _as_caption(region: Region, text: Region, em: float) -> float:
     return inf
 
 
-def _from_children(container: Region, ends: set[Region]) -> Phrase | None:
-    """A table or a row of cells has no title, and is known by what it holds."""
-    children = [child for child in container.children if child.label]
+def _from_contents(container: Region, ends: set[Region], em: float) -> Phrase | None:
+    """A table, a row of cells or a box with a badge has no title, and is known by all that it holds."""
+    children = [child for child in container.children if child.label and child.has_text]
     if not children or any(child in ends for child in children):
         return None
-    label = in_reading_order(child.label for child in children if child.label)
-    return Phrase(label.text, label.box, label.size, ())
+    if header := next((child for child in children if _is_header(child, container, em)), None):
+        return replace(header.label, elements=()) if header.label and not container.label else None
+    if container.label:
+        beside = (
+            geometry.overlaps(container.label.box, children[0].box)[1] > 0
+            and container.label.box[0] > children[0].box[0]
+        )
+        if len(children) > 1 or not beside or container.label not in container.blocks:
+            return None
+        return replace(container.label, text=f"{children[0].label.text} {container.label.text}")
+    if sum(len(child.label.text) for child in children) < 2:
+        return None
+    return replace(in_reading_order(child.label for child in children if child.label), elements=())
 
 
 def label_connections(

@@ -7,6 +7,7 @@ import numpy as np
 import shapely
 
 from diagrambank_graphs.recognition import geometry
+from diagrambank_graphs.recognition.arrowheads import is_arrowhead
 from diagrambank_graphs.recognition.geometry import Polyline, turn, unit
 from diagrambank_graphs.recognition.paths import Path
 
@@ -44,7 +45,7 @@ def centre_line(path: Path, em: float) -> Path | None:
     elif len(heads) == 1:
         shaft = _between(*_fold(_arc(ring, heads[0].last, heads[0].first), heads[0].neck))
         points, width = [*shaft[::-1], heads[0].tip], heads[0].neck
-    elif thin and not heads:
+    elif thin and not heads and not is_arrowhead(path, em):
         points, width = _ribbon(ring, turns, thickness), thickness
     else:
         return None

@@ -31,6 +31,7 @@ class Region:
     has_text: bool = False
     """Whether any text is within it, its children's included."""
     is_container: bool = False
+    ornaments: list[int] = field(default_factory=list)
     label: Phrase | None = None
     named_by: "Region | None" = None
     """Set on a caption or a title: the region that it is part of."""
@@ -42,6 +43,10 @@ class Region:
     @cached_property
     def border(self) -> shapely.Geometry:
         return self.polygon.boundary
+
+    @property
+    def whole(self) -> "Region":
+        return self.named_by.whole if self.named_by else self
 
     def ancestors(self) -> list["Region"]:
         found, region = [], self.parent

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from statistics import median
 
 from diagrambank_graphs.drawing import Box, Drawing, Shape, Text, Word
@@ -21,6 +22,11 @@ class Phrase:
     colour: str | None = None
 
     @property
+    def is_wording(self) -> bool:
+        """Not an ellipsis or an operator."""
+        return any(character.isalnum() for character in self.text)
+
+    @cached_property
     def upright(self) -> Box:
         """Its box, with the page turned so that it reads from left to right."""
         corners = complex(*self.box[:2]), complex(*self.box[2:])
@@ -36,6 +42,7 @@ def read_phrases(drawing: Drawing, words: Sequence[Word]) -> list[Phrase]:
             phrases.append(
                 Phrase(element.text.strip(), element.bbox, element.size, (place,), turns, element.fill)
             )
+    phrases = _without_shadows(phrases)
     live = Index(phrases, lambda phrase: phrase.box)
     shapes = Index(
         ((n, shape) for n, shape in enumerate(drawing.elements) if isinstance(shape, Shape) and shape.fill),
@@ -79,7 +86,11 @@ def lines_of(phrases: Sequence[Phrase]) -> list[Phrase]:
     def adjoin(a: Phrase, b: Phrase) -> bool:
         across, down = geometry.overlaps(a.upright, b.upright)
         small, large = sorted((a.size, b.size))
-        return across > -0.45 * large and down > (0.55 if small > 0.85 * large else 0.25) * small
+        return (
+            across > -0.45 * large
+            and large < 2.2 * small
+            and down > (0.55 if small > 0.85 * large else 0.25) * small
+        )
 
     return [_line(pieces) for pieces in _gather(phrases, adjoin)]
 
@@ -103,7 +114,8 @@ def blocks_of(lines: Sequence[Phrase]) -> list[Phrase]:
             abs(one[0] - other[0]), abs(one[2] - other[2]), abs(one[0] + one[2] - other[0] - other[2]) / 2
         )
         spacing = 0.55 if a.colour == b.colour else 0.3
-        return across > 0 and down > -spacing * small and large < 1.6 * small and offset < 1.5 * large
+        aligned = across > 0 and offset < 1.5 * large
+        return aligned and down > -spacing * small and large < 1.6 * small and a.is_wording == b.is_wording
 
     return [in_reading_order(block) for block in _gather(lines, stacked)]
 
@@ -137,3 +149,15 @@ def _gather(phrases: Sequence[Phrase], belong: Callable[[Phrase, Phrase], bool])
         if a is not b and a.quarter_turns == b.quarter_turns and belong(a, b)
     )
     return geometry.groups(phrases, pairs)
+
+
+def _without_shadows(phrases: list[Phrase]) -> list[Phrase]:
+    """Text that is printed twice, for a shadow or for weight, is read once."""
+    nearby = Index(phrases, lambda phrase: phrase.box).near_each([phrase.box for phrase in phrases])
+    pairs = (
+        (a, b)
+        for a, near in zip(phrases, nearby, strict=True)
+        for b in near
+        if a is not b and a.text == b.text and geometry.share_within(a.box, b.box) > 0.6
+    )
+    return [_joined(copies, copies[0].text) for copies in geometry.groups(phrases, pairs)]
