@@ -3,11 +3,14 @@
 import base64
 import re
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass
 from html import escape
+from itertools import groupby
 
 from ..drawing import Drawing, Gradient, Picture, Run, Shape, Text
 from .elements import Attributes, element, number, path_data
+from .metrics import natural_width
 
 FONTS = {
     "sans-serif": "Arial,Liberation Sans,sans-serif",
@@ -57,7 +60,7 @@ def to_svg(drawing: Drawing) -> str:
             *(f'<{t} id="{i}"{rest}</{t}>' for (t, rest), i in definitions.items()),
             "</defs>",
         ]
-    return "\n".join([*lines, *(_markup(tag, _INITIAL | common) for tag in tags), "</svg>", ""])
+    return "\n".join([*lines, *_grouped(tags, _INITIAL | common), "</svg>", ""])
 
 
 def _common_style(tags: list[_Tag]) -> Attributes:
@@ -70,8 +73,22 @@ def _common_style(tags: list[_Tag]) -> Attributes:
     return {name: value for name, value in common.items() if _INITIAL.get(name) != value}
 
 
+def _grouped(tags: list[_Tag], inherited: Attributes) -> Iterator[str]:
+    """Neighbours that are styled alike share a group."""
+    for style, alike in groupby(tags, lambda tag: _news(tag, inherited)):
+        run = list(alike)
+        if (len(run) - 1) * len(_attributes(style)) > 15:
+            yield from (f"<g{_attributes(style)}>", *(_markup(tag, inherited | style) for tag in run), "</g>")
+        else:
+            yield from (_markup(tag, inherited) for tag in run)
+
+
+def _news(tag: _Tag, inherited: Attributes) -> Attributes:
+    return {name: value for name, value in tag.style.items() if inherited.get(name) != value}
+
+
 def _markup(tag: _Tag, inherited: Attributes) -> str:
-    style = {name: value for name, value in tag.style.items() if inherited.get(name) != value}
+    style = _news(tag, inherited)
     start = f"<{tag.name}{_attributes(tag.own | style)}"
     if isinstance(tag.content, list):
         return f"{start}>{''.join(_markup(child, inherited | style) for child in tag.content)}</{tag.name}>"
@@ -96,8 +113,7 @@ def _shape(shape: Shape, definitions: dict[tuple[str, str], str]) -> _Tag:
     def link(tag: str, rest: str) -> str:
         return f"url(#{definitions.setdefault((tag, rest), f'{tag[0]}{len(definitions) + 1}')})"
 
-    # A plain shape has its own first point, and dashes start from there.
-    name, own = ("path", {"d": path_data(shape.subpaths)}) if shape.dashes else element(shape.subpaths)
+    name, own = element(shape)
     style = {"fill": _color(shape.fill), "stroke": _color(shape.stroke)}
     if shape.gradient:
         style["fill" if shape.fill else "stroke"] = link(*_gradient(shape.gradient))
@@ -149,7 +165,7 @@ def _blend(mode: str) -> Attributes:
 
 
 def _text(text: Text) -> _Tag:
-    x, y = round(text.origin[0], 2), round(text.origin[1], 2)
+    x, y = round(text.origin[0], 1), round(text.origin[1], 1)
     own = {"x": number(x), "y": number(y)}
     if angle := round(text.angle, 2):
         own["transform"] = f"rotate({number(angle)} {number(x)} {number(y)})"
@@ -158,9 +174,9 @@ def _text(text: Text) -> _Tag:
         return _Tag("text", own | _fit(text), style, text.text)
     spans, rise = [], 0.0
     for run in text.runs:
-        place = {"x": number(x + run.start)}
-        if round(run.rise, 2) != rise:
-            place["dy"], rise = number(rise - round(run.rise, 2)), round(run.rise, 2)
+        place = {"x": number(x + run.start, 1)} if run.start else {}
+        if round(run.rise, 1) != rise:
+            place["dy"], rise = number(rise - round(run.rise, 1)), round(run.rise, 1)
         spans.append(_Tag("tspan", place | _fit(run), _font(run), run.text))
     return _Tag("text", own, style, spans)
 
@@ -176,7 +192,14 @@ def _font(text: Text | Run) -> Attributes:
 
 
 def _fit(text: Text | Run) -> Attributes:
-    return {"textLength": number(text.width), "lengthAdjust": "spacingAndGlyphs"} if text.width else {}
+    """Spacing alone makes up a small difference in width. A lone letter looks bold if it is stretched."""
+    width = round(text.width, 1)
+    if not width or (len(letters := text.text.strip()) == 1 and (letters.isalnum() or letters.isascii())):
+        return {}
+    natural = natural_width(text.text, round(text.size, 2), text.family, text.bold, text.italic)
+    if text.text.isascii() and abs(width - natural) < 0.06 * natural:
+        return {"textLength": number(width)}
+    return {"textLength": number(width), "lengthAdjust": "spacingAndGlyphs"}
 
 
 def _picture(picture: Picture) -> _Tag:

@@ -144,6 +144,7 @@ def edges(rect: Any) -> Box:
     return rect.x0, rect.y0, rect.x1, rect.y1
 
 
+IDENTITY = matrix(1, 0, 0, 1, 0, 0)
 _SQUARE = mupdf.fz_new_path()
 _SQUARE.fz_rectto(0, 0, 1, 1)
 

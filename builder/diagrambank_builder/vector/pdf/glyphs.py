@@ -6,8 +6,7 @@ from diagrambank_graphs.drawing import Box, Shape
 from diagrambank_graphs.svg.geometry import bounds, grown
 from pymupdf import mupdf
 
-from .calls import COLOR_PARAMS, Call, Recorder, matrix
-from .fonts import IDENTITY
+from .calls import COLOR_PARAMS, IDENTITY, Call, Recorder, matrix
 from .marks import GlyphMark, PathMark, RasterMark
 from .paths import Walker, closed
 

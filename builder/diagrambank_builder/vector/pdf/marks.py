@@ -12,6 +12,7 @@ from diagrambank_graphs.svg.geometry import overlap
 
 from .calls import POP, Call, Grid, draw, fill_box
 from .fonts import Font, Letter
+from .spelling import Key
 
 FAINT = 0.02  # less opacity than this cannot be seen
 
@@ -91,7 +92,7 @@ class RasterMark:
 class GlyphMark:
     state: State
     font: Font
-    key: tuple[int, str]
+    key: Key
     matrix: tuple[float, float, float, float, float, float]
     """From the font's units to the figure."""
     color: str
@@ -115,7 +116,7 @@ class GlyphMark:
 
     @property
     def advance(self) -> float:
-        return self.font.used[self.key] * math.hypot(*self.matrix[:2])
+        return self.font.advances[self.key] * math.hypot(*self.matrix[:2])
 
     def box(self, ink: Box) -> Box:
         a, b, c, d, e, f = self.matrix

@@ -16,6 +16,7 @@ from .fonts import Font
 from .gradients import fit_gradient, mean_color
 from .marks import GlyphMark, Mark, Mask, PathMark, RasterMark, State
 from .paths import Walker, closed
+from .spelling import Key
 
 _BLENDS = (
     *("normal", "multiply", "screen", "overlay", "darken", "lighten", "color-dodge", "color-burn"),
@@ -88,9 +89,8 @@ class Painter:
             font = self._fonts.setdefault(int(span.font.this), Font(span.font))
             trm = mupdf.ll_fz_concat(span.trm, ctm)
             a, b, c, d = trm.a, trm.b, trm.c, trm.d
-            for x, y, key in _glyphs(span):
-                if key not in font.used:
-                    font.used[key] = mupdf.ll_fz_advance_glyph(font.pointer, key[0], 0)
+            for x, y, code, key in _glyphs(span):
+                font.use(key, code)
                 place = a, b, c, d, ca * x + cc * y + ce, cb * x + cd * y + cf
                 if math.isfinite(sum(place)):
                     self._marks.append(GlyphMark(state, font, key, place, color, alpha, stroked))
@@ -154,16 +154,16 @@ def _through(end: str, first: Call, rest: Iterator[Call]) -> list[Call]:
     return calls
 
 
-def _glyphs(span: Any) -> list[tuple[float, float, tuple[int, str]]]:
-    """Each glyph's place, number and characters. Those of a ligature come as items with no glyph."""
-    glyphs: list[tuple[float, float, tuple[int, str]]] = []
+def _glyphs(span: Any) -> list[tuple[float, float, int, Key]]:
+    """Each glyph's place, code, number and characters. Those of a ligature come as items with no glyph."""
+    glyphs: list[tuple[float, float, int, Key]] = []
     items = mupdf.FzTextSpan(span).items
     for item in map(items, range(span.len)):
         code, number = item.ucs, item.gid
         text = chr(code) if 0 <= code <= 0x10FFFF else ""
         if number >= 0:
-            glyphs.append((item.x, item.y, (number, text)))
+            glyphs.append((item.x, item.y, item.cid, (number, text)))
         elif glyphs:
-            x, y, (number, first) = glyphs[-1]
-            glyphs[-1] = x, y, (number, first + text)
+            x, y, cid, (number, first) = glyphs[-1]
+            glyphs[-1] = x, y, cid, (number, first + text)
     return glyphs

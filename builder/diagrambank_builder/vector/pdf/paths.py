@@ -61,7 +61,9 @@ class Walker(mupdf.FzPathWalker2):
 
     def lineto(self, _: Any, x: float, y: float) -> None:
         a, b, c, d, e, f = self._matrix
-        self._segments.append(((a * x + c * y + e, b * x + d * y + f),))
+        end = a * x + c * y + e, b * x + d * y + f
+        if not self._segments or self._segments[-1][-1] != end:
+            self._segments.append((end,))
 
     def curveto(self, _: Any, x1: float, y1: float, x2: float, y2: float, x: float, y: float) -> None:
         a, b, c, d, e, f = self._matrix
@@ -73,6 +75,8 @@ class Walker(mupdf.FzPathWalker2):
 
     def _end(self, closed: bool) -> None:
         if segments := self._segments:
+            if len(segments) > 1 and segments[0] == (self._start,):
+                del segments[0]
             if len(segments) > 2 and math.dist(segments[-1][-1], self._start) < 0.005:
                 closed = True
                 if len(segments[-1]) == 1:

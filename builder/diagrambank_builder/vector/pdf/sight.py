@@ -77,8 +77,8 @@ class Sight:
         return [self._page, self._group[1]]
 
     def _glyph(self, number: int, glyph: GlyphMark) -> Shape | Picture | GlyphMark | None:
-        letter = glyph.letter
-        if not letter.ink or glyph.size < _TINY or glyph.alpha * glyph.state.opacity < FAINT:
+        letter = glyph.font.letters.get(glyph.key)
+        if not letter or glyph.size < _TINY or glyph.alpha * glyph.state.opacity < FAINT:
             return None
         box = glyph.box(letter.ink)
         if not (inside := glyph.state.clip.share(box)):
