@@ -7,7 +7,7 @@ from diagrambank_graphs.graph import Edge, Graph, Node, Recognition
 from diagrambank_graphs.recognition import geometry
 from diagrambank_graphs.recognition.arrowheads import fit_arrowheads
 from diagrambank_graphs.recognition.attachment import attach, cut_at_boxes
-from diagrambank_graphs.recognition.dashes import join_dashes
+from diagrambank_graphs.recognition.dashes import bridge_gaps, join_dashes
 from diagrambank_graphs.recognition.edges import Connection, connect
 from diagrambank_graphs.recognition.icons import gather_icons
 from diagrambank_graphs.recognition.labels import label_boxes, label_connections, label_the_rest
@@ -38,6 +38,7 @@ def recognize(drawing: Drawing, words: Sequence[Word] = ()) -> Recognition:
     lines = [line for line in without_underlines(lines, phrases) if not is_brace(line)]
     regions, lines = gather_icons(regions, lines, loose, em)
     bare = label_boxes(regions, loose, lines, em)
+    lines = bridge_gaps(lines, [text.label for text in bare if text.label], em)
     uprights = lifelines(lines, regions + bare, em)
     lines = cut_at_boxes([line for line in lines if line not in uprights], regions, em)
     connections, strays = connect(lines, attach(lines, [*regions, *bare, *uprights.values()], em), em)

@@ -79,7 +79,7 @@ def _misfit(path: Path, end: int, head: Arrowhead) -> float:
 
 def _candidates(paths: list[Path], em: float) -> Iterator[Arrowhead]:
     for path in paths:
-        if 2 < len(path.points) < 80 and path.size < max(2.5 * em, 7 * path.width) and not any(path.tips):
+        if 2 < len(path.points) < 400 and path.size < max(2.5 * em, 7 * path.width) and not any(path.tips):
             yield from _triangular(path) if path.closed or path.fill else _open(path.points, (path,))
     for one, other in pairwise(paths):
         if not (one.closed or other.closed) and max(one.size, other.size) < 1.5 * em:

@@ -1,10 +1,12 @@
 """Dashed and dotted lines that are painted piece by piece, and lines that are painted leg by leg."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from diagrambank_graphs.recognition import geometry
-from diagrambank_graphs.recognition.geometry import Polyline, turn
+from diagrambank_graphs.recognition.geometry import Index, Polyline, turn
 from diagrambank_graphs.recognition.paths import Path
+from diagrambank_graphs.recognition.text import Phrase
 
 
 def join_dashes(paths: list[Path], em: float) -> list[Path]:
@@ -17,7 +19,7 @@ def join_dashes(paths: list[Path], em: float) -> list[Path]:
             joined += run
             continue
         pitch = geometry.length(route) / len(run)
-        closed = len(run) > 7 and abs(route[0] - route[-1]) < 1.5 * pitch
+        closed = len(run) > 7 and abs(route[0] - route[-1]) < max(1.5 * pitch, 0.04 * pitch * len(run))
         elements = sorted({place for piece in run for place in piece.elements})
         width = min(_width(piece) for piece in run[: len(run) // 2 + 1])
         tips = [any(run[0].tips), any(run[-1].tips)]
@@ -74,3 +76,36 @@ def _extend(run: list[Path], route: Polyline, piece: Path, points: Polyline, em:
         return None
     before += after
     return before
+
+
+def bridge_gaps(lines: list[Path], blocks: list[Phrase], em: float) -> list[Path]:
+    """A line that stops for its label, or for a break mark, and goes straight on is one line."""
+    texts = Index(blocks, lambda block: block.box)
+    joined = lines[:1]
+    for line in lines[1:]:
+        last = joined[-1]
+        ways = [(a, b) for a in (last, last.reversed()) for b in (line, line.reversed())]
+        before, after = min(ways, key=lambda way: abs(way[0].points[-1] - way[1].points[0]))
+        if _goes_on(before, after, texts, em):
+            elements = list(dict.fromkeys(before.elements + after.elements))
+            tips = [before.tips[0], after.tips[1]]
+            joined[-1] = replace(before, points=before.points + after.points, elements=elements, tips=tips)
+        else:
+            joined.append(line)
+    return joined
+
+
+def _goes_on(before: Path, after: Path, texts: Index[Phrase], em: float) -> bool:
+    if before.tips[1] or after.tips[0] or (before.stroke, before.dashed) != (after.stroke, after.dashed):
+        return False
+    if before.elements[0] != after.elements[0] and before.tips[0] == after.tips[1] is False:
+        return False
+    (stop, heading), (start, back) = before.outward(1, 0.3 * em), after.outward(0, 0.3 * em)
+    if max(abs(turn(heading, start - stop)), abs(turn(back, stop - start))) > 12 or start == stop:
+        return False
+    labels = texts.near(geometry.around((start + stop) / 2, 0.3 * em))
+    is_one = before.elements[0] == after.elements[0] or before.tips[0] != after.tips[1]
+    return is_one and any(
+        all(geometry.gap(label.box, geometry.around(at, 0)) < 0.8 * em for at in (start, stop))
+        for label in labels
+    )

@@ -1,5 +1,7 @@
 """Icons: wordless shapes, pictures and strokes that lie together and are one thing to a reader."""
 
+from collections import Counter
+
 import shapely
 
 from diagrambank_graphs.recognition import geometry
@@ -42,7 +44,7 @@ def gather_icons(
 def _belong(a: Region, b: Region, em: float) -> bool:
     """Two large pictures are two things, unless they touch."""
     smaller = min(min(geometry.sides(a.box)), min(geometry.sides(b.box)))
-    return smaller < 2.5 * em or geometry.gap(a.box, b.box) < 0.15 * em
+    return smaller < 2.5 * em or geometry.gap(a.box, b.box) < 0.1 * em
 
 
 def _strokes(
@@ -54,6 +56,8 @@ def _strokes(
         [*loose, *(block for r in worded if r.children for block in r.blocks)], lambda block: block.box
     )
     long = Index((line for line in lines if any(line.tips) or line.size > 4 * em), lambda line: line.box)
+
+    parts = Counter(line.elements[0] for line in lines)
 
     def leads_somewhere(line: Path, end: int) -> bool:
         at, direction = line.outward(end, 0.3 * em)

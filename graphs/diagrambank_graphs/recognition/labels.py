@@ -106,7 +106,7 @@ def label_the_rest(
             if frozenset((region, text)) in joined or not text.label.is_wording:
                 continue
             cost = _as_title(region, text, em) if text.parent is region else _as_caption(region, text, em)
-            if cost < inf:
+            if cost < 1.9:
                 on_route = any(
                     route.distance(text.polygon) < 0.3 * em
                     for route in routes.near(geometry.grown(text.box, 0.3 * em))
@@ -153,10 +153,10 @@ def _as_caption(region: Region, text: Region, em: float) -> float:
     across, down = geometry.overlaps(region.box, text.box)
     offset = geometry.centre(text.box) - geometry.centre(region.box)
     text_width, text_height = geometry.sides(text.box)
-    handicap = 0.5 * region.is_container + 0.5 * (text.parent is not region.parent)
+    handicap = 0.3 * region.is_container + 0.7 * (text.parent is not region.parent)
     if across > 0.5 * min(width, text_width) and down < across:
         off_centre = abs(offset.real) / max(width, text_width)
-        return handicap + max(-down, 0) / em + 2.5 * off_centre + 0.2 * (offset.imag < 0)
+        return handicap + 1.3 * max(-down, 0) / em + 2.5 * off_centre + 0.2 * (offset.imag < 0)
     if down > 0.5 * min(height, text_height):
         return handicap + max(-across, 0) / em + 2 * abs(offset.imag) / max(height, text_height) + 0.6
     return inf

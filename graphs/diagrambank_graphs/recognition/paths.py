@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, reduce
 
 import shapely
 from shapely import Polygon
@@ -57,6 +57,18 @@ class Path:
     def colour(self) -> str | None:
         return self.stroke or self.fill
 
+    def reversed(self) -> "Path":
+        return Path(
+            self.points[::-1],
+            self.closed,
+            self.elements,
+            self.fill,
+            self.stroke,
+            self.width,
+            self.dashed,
+            self.tips[::-1],
+        )
+
     def outward(self, end: int, over: float) -> tuple[complex, complex]:
         """The start (0) or the end (1), and the direction in which the last stretch leaves it."""
         points = self.points[::-1] if end else self.points
@@ -68,17 +80,19 @@ def is_white(colour: str | None) -> bool:
 
 
 def trace(shapes: Iterable[tuple[int, Shape]]) -> list[Path]:
-    """In painting order. A fill and the stroke around it, which many tools paint apart, are one path."""
+    """In painting order. A fill and the stroke around it, or two coats of one line, are one path."""
     paths: list[Path] = []
+    painted: dict[tuple[complex, ...], Path] = {}
     for place, shape in shapes:
         for path in _stroked(place, shape) if shape.stroke else _filled(place, shape):
-            twin = next((p for p in paths[:-4:-1] if _coincide(p, path)), None)
+            key = (path.closed, *path.points)
+            twin = painted.get(key) or next((p for p in paths[:-4:-1] if _coincide(p, path)), None)
             if twin is None:
-                paths.append(path)
+                paths.append(painted.setdefault(key, path))
                 continue
             twin.elements += path.elements
             twin.fill = path.fill or twin.fill
-            if path.stroke:
+            if path.stroke and not (twin.stroke and is_white(path.stroke)):
                 twin.stroke, twin.width, twin.dashed = path.stroke, path.width, path.dashed
     return paths
 
@@ -123,11 +137,15 @@ def _stroked(place: int, shape: Shape) -> Iterator[Path]:
 
 def _filled(place: int, shape: Shape) -> Iterator[Path]:
     rings = [ring for subpath in shape.subpaths if len(ring := _flatten(subpath)) > 2]
-    if len(rings) == 1 and len(rings[0]) <= 5:
+    if len(rings) == 1 and len(rings[0]) <= 5 and not shape.clip:
         ring = rings[0][:-1] if rings[0][0] == rings[0][-1] and len(rings[0]) > 3 else rings[0]
         yield Path(ring, True, [place], shape.fill)
         return
-    for patch in _patches([geometry.polygon(ring) for ring in rings]):
+    patches = _patches([geometry.polygon(ring) for ring in rings])
+    if windows := [geometry.polygon(ring) for part in shape.clip if len(ring := _flatten(part)) > 2]:
+        seen = shapely.get_parts(shapely.intersection(patches, reduce(shapely.symmetric_difference, windows)))
+        patches = [patch for patch in seen if isinstance(patch, Polygon) and patch.area]
+    for patch in patches:
         outline = geometry.points_of(patch.exterior)[:-1]
         path = Path(outline, True, [place], shape.fill)
         if patch.area < 0.5 * path.area:  # a stroke that was turned into an outline

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from statistics import median
 
-from diagrambank_graphs.drawing import Box, Drawing, Shape, Text, Word
+from diagrambank_graphs.drawing import Box, Drawing, Picture, Shape, Text, Word
 from diagrambank_graphs.recognition import geometry
 from diagrambank_graphs.recognition.geometry import Index
 
@@ -18,67 +18,113 @@ class Phrase:
     box: Box
     size: float
     elements: tuple[int, ...]
-    quarter_turns: int = 0
+    angle: float = 0
     colour: str | None = None
 
     @property
     def is_wording(self) -> bool:
         """Not an ellipsis or an operator."""
-        return any(character.isalnum() for character in self.text)
+        return not self.text or any(character.isalnum() for character in self.text)
 
     @cached_property
     def upright(self) -> Box:
         """Its box, with the page turned so that it reads from left to right."""
         corners = complex(*self.box[:2]), complex(*self.box[2:])
-        return geometry.bounds([corner / 1j**self.quarter_turns for corner in corners])
+        return geometry.bounds([corner / 1j ** round(self.angle / 90) for corner in corners])
 
 
 def read_phrases(drawing: Drawing, words: Sequence[Word]) -> list[Phrase]:
     """The drawing's own text, and the OCR lines that add to it, each with the outlines that spell it."""
-    phrases = []
-    for place, element in enumerate(drawing.elements):
-        if isinstance(element, Text) and element.text.strip():
-            turns = round(element.angle / 90) % 4
-            phrases.append(
-                Phrase(element.text.strip(), element.bbox, element.size, (place,), turns, element.fill)
-            )
-    phrases = _without_shadows(phrases)
-    live = Index(phrases, lambda phrase: phrase.box)
-    shapes = Index(
-        ((n, shape) for n, shape in enumerate(drawing.elements) if isinstance(shape, Shape) and shape.fill),
-        lambda placed: placed[1].bbox,
+    placed = list(enumerate(drawing.elements))
+    phrases = _without_shadows(
+        [_live(n, text) for n, text in placed if isinstance(text, Text) and text.text.strip()]
     )
-    for word in words:
-        if (
-            not word.text.strip()
-            or sum(geometry.share_within(word.bbox, p.box) for p in live.near(word.bbox)) > 0.4
-        ):
-            continue
-        width, height = geometry.sides(word.bbox)
-        sideways = height > 1.5 * width and len(word.text) > 2
-        size = 0.85 * (width if sideways else height)
-        glyphs = tuple(n for n, shape in shapes.near(word.bbox) if _spells(shape, word.bbox, size))
-        phrases.append(Phrase(word.text.strip(), word.bbox, size, glyphs, 3 * sideways))
+    shapes = [(n, shape) for n, shape in placed if isinstance(shape, Shape) and shape.fill]
+    if words:
+        live, filled = Index(phrases, lambda phrase: phrase.box), Index(shapes, lambda shape: shape[1].bbox)
+        pictures = Index((p for _, p in placed if isinstance(p, Picture)), lambda picture: picture.bbox)
+        read = [
+            phrase
+            for word in words
+            if (
+                phrase := _recognized(
+                    word, live.near(word.bbox), filled.near(word.bbox), pictures.near(word.bbox)
+                )
+            )
+        ]
+        replaced = {place for phrase in read for place in phrase.elements}
+        phrases = [phrase for phrase in phrases if phrase.elements[0] not in replaced] + read
     spelled = {place for phrase in phrases for place in phrase.elements}
-    for place, shape in shapes.items:
+    for place, shape in shapes:
         if shape.reads is not None and place not in spelled:
-            size = min(max(geometry.sides(shape.bbox)), 1.3 * geometry.sides(shape.bbox)[1])
+            size = (
+                1.3 * geometry.sides(shape.bbox)[1]
+                if len(shape.subpaths) < 4
+                else 1.3 * min(geometry.sides(shape.bbox))
+            )
             phrases.append(
-                Phrase(shape.reads if shape.reads.isprintable() else "", shape.bbox, size, (place,))
+                Phrase(
+                    shape.reads if shape.reads.isprintable() else "",
+                    geometry.grown(shape.bbox, 0.1 * size),
+                    size,
+                    (place,),
+                )
             )
     return phrases
 
 
-def _spells(shape: Shape, box: Box, size: float) -> bool:
-    if geometry.share_within(shape.bbox, geometry.grown(box, 0.15 * size)) < 0.9:
+def _live(place: int, text: Text) -> Phrase:
+    return Phrase(text.text.strip(), text.bbox, text.size, (place,), text.angle % 360, text.fill)
+
+
+def _recognized(
+    word: Word, live: list[Phrase], filled: list[tuple[int, Shape]], pictures: list[Picture]
+) -> Phrase | None:
+    """An OCR line, unless it repeats live text or misreads a shape. It replaces live text that it completes."""
+    text = word.text.strip(" →←↑↓")
+    width, height = geometry.sides(word.bbox)
+    sideways = height > 1.5 * width and len(text) > 2
+    thickness = width if sideways else height
+    glyphs = {n: shape for n, shape in filled if _spells(shape, word.bbox, thickness)}
+    letters = [shape for shape in glyphs.values() if shape.reads is not None or _is_intricate(shape)]
+    live = [phrase for phrase in live if geometry.share_within(phrase.box, word.bbox) > 0.5]
+    pictured = not live and any(geometry.share_within(word.bbox, picture.bbox) > 0.1 for picture in pictures)
+    if not any(character.isalnum() for character in text) or not (
+        letters or pictured or (len(text) == 1 and text in "Il1" and glyphs)
+    ):
+        return None
+    box = word.bbox
+    if letters and not pictured:
+        ink = geometry.enclosing(
+            [*(shape.bbox for shape in glyphs.values()), *(phrase.box for phrase in live)]
+        )
+        box = geometry.grown(ink, 0.08 * thickness)
+    elif len(text) == 1 and not text.isascii():
+        return None
+    elements = (*glyphs, *(place for phrase in live for place in phrase.elements))
+    size = max((phrase.size for phrase in live), default=0.8 * thickness)
+    return Phrase(text, box, size, elements, 270 * sideways)
+
+
+def _is_intricate(shape: Shape) -> bool:
+    return sum(len(subpath.segments) for subpath in shape.subpaths) > 5
+
+
+def _spells(shape: Shape, box: Box, thickness: float) -> bool:
+    if geometry.share_within(shape.bbox, geometry.grown(box, 0.12 * thickness)) < 0.9:
         return False
-    is_backdrop = len(shape.subpaths) == 1 and geometry.area(shape.bbox) > 0.75 * geometry.area(box)
-    return not is_backdrop and shape.stroke in (None, shape.fill)
+    if shape.reads is not None:
+        return True
+    width, height = geometry.sides(shape.bbox)
+    if len(shape.subpaths) == 1 and geometry.area(shape.bbox) > 0.75 * geometry.area(box):
+        return False  # a backdrop
+    is_head = not _is_intricate(shape) and min(width, height) > 0.5 * max(width, height) > 0.12 * thickness
+    return not is_head and shape.stroke in (None, shape.fill)
 
 
 def usual_size(phrases: Sequence[Phrase], drawing: Drawing) -> float:
     """The em, by which near and small are judged."""
-    sizes = [phrase.size for phrase in phrases for _ in phrase.text[:8]]
+    sizes = [phrase.size for phrase in phrases for _ in phrase.text[:8] or " "]
     return max(median(sizes or [max(drawing.width, drawing.height) / 50]), 0.5)
 
 
@@ -135,7 +181,7 @@ def _joined(parts: list[Phrase], text: str) -> Phrase:
     main = max(parts, key=lambda part: part.size)
     box = geometry.enclosing(part.box for part in parts)
     elements = tuple(place for part in parts for place in part.elements)
-    return Phrase(text, box, main.size, elements, main.quarter_turns, main.colour)
+    return Phrase(text, box, main.size, elements, main.angle, main.colour)
 
 
 def _gather(phrases: Sequence[Phrase], belong: Callable[[Phrase, Phrase], bool]) -> list[list[Phrase]]:
@@ -146,7 +192,7 @@ def _gather(phrases: Sequence[Phrase], belong: Callable[[Phrase, Phrase], bool])
         (a, b)
         for a, near in zip(phrases, nearby, strict=True)
         for b in near
-        if a is not b and a.quarter_turns == b.quarter_turns and belong(a, b)
+        if a is not b and abs(a.angle - b.angle) < 5 and (a.angle + 5) % 90 < 10 and belong(a, b)
     )
     return geometry.groups(phrases, pairs)
 
