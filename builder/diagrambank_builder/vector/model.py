@@ -48,12 +48,15 @@ class Budget:
         self._paths += paths
         self._points += points
         self._size += size
+        self.check(self._size)
+
+    def check(self, size: int = 0) -> None:
         limits = self.limits
         if self._paths > limits.max_paths:
             raise NoVectorForm("too_many_paths", f"it has over {limits.max_paths:,} paths and glyphs")
         if self._points > limits.max_points:
             raise NoVectorForm("too_many_paths", f"its paths have over {limits.max_points:,} points")
-        if self._size > limits.max_bytes:
+        if size > limits.max_bytes:
             raise NoVectorForm("too_many_bytes", f"its SVG has over {limits.max_bytes:,} bytes")
         if time.thread_time() > self._deadline:
             raise NoVectorForm("too_slow", f"it takes over {limits.max_seconds:g} seconds")

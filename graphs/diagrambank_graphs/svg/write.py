@@ -12,6 +12,7 @@ from ..drawing import Drawing, Gradient, Picture, Run, Shape, Text
 from .elements import Attributes, element, number, path_data
 from .metrics import natural_width
 
+PIXELS_PER_POINT = 96 / 72
 FONTS = {
     "sans-serif": "Arial,Liberation Sans,sans-serif",
     "serif": "Times New Roman,Liberation Serif,serif",
@@ -50,8 +51,10 @@ def to_svg(drawing: Drawing) -> str:
         _shape(e, definitions) if isinstance(e, Shape) else _text(e) if isinstance(e, Text) else _picture(e)
         for e in drawing.elements
     ]
-    width, height = number(drawing.width), number(drawing.height)
-    size = {"width": f"{width}pt", "height": f"{height}pt", "viewBox": f"0 0 {width} {height}"}
+    width, height = max(round(drawing.width, 2), 0.01), round(drawing.height, 2)
+    pixels = max(round(width * PIXELS_PER_POINT), 1)  # a viewer would round it, and so stretch the figure
+    size = {"width": str(pixels), "height": number(height * pixels / width)}
+    size["viewBox"] = f"0 0 {number(width)} {number(height)}"
     common = _common_style(tags)
     lines = [f'<svg xmlns="http://www.w3.org/2000/svg"{_attributes(size | common)}>']
     if definitions:

@@ -53,7 +53,7 @@ class Sight:
             return None
         if isinstance(mark, GlyphMark):
             return self._glyph(number, mark)
-        self._budget.spend()
+        self._budget.check()
         covers = self._covers(mark.state)
         if isinstance(mark, RasterMark):
             alone = mark.state.group and len(covers) == 1

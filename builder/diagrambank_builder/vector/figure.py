@@ -1,0 +1,40 @@
+"""One figure's vector form, from its page."""
+
+import pymupdf
+from diagrambank_graphs.recognition import recognize
+from diagrambank_graphs.svg.write import to_svg
+from shapely.errors import ShapelyError
+
+from ..extract.model import BBox
+from ..extract.page import PDF_ERRORS
+from .contents import Contents
+from .model import Budget, Limits, NoVectorForm, VectorForm
+from .pdf.trace import trace, upright_page
+from .words import ocr_lines, own_lines, small_type
+
+
+def vectorize(page: pymupdf.Page, bbox: BBox, dpi: int, limits: Limits) -> VectorForm:
+    """`bbox` and `dpi` are those of the figure's `image`. Raises `NoVectorForm`."""
+    budget = Budget(limits)
+    try:
+        upright = upright_page(page, bbox)
+        drawing = trace(upright, bbox, budget)
+        svg = to_svg(drawing)
+        budget.check(size=len(svg.encode()))
+        contents, own = Contents(drawing), own_lines(drawing)
+        unread = contents.unread
+        read = ocr_lines(upright, bbox, drawing, unread, own) if unread else []
+    except (*PDF_ERRORS, ArithmeticError, ShapelyError) as error:
+        raise NoVectorForm("not_drawn", f"it cannot be drawn ({error})") from error
+    budget.check()
+    words = tuple(line.word for line in own + read)
+    recognition, small = recognize(drawing, words), small_type(own + read)
+    return VectorForm(
+        form=contents.form,
+        svg=svg,
+        graph=recognition.graph,
+        graph_coverage=recognition.coverage,
+        words=words,
+        words_source="ocr" if read else "pdf",
+        smallest_text=small and round(small * dpi / 72, 1),
+    )

@@ -1,0 +1,63 @@
+"""Read lines of text from pixels, on this machine, with the models that come in RapidOCR's wheel."""
+
+import os
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+from diagrambank_graphs.drawing import Word
+from diagrambank_graphs.svg.geometry import around
+from PIL import Image
+
+# Named by path, so that RapidOCR never looks for them on the network.
+_MODELS = {
+    "Det": "PP-OCRv6_det_small.onnx",
+    "Cls": "ch_ppocr_mobile_v2.0_cls_mobile.onnx",
+    "Rec": "PP-OCRv6_rec_small.onnx",
+}
+_SURE = 0.7
+_SURE_OF_A_SIGN = 0.9  # icons and arrows are read as one or two characters
+
+
+def read_lines(image: Image.Image) -> list[Word]:
+    """From the top down, with boxes in pixels."""
+    found = _engine()(image)
+    if not found.txts:
+        return []
+    return [
+        Word(text, around(corners.tolist()))
+        for text, corners, score in zip(found.txts, found.boxes, found.scores, strict=True)
+        if _is_wording(text, score)
+    ]
+
+
+def _is_wording(text: str, score: float) -> bool:
+    letters = [character for character in text if character.isalnum()]
+    if len(letters) > 2:
+        return score > _SURE
+    # A lone Chinese character is nearly always a box or a line: 口, 一.
+    return score > _SURE_OF_A_SIGN and bool(letters) and (len(letters) > 1 or letters[0] < "\u2e80")
+
+
+@cache
+def _engine() -> Any:
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read when onnxruntime is imported
+    import cv2
+    import onnxruntime
+    from rapidocr import RapidOCR
+
+    onnxruntime.disable_telemetry_events()
+    cv2.setNumThreads(1)
+    return RapidOCR(
+        params={
+            **{
+                f"{part}.model_path": str(files("rapidocr") / "models" / name)
+                for part, name in _MODELS.items()
+            },
+            "Global.log_level": "critical",
+            "EngineConfig.onnxruntime.intra_op_num_threads": 1,
+            "EngineConfig.onnxruntime.inter_op_num_threads": 1,
+            "Det.limit_side_len": 32,  # or a small image is enlarged, at three times the cost
+            "Rec.rec_batch_num": 1,  # a batch is padded to its longest line
+        }
+    )
