@@ -10,11 +10,22 @@ from diagrambank_graphs.recognition.attachment import attach, cut_at_boxes
 from diagrambank_graphs.recognition.dashes import bridge_gaps, join_dashes
 from diagrambank_graphs.recognition.edges import Connection, connect
 from diagrambank_graphs.recognition.icons import gather_icons
-from diagrambank_graphs.recognition.labels import label_boxes, label_connections, label_the_rest
+from diagrambank_graphs.recognition.labels import (
+    label_boxes,
+    label_connections,
+    label_the_rest,
+    without_ornaments,
+)
 from diagrambank_graphs.recognition.outlined_arrows import centre_line
 from diagrambank_graphs.recognition.paths import trace
 from diagrambank_graphs.recognition.regions import Region, find_regions
-from diagrambank_graphs.recognition.rules import close_frames, is_brace, lifelines, without_underlines
+from diagrambank_graphs.recognition.rules import (
+    close_frames,
+    is_brace,
+    lifelines,
+    without_borders,
+    without_underlines,
+)
 from diagrambank_graphs.recognition.text import read_phrases, usual_size
 
 MOST_SUBPATHS = 8000
@@ -38,7 +49,10 @@ def recognize(drawing: Drawing, words: Sequence[Word] = ()) -> Recognition:
     lines = [line for line in without_underlines(lines, phrases) if not is_brace(line)]
     regions, lines = gather_icons(regions, lines, loose, em)
     bare = label_boxes(regions, loose, lines, em)
-    lines = bridge_gaps(lines, [text.label for text in bare if text.label], em)
+    lines = bridge_gaps(
+        without_ornaments(lines, regions, em), [text.label for text in bare if text.label], em
+    )
+    lines = without_borders(lines, regions + bare, em)
     uprights = lifelines(lines, regions + bare, em)
     lines = cut_at_boxes([line for line in lines if line not in uprights], regions, em)
     connections, strays = connect(lines, attach(lines, [*regions, *bare, *uprights.values()], em), em)
@@ -116,4 +130,6 @@ def _edge(connection: Connection, ids: dict[Region, str], label: Region | None) 
 
 
 def _text(region: Region | None) -> str | None:
-    return (region.label.text or None) if region and region.label else None
+    """A short label that lacks a symbol or an index would name the wrong thing."""
+    label = region.label if region else None
+    return label.text if label and len(label.text) > 8 * label.unread else None

@@ -45,7 +45,8 @@ def fit_arrowheads(paths: list[Path], em: float) -> list[Path]:
                 for part in head.parts:
                     if taken.setdefault(part, kept) is kept and part not in kept.parts:
                         path.elements += part.elements
-    return [_headed(path, fitted[path]) if path in fitted else path for path in paths if path not in taken]
+    headed = [_headed(path, fitted[path]) if path in fitted else path for path in paths if path not in taken]
+    return _with_end_marks(headed, em)
 
 
 def _headed(path: Path, heads: dict[int, Arrowhead]) -> Path:
@@ -117,3 +118,28 @@ def _pointing(tip: complex, left: complex, right: complex, parts: tuple[Path, ..
 
 def is_arrowhead(path: Path, em: float) -> bool:
     return path.size < 2 * em and any(_triangular(path))
+
+
+def _with_end_marks(paths: list[Path], em: float) -> list[Path]:
+    """A small diamond or dot that is painted right after a line, at its end, only lengthens it."""
+    kept: list[Path] = []
+    for mark in paths:
+        line = kept[-1] if kept else mark
+        is_mark = mark.closed and not line.closed and mark.size < 1.4 * em and mark.colour == line.stroke
+        if is_mark and (len(mark.points) == 4 or mark.size < 0.8 * em):
+            middle = geometry.centre(mark.box)
+            end = int(abs(line.points[-1] - middle) < abs(line.points[0] - middle))
+            at, direction = line.outward(end, mark.size)
+            seen = [(p - at) / direction for p in mark.points]
+            front = max(seen, key=lambda p: p.real)
+            if (
+                not line.tips[end]
+                and abs(middle - at) < 0.6 * mark.size
+                and abs(front.imag) < 0.15 * mark.size
+            ):
+                points = list(line.points)
+                points.insert(len(points) * end, at + direction * max(front.real, 0.01))
+                kept[-1] = replace(line, points=points, elements=line.elements + mark.elements)
+                continue
+        kept.append(mark)
+    return kept

@@ -56,7 +56,7 @@ def _distance(line: Path, end: int, at: complex, direction: complex, region: Reg
     if inside(at):
         if region.is_container:
             leaves = not inside(at + direction * 0.5 * em)
-            return handicap + leaves + min(2.5 * away, 1.5 + away / 4)
+            return handicap + leaves + min(1.3 * away, 1.5 + away / 4)
         return handicap + min(away, 0.2)
     ray = geometry.line([at, at + direction * REACH * em])
     ahead = (edge - at) / direction / em
@@ -68,7 +68,12 @@ def _distance(line: Path, end: int, at: complex, direction: complex, region: Reg
         return handicap + min(hit, 1.5 * away + 0.1)
     if ahead.real < -0.1:
         return inf
-    return handicap + 0.3 + ahead.real + 3 * abs(ahead.imag)
+    return (
+        handicap
+        + 0.3
+        + ahead.real
+        + (3 * abs(ahead.imag) if region.kind != "text" else 0.3 + 5 * miss / max(1, ahead.real))
+    )
 
 
 def cut_at_boxes(lines: list[Path], regions: list[Region], em: float) -> list[Path]:

@@ -12,7 +12,7 @@ from shapely.ops import substring
 
 from diagrambank_graphs.recognition import geometry
 from diagrambank_graphs.recognition.attachment import Attachment
-from diagrambank_graphs.recognition.geometry import Index, Polyline
+from diagrambank_graphs.recognition.geometry import Index, Polyline, turn
 from diagrambank_graphs.recognition.paths import Path
 from diagrambank_graphs.recognition.regions import Region
 from diagrambank_graphs.recognition.rules import is_zoom
@@ -41,6 +41,10 @@ def connect(
     for network in geometry.groups(lines, pairs):
         if len(network) <= MOST_LINES:
             connections += _connections(network, junctions, attached, em)
+        else:
+            connections += [
+                c for line in network if any(line.tips) for c in _connections([line], {}, attached, em)
+            ]
     used = {line for connection in connections for line in connection.lines}
     return _distinct(connections, em), [line for line in lines if any(line.tips) and line not in used]
 
@@ -65,13 +69,23 @@ def _junctions(lines: list[Path], attached: dict[End, Attachment], em: float) ->
             if abs(other.points[-met] - line.points[-end]) < max(2 * slack, 0.6 * em * other.tips[met]):
                 if any(line.tips) and any(other.tips) and line.tips[end] == other.tips[met]:
                     continue  # arrows that fan out from one point, or in
-                if own and own.distance < 0.8 and any(line.tips) == any(other.tips):
+                if own and abs(geometry.turn(line.outward(end, em)[1], other.outward(met, em)[1])) < 30:
+                    continue
+                if (
+                    own
+                    and own.distance < (1.5 if any(line.tips) else 0.8)
+                    and any(line.tips) == any(other.tips)
+                ):
                     continue
                 place = other.length * met
             elif own and own.distance < (1 if line.tips[end] else 0.5):
                 continue
             junctions[line, end].append((other, place))
-    return dict(junctions)
+    loose = [end for end in ends if end not in junctions and not end[0].tips[end[1]]]
+    return {
+        **junctions,
+        **_breaks([end for end in loose if end not in attached or attached[end].distance > 0.5], em),
+    }
 
 
 def _connections(
@@ -96,6 +110,8 @@ def _connections(
             ways = ways.to_undirected()
     else:
         pairs = [(a, b, "none") for a, b in _undirected_pairs(tails, free, em)]
+    if len(pairs) > MOST_LINES:
+        return
     seen = set()
     for start, finish, direction in pairs:
         source, target = attached[start].region, attached[finish].region
@@ -111,7 +127,7 @@ def _connections(
 
 
 def _reach(end: End, directed: bool) -> float:
-    return 2.6 if directed else 0.9
+    return 2.6 if any(end[0].tips) else 1.3 if directed else 0.9
 
 
 def _stop(end: End) -> Stop:
@@ -167,6 +183,8 @@ def _is_plausible(connection: Connection, start: Attachment, finish: Attachment,
     if connection.direction == "none":
         if source in target.ancestors() or target in source.ancestors():
             return False
+        if not (source.label and target.label) and length < em:
+            return False
         return (start.distance + finish.distance - 0.4) * em < length
     return True
 
@@ -203,3 +221,22 @@ def _distinct(connections: list[Connection], em: float) -> list[Connection]:
 def _is_twin(one: Connection, other: Connection, em: float) -> bool:
     apart = shapely.hausdorff_distance(geometry.line(one.route), geometry.line(other.route))
     return apart < (0.5 * em if one.source is other.source else 0.15 * em)
+
+
+def _breaks(ends: list[End], em: float) -> dict[End, list[Stop]]:
+    """Ends that face each other across a small gap, left for a crossing line or a break mark."""
+    index = Index(ends, lambda end: geometry.around(end[0].points[-end[1]], 0))
+    breaks = {}
+    for (line, end), near in zip(
+        ends, index.near_each([geometry.around(p.points[-n], 1.2 * em) for p, n in ends]), strict=True
+    ):
+        at, heading = line.outward(end, 0.3 * em)
+        for other, met in near[:MOST_LINES]:
+            there, back = other.outward(met, 0.3 * em)
+            if (
+                other is not line
+                and other.stroke == line.stroke
+                and max(abs(turn(heading, there - at)), abs(turn(back, at - there))) < 12
+            ):
+                breaks[line, end] = [_stop((other, met))]
+    return breaks

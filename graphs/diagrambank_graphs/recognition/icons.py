@@ -44,7 +44,7 @@ def gather_icons(
 def _belong(a: Region, b: Region, em: float) -> bool:
     """Two large pictures are two things, unless they touch."""
     smaller = min(min(geometry.sides(a.box)), min(geometry.sides(b.box)))
-    return smaller < 2.5 * em or geometry.gap(a.box, b.box) < 0.1 * em
+    return smaller < 2.5 * em or a.polygon.distance(b.polygon) < 0.1 * em
 
 
 def _strokes(
@@ -71,18 +71,19 @@ def _strokes(
                 < 0.5 * em
                 for r in holders.near(near)
             )
-            or any(
-                other is not line and shapely.distance(spot, other.line) < 0.15 * em
-                for other in long.near(near)
+            or (
+                parts[line.elements[0]] < 3
+                and any(other.line.distance(spot) < 0.15 * em for other in long.near(near))
             )
         )
 
+    drawn = _meshes(lines, shapes, em) | _axes(lines, holders, em)
     strokes = {}
     for line, near in zip(lines, shapes.near_each([line.box for line in lines]), strict=True):
         within = [p for p in near if geometry.share_within(line.box, geometry.grown(p.box, 0.1 * em)) > 0.95]
         if within and (not any(line.tips) or within[0].outline):
             parent = within[0].parent
-        elif (
+        elif line in drawn or (
             not any(line.tips)
             and line.size <= 4 * em
             and not any(leads_somewhere(line, end) for end in (0, 1))
@@ -126,3 +127,45 @@ def _merged(pieces: list[Region]) -> Region:
         pieces[0].elements = elements
         return pieces[0]
     return Region(box, elements, "picture", parent=pieces[0].parent)
+
+
+def _meshes(lines: list[Path], shapes: Index[Region], em: float) -> set[Path]:
+    """The many short links between the small dots of a neural network's or a graph's icon."""
+    short = [line for line in lines if line.size < 5 * em]
+    starts, ends = (
+        shapes.near_each([geometry.around(line.points[n], 0.2 * em) for line in short]) for n in (0, -1)
+    )
+    links = {
+        line: (first[0], last[0])
+        for line, first, last in zip(short, starts, ends, strict=True)
+        if first and last and all(max(geometry.sides(dot.box)) < 1.7 * em for dot in (first[0], last[0]))
+    }
+    meshes = geometry.groups(links, ((line, dot) for line, dots in links.items() for dot in dots))
+    return {line for mesh in meshes if len(mesh) > 4 for line in mesh}
+
+
+def _axes(lines: list[Path], boxes: Index[Region], em: float) -> set[Path]:
+    """An arrow up and an arrow to the right, from one point that is on no box, are a plot's axes."""
+    rays = {
+        line: line.points[:: 1 if line.tips[1] else -1]
+        for line in lines
+        if sum(line.tips) == 1 and min(geometry.sides(line.box)) < 0.02 * line.size
+    }
+    rightward = Index(
+        (line for line, ray in rays.items() if ray[-1].real - ray[0].real > em),
+        lambda line: geometry.around(rays[line][0], 0),
+    )
+    axes = set()
+    for line, ray in rays.items():
+        origin = geometry.around(ray[0], 0.4 * em)
+        if ray[0].imag - ray[-1].imag > em and (across := rightward.near(origin)):
+            leads_in = any(
+                other.line.distance(geometry.point(ray[0])) < 0.2 * em
+                for other in lines[:500]
+                if other not in (line, across[0])
+            )
+            if not leads_in and not any(
+                box.border.distance(geometry.point(ray[0])) < 0.3 * em for box in boxes.near(origin)
+            ):
+                axes |= {line, across[0]}
+    return axes

@@ -4,7 +4,9 @@ from collections.abc import Iterable
 from dataclasses import replace
 from math import inf
 
+import numpy as np
 import shapely
+from scipy.optimize import linear_sum_assignment
 
 from diagrambank_graphs.recognition import geometry
 from diagrambank_graphs.recognition.edges import Connection
@@ -13,6 +15,8 @@ from diagrambank_graphs.recognition.paths import Path
 from diagrambank_graphs.recognition.regions import Region
 from diagrambank_graphs.recognition.rules import is_level
 from diagrambank_graphs.recognition.text import Phrase, in_reading_order
+
+WORST_FIT = 2.2
 
 
 def label_boxes(regions: list[Region], loose: list[Phrase], lines: list[Path], em: float) -> list[Region]:
@@ -43,7 +47,7 @@ def _is_header(child: Region, box: Region, em: float) -> bool:
 
 def _has_wiring(box: Region, lines: list[Path], em: float) -> bool:
     """Whether arrows lead to its several texts or icons, and not only to the box as a whole."""
-    if len(box.blocks) < 2:
+    if len(box.blocks) < 2 and (len(box.children) < 2 or min(geometry.sides(box.box)) < 5 * em):
         return False
     core = geometry.grown(box.box, -0.8 * em)
     ends = [line.points[n] for line in lines if any(line.tips) and line.size > em for n in (0, -1)]
@@ -114,11 +118,10 @@ def label_the_rest(
                 cost += 0.5 * (region not in ends) + (
                     0.8 * region.is_container if text in ends else 0.5 * on_route
                 )
-            if cost < 2.2:
+            if cost < WORST_FIT:
                 offers.append((cost, region, text))
-    for _, region, text in sorted(offers, key=lambda offer: offer[0]):
-        if not region.label and not text.named_by:
-            region.label, text.named_by = text.label, region
+    for region, text in _matched(offers):
+        region.label, text.named_by = text.label, region
     for region in sorted(unnamed, key=lambda region: geometry.area(region.box)):
         if region.is_container and region in ends:
             region.label = _from_contents(region, ends, em) or region.label
@@ -148,7 +151,7 @@ def _as_caption(region: Region, text: Region, em: float) -> float:
     width, height = geometry.sides(region.box)
     if region.kind == "ellipse" and max(width, height) < 1.8 * em:
         return inf  # an operator or a junction
-    if max(width, height) < 0.7 * em:
+    if max(width, height) < 0.5 * em:
         return inf
     across, down = geometry.overlaps(region.box, text.box)
     offset = geometry.centre(text.box) - geometry.centre(region.box)
@@ -158,6 +161,7 @@ def _as_caption(region: Region, text: Region, em: float) -> float:
         off_centre = abs(offset.real) / max(width, text_width)
         return handicap + 1.3 * max(-down, 0) / em + 2.5 * off_centre + 0.2 * (offset.imag < 0)
     if down > 0.5 * min(height, text_height):
+        handicap -= 0.6 * (height < 2 * em and offset.real > 0 and across > -0.8 * em)  # as in a legend
         return handicap + max(-across, 0) / em + 2 * abs(offset.imag) / max(height, text_height) + 0.6
     return inf
 
@@ -203,3 +207,41 @@ def label_connections(
             labels[connection] = text
             taken.add(text)
     return labels
+
+
+def _matched(offers: list[tuple[float, Region, Region]]) -> list[tuple[Region, Region]]:
+    """The best fit overall, so that a caption between two icons goes to the one that has no other."""
+    regions = list(dict.fromkeys(region for _, region, _ in offers))
+    texts = list(dict.fromkeys(text for _, _, text in offers))
+    place = {region: n for side in (regions, texts) for n, region in enumerate(side)}
+    gains = np.zeros((len(regions), len(texts)))
+    for cost, region, text in offers:
+        gains[place[region], place[text]] = (WORST_FIT - cost) ** 2
+    pairs = zip(*linear_sum_assignment(gains, maximize=True), strict=True)
+    return [(regions[row], texts[column]) for row, column in pairs if gains[row, column]]
+
+
+def without_ornaments(lines: list[Path], regions: list[Region], em: float) -> list[Path]:
+    """A line within a plain labelled box belongs to that box."""
+    boxes = Index(
+        (region for region in regions if region.label and not region.is_container), lambda region: region.box
+    )
+    kept = []
+    for line, near in zip(lines, boxes.near_each([line.box for line in lines]), strict=True):
+        within = (
+            box for box in near if geometry.share_within(line.box, geometry.grown(box.box, 0.1 * em)) > 0.99
+        )
+        if box := next(
+            (
+                box
+                for box in within
+                if shapely.dwithin(
+                    box.polygon, shapely.points(geometry.coordinates(line.points)), 0.1 * em
+                ).all()
+            ),
+            None,
+        ):
+            box.ornaments += line.elements
+        else:
+            kept.append(line)
+    return kept

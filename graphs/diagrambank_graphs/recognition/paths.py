@@ -98,11 +98,16 @@ def trace(shapes: Iterable[tuple[int, Shape]]) -> list[Path]:
 
 
 def _coincide(a: Path, b: Path) -> bool:
+    if not (a.closed or b.closed) and is_white(a.stroke) and a.width > b.width and a.points[0] == b.points[0]:
+        return True  # the halo with which a line crosses over others
     slack = min(0.03 * a.size + b.width, 0.1 * a.size)
     if a.closed != b.closed or any(abs(u - v) > slack for u, v in zip(a.box, b.box, strict=True)):
         return False
     if a.closed:
-        return abs(a.area - b.area) <= 0.2 * a.area
+        alike = abs(a.area - b.area) <= 0.2 * a.area
+        return alike and (
+            a.points[0] == b.points[0] or a.polygon.distance(geometry.point(b.points[0])) < slack
+        )
     return len(a.points) == len(b.points) and geometry.length([a.points[0], b.points[0]]) + abs(
         a.points[-1] - b.points[-1]
     ) < min(slack, 0.1)

@@ -60,10 +60,15 @@ def find_regions(
     outlines: Sequence[Path], pictures: Sequence[tuple[int, Picture]], phrases: Sequence[Phrase], page: Box
 ) -> tuple[list[Region], list[Phrase]]:
     """The regions in painting order, nested and with their text, and the blocks of text outside them all."""
+    printed = Index(phrases, lambda phrase: phrase.box).near_each([picture.bbox for _, picture in pictures])
     regions = [Region(path.box, list(path.elements), _kind(path), path) for path in outlines]
-    regions += [Region(picture.bbox, [place], "picture") for place, picture in pictures]
+    regions += [
+        Region(picture.bbox, [place], "picture")
+        for (place, picture), near in zip(pictures, printed, strict=True)
+        if not _is_lettering(picture, near)
+    ]
     regions = [r for r in regions if share_within(page, r.box) < 0.97 and min(geometry.sides(r.box)) > 0]
-    regions = _without_copies(_visible(sorted(regions, key=lambda region: region.elements[0])), phrases)
+    regions = _without_copies(_visible(sorted(regions, key=lambda region: region.elements[0])))
     index = Index(regions, lambda region: region.box)
     for region, near in zip(regions, index.near_each([region.box for region in regions]), strict=True):
         larger = [r for r in near if geometry.area(r.box) > geometry.area(region.box)]
@@ -77,6 +82,10 @@ def find_regions(
     for holder, own in held.items():
         assert holder
         holder.blocks = blocks_of(lines_of(own))
+        if all(block.is_ellipsis for block in holder.blocks):
+            holder.elements += [place for block in holder.blocks for place in block.elements]
+            holder.blocks = []
+            continue
         for region in (holder, *holder.ancestors()):
             region.has_text = True
     return regions, loose
@@ -108,7 +117,7 @@ def _visible(regions: list[Region]) -> list[Region]:
     return [region for region in regions if region not in hidden]
 
 
-def _without_copies(regions: list[Region], phrases: Sequence[Phrase]) -> list[Region]:
+def _without_copies(regions: list[Region]) -> list[Region]:
     """A shadow, a second border and the boxes of a stack become part of the box in front."""
     nearby = Index(regions, lambda region: region.box).near_each([region.box for region in regions])
     pairs = [
@@ -153,3 +162,16 @@ def _kind(path: Path) -> NodeShape:
     apex = min(path.points, key=lambda p: p.imag)
     centred = abs(apex.real - (left + right) / 2) < 0.1 * (right - left) and bottom > top
     return "diamond" if corners > 3 and centred and 0.47 < filled < 0.6 else "other"
+
+
+def _is_lettering(picture: Picture, phrases: list[Phrase]) -> bool:
+    """A formula pasted as a picture, or a text's shadow."""
+    within = [
+        phrase
+        for phrase in phrases
+        if share_within(phrase.box, picture.bbox) > 0.5 or share_within(picture.bbox, phrase.box) > 0.5
+    ]
+    if not within:
+        return False
+    box = geometry.enclosing(phrase.box for phrase in within)
+    return share_within(picture.bbox, geometry.grown(box, 0.45 * within[0].size)) > 0.9

@@ -26,6 +26,7 @@ def without_underlines(lines: list[Path], phrases: list[Phrase]) -> list[Path]:
         and any(
             min(abs(line.box[n] - p.box[n]) for n in (0, 2)) < 0.2 * p.size
             or p.box[1] < line.box[1] < p.box[3]
+            or line.size < 0.3 * p.size
             for p in near
         )
     }
@@ -73,7 +74,9 @@ def close_frames(paths: list[Path], em: float) -> list[Path]:
 
 
 def _meet(a: Path, b: Path) -> bool:
-    return any(abs(a.points[m] - b.points[n]) < 1.5 * a.width + 0.1 for m in (0, -1) for n in (0, -1))
+    return (a.dashed and a.elements[0] == b.elements[0]) or any(
+        abs(a.points[m] - b.points[n]) < 1.5 * a.width + 0.1 for m in (0, -1) for n in (0, -1)
+    )
 
 
 def _framed(strokes: list[Path], em: float) -> list[Path]:
@@ -84,7 +87,10 @@ def _framed(strokes: list[Path], em: float) -> list[Path]:
     ink = shapely.multilinestrings([stroke.line for stroke in strokes])
     hull = ink.convex_hull
     probes = shapely.line_interpolate_point(hull.boundary, [n / 24 for n in range(24)], normalized=True)
-    if hull.area < 0.85 * geometry.area(box) or shapely.distance(probes, ink).max() > first.width + 0.1:
+    if (
+        hull.area < 0.85 * geometry.area(box)
+        or (shapely.distance(probes, ink) > first.width + 0.1).sum() > 2 * first.dashed
+    ):
         return strokes
     elements = [place for stroke in strokes for place in stroke.elements]
     fill = next((stroke.fill for stroke in strokes if stroke.fill), None)
@@ -137,3 +143,31 @@ def is_zoom(one: Path, other: Path) -> bool:
     """Two straight lines that spread from a small box to its enlargement."""
     angle = abs(turn(one.points[-1] - one.points[0], other.points[-1] - other.points[0]))
     return len(one.points) <= 3 and len(other.points) <= 3 and 5 < angle < 175
+
+
+def without_borders(lines: list[Path], regions: list[Region], em: float) -> list[Path]:
+    """A table's rules run along the edges of its cells, and a stray glyph lies within its text."""
+    kept = []
+    middles = [geometry.along(line.points, line.length / 2) for line in lines]
+    nearby = Index(regions, lambda region: region.box).near_each(
+        [geometry.around(at, 0.1 * em) for at in middles]
+    )
+    for line, near in zip(lines, nearby, strict=True):
+        if not any(_is_part_of(line, region, em) for region in near):
+            kept.append(line)
+    return kept
+
+
+def _is_part_of(line: Path, region: Region, em: float) -> bool:
+    if region.kind == "text":
+        return (
+            line.size < 1.3 * em
+            and geometry.share_within(line.box, geometry.grown(region.box, 0.2 * em)) > 0.95
+        )
+    if any(line.tips) or not region.outline:
+        return False
+    probes = [
+        geometry.along(line.points, line.length / 2 + step * min(line.length / 3, em / 2))
+        for step in (-1, 0, 1)
+    ]
+    return all(region.border.distance(geometry.point(at)) < 0.06 * em + line.width / 2 for at in probes)

@@ -20,6 +20,12 @@ class Phrase:
     elements: tuple[int, ...]
     angle: float = 0
     colour: str | None = None
+    unread: int = 0
+    """How many of its glyphs have no known meaning."""
+
+    @property
+    def is_ellipsis(self) -> bool:
+        return bool(self.text) and not self.text.strip(" .…⋯⋮⋱·•")
 
     @property
     def is_wording(self) -> bool:
@@ -68,6 +74,7 @@ def read_phrases(drawing: Drawing, words: Sequence[Word]) -> list[Phrase]:
                     geometry.grown(shape.bbox, 0.1 * size),
                     size,
                     (place,),
+                    unread=0 if shape.reads else len(shape.subpaths),
                 )
             )
     return phrases
@@ -89,6 +96,8 @@ def _recognized(
     letters = [shape for shape in glyphs.values() if shape.reads is not None or _is_intricate(shape)]
     live = [phrase for phrase in live if geometry.share_within(phrase.box, word.bbox) > 0.5]
     pictured = not live and any(geometry.share_within(word.bbox, picture.bbox) > 0.1 for picture in pictures)
+    if any(geometry.share_within(word.bbox, phrase.box) > 0.85 for phrase in live):
+        return None
     if not any(character.isalnum() for character in text) or not (
         letters or pictured or (len(text) == 1 and text in "Il1" and glyphs)
     ):
@@ -156,14 +165,20 @@ def blocks_of(lines: Sequence[Phrase]) -> list[Phrase]:
         one, other = a.upright, b.upright
         across, down = geometry.overlaps(one, other)
         small, large = sorted((a.size, b.size))
-        offset = min(
-            abs(one[0] - other[0]), abs(one[2] - other[2]), abs(one[0] + one[2] - other[0] - other[2]) / 2
-        )
-        spacing = 0.55 if a.colour == b.colour else 0.3
-        aligned = across > 0 and offset < 1.5 * large
-        return aligned and down > -spacing * small and large < 1.6 * small and a.is_wording == b.is_wording
+        if across <= 0 or large > 1.5 * small or a.is_wording != b.is_wording:
+            return False
+        left, right = one[0] - other[0], one[2] - other[2]
+        if _in_turn(a, b):
+            spacing = 0.7 if a.colour == b.colour else 0.4
+            return down > -spacing * small and min(abs(left), abs(right), abs(left + right) / 2) < 1.5 * large
+        return down > -0.35 * small and min(3 * abs(left), abs(left + right) / 2) < 0.5 * large
 
     return [in_reading_order(block) for block in _gather(lines, stacked)]
+
+
+def _in_turn(a: Phrase, b: Phrase) -> bool:
+    """The lines of one text box are painted one after the other. Of OCR's lines in a picture, nothing is known."""
+    return not (a.elements and b.elements) or min(abs(m - n) for m in a.elements for n in b.elements) <= 3
 
 
 def in_reading_order(lines: Iterable[Phrase]) -> Phrase:
@@ -181,13 +196,13 @@ def _joined(parts: list[Phrase], text: str) -> Phrase:
     main = max(parts, key=lambda part: part.size)
     box = geometry.enclosing(part.box for part in parts)
     elements = tuple(place for part in parts for place in part.elements)
-    return Phrase(text, box, main.size, elements, main.angle, main.colour)
+    return Phrase(text, box, main.size, elements, main.angle, main.colour, sum(part.unread for part in parts))
 
 
 def _gather(phrases: Sequence[Phrase], belong: Callable[[Phrase, Phrase], bool]) -> list[list[Phrase]]:
     if len(phrases) < 2:
         return [[phrase] for phrase in phrases]
-    nearby = Index(phrases, lambda p: p.box).near_each([geometry.grown(p.box, 0.6 * p.size) for p in phrases])
+    nearby = Index(phrases, lambda p: p.box).near_each([geometry.grown(p.box, 0.7 * p.size) for p in phrases])
     pairs = (
         (a, b)
         for a, near in zip(phrases, nearby, strict=True)
