@@ -17,7 +17,7 @@ _MONO = re.compile(
 _SANS = re.compile(r"sans|gothic|^(cm|sf)ss", re.I)
 _SERIF = re.compile(
     r"serif|times|(?<!-)roman|romno|cambria|georgia|palat|pallad|garamond|libertin|minion|stix|math|song|sun"
-    r"|ming|mincho|antiqua|bookman|century|charter|baskerv|termes|pagella|symbol|utopia|sabon|sitka|caslon"
+    r"|ming|mincho|antiqua|bookman|century|charter|baskerv|termes|pagella|symbol|utopia|_cm|sabon|sitka|caslon"
     r"|^(cm|sf|ms[ab]m|eu[frs]|r?n?[tp]x|rsfs|r?mt(mi|sy))",
     re.I,
 )
@@ -25,7 +25,8 @@ _BOLD = re.compile(
     r"(?i:bold|black|heavy|demi|-medi(ital)?$|^(cm|sf)\w*bx|^cmm?i?b|-bd)|(?<=[a-z])TB?[BZ]I?$"
 )
 _ITALIC = re.compile(r"(?i:ital|obli|slant|^(cm|sf)\w*(ti|sl)\d|-it$)|(?<=[a-z])T?B?I$")
-_MATH_ITALIC = re.compile(r"^cmmi|[tp]xb?mi|mathb?mi|mathitalic|mtmi", re.I)  # only its letters lean
+_MATH_ITALIC = re.compile(r"cmmi|[tp]xb?mi|mathb?mi|mathitalic|mtmi", re.I)  # only its letters lean
+_CALIBRI = 0.9  # its letters are as large as Arial's at this size
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,6 +66,8 @@ class Font:
         tall = scale(inks)
         if self.is_type3 and not 0.75 < tall < 1.25:
             self.em = tall
+        elif name.startswith(("Calibri", "Carlito")):
+            self.em = _CALIBRI
         em = tall if self.is_type3 else min(max(tall, 0.85), 1.1) if len(inks) > 4 else 1
         spelled = trusted(inks, self.codes, em, for_maths="Cambria" in name)
         self.family = self._family(name)
@@ -81,7 +84,11 @@ class Font:
         if _MONO.search(name) or (len(advances) > 7 and len(set(advances)) == 1):
             return "monospace"
         # A Type 3 font at an odd size is one of TeX's bitmaps.
-        return "serif" if (_SERIF.search(name) or self.em != 1) and not _SANS.search(name) else "sans-serif"
+        return (
+            "serif"
+            if (_SERIF.search(name) or (self.is_type3 and self.em != 1)) and not _SANS.search(name)
+            else "sans-serif"
+        )
 
 
 def _is_pictorial(text: str) -> bool:

@@ -1,4 +1,4 @@
-"""Which glyphs spell what the PDF says they do. A glyph of the wrong size or height for its letter does not."""
+"""Which glyphs spell what the PDF says they do, judged by the size and height of their ink."""
 
 import statistics
 import unicodedata
@@ -12,8 +12,6 @@ from .calls import IDENTITY, edges
 
 Key = tuple[int, str]  # a glyph's number, and what it is said to spell
 
-# Fonts keep ASCII in one of two orders, so a glyph that spells nothing may be known by its number.
-_ORDERS = (29, 31)
 _FIRST_CODES = set("!\"#$%&'")
 
 
@@ -60,15 +58,12 @@ def trusted(inks: dict[Key, Box], codes: dict[Key, int], em: float, for_maths: b
     mapped = {key: text for key, text in said.items() if key not in bare}
     numbered = bool(_FIRST_CODES & {*bare.values()}) and not any(map(str.islower, bare.values()))
     spelled: dict[Key, str] = {}
-    if not (numbered and for_maths) and _misfits(bare, inks, em) <= (0 if numbered else 0.34):
+    if not (numbered and for_maths) and _misfits(bare, inks, em, 0.6 if numbered else 1) <= (
+        0 if numbered else 0.34
+    ):
         spelled |= bare
     if _misfits(mapped, inks, em) <= 0.5:
         spelled |= mapped
-    unsaid = [key for key in inks if key not in said]
-    for order in _ORDERS if len(unsaid) > 5 else ():
-        guess = {key: chr(key[0] + order) for key in unsaid if 32 < key[0] + order < 127}
-        if len(guess) > 0.8 * len(unsaid) and not _misfits(guess, inks, em, 0.7):
-            spelled |= guess
     return spelled
 
 

@@ -1,0 +1,1 @@
+"""The parts of SVG, each read into the terms of a drawing."""
