@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from diagrambank_graphs.drawing import Drawing, Picture, Shape, Word
 from diagrambank_graphs.graph import Edge, Graph, Node, Recognition
 from diagrambank_graphs.recognition import geometry
-from diagrambank_graphs.recognition.arrowheads import fit_arrowheads
-from diagrambank_graphs.recognition.attachment import attach, cut_at_boxes
+from diagrambank_graphs.recognition.arrowheads import TYPED_ARROWS, fit_arrowheads, typed_arrows
+from diagrambank_graphs.recognition.attachment import attach, cut_at_boxes, pointers
 from diagrambank_graphs.recognition.dashes import bridge_gaps, join_dashes
 from diagrambank_graphs.recognition.edges import Connection, connect
 from diagrambank_graphs.recognition.icons import gather_icons
@@ -18,6 +18,7 @@ from diagrambank_graphs.recognition.labels import (
 )
 from diagrambank_graphs.recognition.outlined_arrows import centre_line
 from diagrambank_graphs.recognition.paths import trace
+from diagrambank_graphs.recognition.pictures import footprint
 from diagrambank_graphs.recognition.regions import Region, find_regions
 from diagrambank_graphs.recognition.rules import (
     close_frames,
@@ -38,14 +39,21 @@ def recognize(drawing: Drawing, words: Sequence[Word] = ()) -> Recognition:
     spelled = {place for phrase in phrases for place in phrase.elements}
     rest = [(place, element) for place, element in enumerate(drawing.elements) if place not in spelled]
     shapes = [(place, shape) for place, shape in rest if isinstance(shape, Shape) and shape.opacity > 0.03]
-    pictures = [(place, picture) for place, picture in rest if isinstance(picture, Picture)]
+    pictures = [
+        path for n, picture in rest if isinstance(picture, Picture) and (path := footprint(n, picture))
+    ]
     if sum(len(shape.subpaths) for _, shape in shapes) > MOST_SUBPATHS:
         return Recognition(None, None)
 
     paths = [(path.closed and centre_line(path, em)) or path for path in trace(shapes)]
+    pictures = [arrow if (arrow := centre_line(path, em)) and any(arrow.tips) else path for path in pictures]
+    paths += [arrow for arrow in pictures if not arrow.closed] + typed_arrows(phrases)
+    phrases = [phrase for phrase in phrases if phrase.text not in TYPED_ARROWS]
     paths = close_frames(fit_arrowheads(join_dashes(paths, em), em), em)
     outlines, lines = [p for p in paths if p.closed], [p for p in paths if not p.closed and p.length]
-    regions, loose = find_regions(outlines, pictures, phrases, (0, 0, drawing.width, drawing.height))
+    regions, loose = find_regions(
+        outlines, [p for p in pictures if p.closed], phrases, (0, 0, drawing.width, drawing.height)
+    )
     lines = [line for line in without_underlines(lines, phrases) if not is_brace(line)]
     regions, lines = gather_icons(regions, lines, loose, em)
     bare = label_boxes(regions, loose, lines, em)
@@ -53,6 +61,8 @@ def recognize(drawing: Drawing, words: Sequence[Word] = ()) -> Recognition:
         without_ornaments(lines, regions, em), [text.label for text in bare if text.label], em
     )
     lines = without_borders(lines, regions + bare, em)
+    triangles = pointers(regions, lines, em)
+    regions, lines = [region for region in regions if region not in triangles], [*lines, *triangles.values()]
     uprights = lifelines(lines, regions + bare, em)
     lines = cut_at_boxes([line for line in lines if line not in uprights], regions, em)
     connections, strays = connect(lines, attach(lines, [*regions, *bare, *uprights.values()], em), em)
@@ -132,4 +142,8 @@ def _edge(connection: Connection, ids: dict[Region, str], label: Region | None) 
 def _text(region: Region | None) -> str | None:
     """A short label that lacks a symbol or an index would name the wrong thing."""
     label = region.label if region else None
-    return label.text if label and len(label.text) > 8 * label.unread else None
+    return (
+        label.text
+        if label and label.text and (not label.unread or len(label.text) > 4 * label.unread + 4)
+        else None
+    )

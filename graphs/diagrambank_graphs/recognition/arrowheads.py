@@ -1,12 +1,21 @@
 """Arrowheads that are painted apart from their lines: triangles, darts and open Vs."""
 
+from cmath import rect
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import pairwise
+from math import radians
 
 from diagrambank_graphs.recognition import geometry
 from diagrambank_graphs.recognition.geometry import Index, turn, unit
 from diagrambank_graphs.recognition.paths import Path
+from diagrambank_graphs.recognition.text import Phrase
+
+TYPED_ARROWS: dict[str, complex] = {
+    arrow: heading
+    for arrows, heading in (("→⇒⟶⟹➔➜➡⇨↔⇔⟷⟺", 1), ("←⇐⟵⟸⬅⇦", -1), ("↓⇓⬇⇩↕⇕", 1j), ("↑⇑⬆⇧", -1j))
+    for arrow in arrows
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,6 +28,7 @@ class Arrowhead:
 
 def fit_arrowheads(paths: list[Path], em: float) -> list[Path]:
     """Each line takes the heads at its ends and reaches to their tips. The heads leave the list."""
+    paths = [piece for path in paths for piece in _with_barbs_apart(path, em)]
     heads = Index(_candidates(paths, em), lambda head: geometry.bounds([head.tip, head.base]))
     ends = [(path, end) for path in paths if not path.closed for end in (0, 1) if not path.tips[end]]
     boxes = [geometry.around(path.points[-end], 0.7 * em + 2 * path.width) for path, end in ends]
@@ -45,6 +55,7 @@ def fit_arrowheads(paths: list[Path], em: float) -> list[Path]:
                 for part in head.parts:
                     if taken.setdefault(part, kept) is kept and part not in kept.parts:
                         path.elements += part.elements
+    _fit_midway(paths, heads, fitted, taken)
     headed = [_headed(path, fitted[path]) if path in fitted else path for path in paths if path not in taken]
     return _with_end_marks(headed, em)
 
@@ -143,3 +154,81 @@ def _with_end_marks(paths: list[Path], em: float) -> list[Path]:
                 continue
         kept.append(mark)
     return kept
+
+
+def typed_arrows(phrases: list[Phrase]) -> list[Path]:
+    """Arrows that are a character standing alone."""
+    arrows = []
+    for phrase in phrases:
+        if heading := TYPED_ARROWS.get(phrase.text):
+            heading *= rect(1, radians(phrase.angle))
+            width, height = geometry.sides(phrase.box)
+            middle, half = (
+                geometry.centre(phrase.box),
+                0.45 * complex(heading.real * width, heading.imag * height),
+            )
+            tips = [phrase.text in "↔⇔⟷⟺↕⇕", True]
+            arrows.append(
+                Path(
+                    [middle - half, middle + half],
+                    False,
+                    list(phrase.elements),
+                    None,
+                    phrase.colour,
+                    phrase.size / 15,
+                    tips=tips,
+                )
+            )
+    return arrows
+
+
+def _with_barbs_apart(path: Path, em: float) -> list[Path]:
+    """A pen may draw the head without lifting, and then passes the tip twice."""
+    if path.closed or len(path.points) < 5:
+        return [path]
+    tip, *barbs = path.points[-4:]
+    if min(abs(tip - barbs[1]), abs(tip - barbs[2])) > 0.01 * em or abs(tip - barbs[0]) > 1.5 * em:
+        return [path]
+    return [
+        replace(path, points=path.points[:-3]),
+        replace(path, points=barbs, closed=abs(tip - barbs[2]) < 0.01 * em),
+    ]
+
+
+def _fit_midway(
+    paths: list[Path],
+    heads: Index[Arrowhead],
+    fitted: dict[Path, dict[int, Arrowhead]],
+    taken: dict[Path, Arrowhead],
+) -> None:
+    """A head in the middle of a plain line, painted right after it, gives the line its direction."""
+    for line, after in pairwise(paths):
+        if (
+            line.closed
+            or any(line.tips)
+            or line in fitted
+            or line in taken
+            or after in taken
+            or after in fitted
+        ):
+            continue
+        if after.colour != line.stroke or line.length < 4 * after.size:
+            continue
+        for head in heads.near(after.box):
+            if head.parts == (after,) and line.line.distance(geometry.point(head.tip)) < 0.15 * head.span:
+                there, back = (line.line.project(geometry.point(at)) for at in (head.tip, head.base))
+                if abs(there - back) > 0.95 * abs(head.tip - head.base):
+                    line.tips[int(there > back)] = True
+                    line.elements += after.elements
+                    taken[after] = head
+                    break
+
+
+def as_pointer(triangle: Path) -> Path | None:
+    """The arrow for which a triangle with no shaft may stand."""
+    for head in _triangular(triangle) if len(triangle.points) == 3 else ():
+        if (turn(1, head.tip - head.base) + 3) % 90 < 6:
+            return Path(
+                [head.base, head.tip], False, triangle.elements, None, triangle.colour, tips=[False, True]
+            )
+    return None

@@ -8,6 +8,7 @@ import shapely
 from shapely.ops import substring
 
 from diagrambank_graphs.recognition import geometry
+from diagrambank_graphs.recognition.arrowheads import as_pointer
 from diagrambank_graphs.recognition.geometry import Index
 from diagrambank_graphs.recognition.paths import Path, is_white
 from diagrambank_graphs.recognition.regions import Region
@@ -47,11 +48,11 @@ def _distance(line: Path, end: int, at: complex, direction: complex, region: Reg
     def inside(point: complex) -> bool:
         return shapely.intersects_xy(region.polygon, point.real, point.imag)
 
-    edge = geometry.nearest(region.border, at)
-    away = abs(edge - at) / em
     points = line.points[::-1] if end else line.points
-    if inside(geometry.along(points, line.length / 2)) and inside(geometry.along(points, line.length * 0.9)):
+    if all(inside(geometry.along(points, share * line.length)) for share in (0.5, 0.9)):
         return inf  # the line is within it
+    step = (geometry.nearest(region.border, at) - at) / direction / em  # to its edge, as the line sees it
+    away = abs(step)
     handicap = 0.15 if region.kind == "text" else 0.1 if region.is_container else 0
     if inside(at):
         if region.is_container:
@@ -59,21 +60,17 @@ def _distance(line: Path, end: int, at: complex, direction: complex, region: Reg
             return handicap + leaves + min(1.3 * away, 1.5 + away / 4)
         return handicap + min(away, 0.2)
     ray = geometry.line([at, at + direction * REACH * em])
-    ahead = (edge - at) / direction / em
     miss = shapely.distance(ray, region.polygon) / em
     if away < 0.15 and region.kind != "text":
         return handicap + away + 0.3 * (miss > 0)
     if not miss:
         hit = abs(geometry.nearest(shapely.intersection(ray, region.polygon), at) - at) / em
         return handicap + min(hit, 1.5 * away + 0.1)
-    if ahead.real < -0.1:
+    if step.real < -0.1:
         return inf
-    return (
-        handicap
-        + 0.3
-        + ahead.real
-        + (3 * abs(ahead.imag) if region.kind != "text" else 0.3 + 5 * miss / max(1, ahead.real))
-    )
+    if region.kind == "text":
+        return handicap + 0.5 + step.real + (1.5 if away < 0.4 else 4) * miss
+    return handicap + 0.3 + step.real + 3 * abs(step.imag)
 
 
 def cut_at_boxes(lines: list[Path], regions: list[Region], em: float) -> list[Path]:
@@ -101,3 +98,20 @@ def _passes_under(line: Path, box: Region, em: float) -> bool:
     if any(geometry.gap(box.box, geometry.around(line.points[n], 0)) < 0.5 * em for n in (0, -1)):
         return False
     return line.line.distance(geometry.point(geometry.centre(box.box))) < 0.25 * min(geometry.sides(box.box))
+
+
+def pointers(regions: list[Region], lines: list[Path], em: float) -> dict[Region, Path]:
+    """Lone triangles that stand close between two labelled boxes, as arrows."""
+    ends = Index(
+        (line.points[n] for line in lines for n in (0, -1)), lambda at: geometry.around(at, 0.5 * em)
+    )
+    lone = [r for r in regions if r.outline and not r.has_text and not r.named_by and not ends.near(r.box)]
+    arrows = {region: arrow for region in lone if region.outline and (arrow := as_pointer(region.outline))}
+    attached = (
+        attach(list(arrows.values()), [region for region in regions if region.has_text], em) if arrows else {}
+    )
+    return {
+        region: arrow
+        for region, arrow in arrows.items()
+        if all((arrow, end) in attached and attached[arrow, end].distance < 1.3 for end in (0, 1))
+    }

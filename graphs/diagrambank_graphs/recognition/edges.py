@@ -67,9 +67,16 @@ def _junctions(lines: list[Path], attached: dict[End, Attachment], em: float) ->
             place = shapely.line_locate_point(other.line, at)
             met = int(place > other.length / 2)
             if abs(other.points[-met] - line.points[-end]) < max(2 * slack, 0.6 * em * other.tips[met]):
-                if any(line.tips) and any(other.tips) and line.tips[end] == other.tips[met]:
+                spread = abs(turn(line.outward(end, em)[1], other.outward(met, em)[1]))
+                back_to_back = spread > 170 and not line.tips[end] and len(near) == 2
+                if (
+                    any(line.tips)
+                    and any(other.tips)
+                    and line.tips[end] == other.tips[met]
+                    and not back_to_back
+                ):
                     continue  # arrows that fan out from one point, or in
-                if own and abs(geometry.turn(line.outward(end, em)[1], other.outward(met, em)[1])) < 30:
+                if own and spread < 30:
                     continue
                 if (
                     own
@@ -81,10 +88,20 @@ def _junctions(lines: list[Path], attached: dict[End, Attachment], em: float) ->
             elif own and own.distance < (1 if line.tips[end] else 0.5):
                 continue
             junctions[line, end].append((other, place))
-    loose = [end for end in ends if end not in junctions and not end[0].tips[end[1]]]
+    loose = [end for end in ends if not end[0].tips[end[1]]]
     return {
         **junctions,
-        **_breaks([end for end in loose if end not in attached or attached[end].distance > 0.5], em),
+        **_breaks(
+            [
+                end
+                for end in loose
+                if end not in attached
+                or attached[end].distance > 0.5
+                or (attached[end].region.kind == "text"
+                and end in junctions)
+            ],
+            em,
+        ),
     }
 
 
@@ -104,7 +121,7 @@ def _connections(
             (a, b, "both")
             for n, a in enumerate(heads)
             for b in heads[n + 1 :]
-            if a[0] is b[0] or not any(not line.tips[end] for line, end in free)
+            if a[0] is b[0] or len(free) == 2
         ]
         if any(way == "both" and a[0] is not b[0] for a, b, way in pairs):
             ways = ways.to_undirected()
@@ -236,6 +253,7 @@ def _breaks(ends: list[End], em: float) -> dict[End, list[Stop]]:
             if (
                 other is not line
                 and other.stroke == line.stroke
+                and abs(there - at) > 0.1 * em
                 and max(abs(turn(heading, there - at)), abs(turn(back, at - there))) < 12
             ):
                 breaks[line, end] = [_stop((other, met))]

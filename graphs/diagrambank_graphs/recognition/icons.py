@@ -29,7 +29,7 @@ def gather_icons(
         (a, b)
         for a, near in zip(pieces, nearby, strict=True)
         for b in near
-        if a.elements[0] < b.elements[0] and a.parent is b.parent and _belong(a, b, em)
+        if a is not b and a.parent is b.parent and _belong(a, b, em)
     ]
     icons = [_merged(group) for group in geometry.groups(pieces, pairs)]
     icons = [icon for icon in icons if min(geometry.sides(icon.box)) > 0.25 * em]

@@ -36,7 +36,7 @@ def label_boxes(regions: list[Region], loose: list[Phrase], lines: list[Path], e
             region.ornaments += [place for block in region.blocks for place in block.elements]
             for child in region.children:
                 child.named_by = region
-    _adopt_tabs([region for region in worded if not region.named_by], em)
+    _adopt_tabs([region for region in worded if not region.named_by], lines, em)
     return bare
 
 
@@ -66,8 +66,11 @@ def _above_divider(box: Region, lines: list[Path], em: float) -> list[Phrase]:
     return [block for block in box.blocks if rules and geometry.centre(block.box).imag < min(rules)]
 
 
-def _adopt_tabs(boxes: list[Region], em: float) -> None:
+def _adopt_tabs(boxes: list[Region], lines: list[Path], em: float) -> None:
     """A small box that sits astride the top edge of a larger one is its title."""
+    ends = Index(
+        (line.points[n] for line in lines for n in (0, -1)), lambda at: geometry.around(at, 0.2 * em)
+    )
     tabs = Index(
         (box for box in boxes if box.label and box.outline and geometry.sides(box.box)[1] < 3 * em),
         lambda box: box.box,
@@ -84,7 +87,11 @@ def _adopt_tabs(boxes: list[Region], em: float) -> None:
             and tab.label
             and len(tab.label.text) > 2
         ]
-        if len(astride) == 1 and not astride[0].named_by:
+        if (
+            len(astride) == 1
+            and not astride[0].named_by
+            and not (box.is_container and ends.near(astride[0].box))
+        ):
             box.ornaments += [*astride[0].elements, *(box.label.elements if box.label else ())]
             box.label, astride[0].named_by = astride[0].label, box
 
@@ -116,7 +123,7 @@ def label_the_rest(
                     for route in routes.near(geometry.grown(text.box, 0.3 * em))
                 )
                 cost += 0.5 * (region not in ends) + (
-                    0.8 * region.is_container if text in ends else 0.5 * on_route
+                    0.8 * region.is_container if text in ends else on_route * (0.5 if cost < 0.8 else 1)
                 )
             if cost < WORST_FIT:
                 offers.append((cost, region, text))
@@ -144,7 +151,9 @@ def _as_title(container: Region, text: Region, em: float) -> float:
         (True, 1.2 + (outer[3] - text.box[3]) / em / 2),
         (len(container.blocks) == 1 and middle.imag < top, 1.6),
     ]
-    return min(cost for fits, cost in places if fits) - min(0.5 * (text.label.size / em - 1), 0.4)
+    prominence = min(0.5 * (text.label.size / em - 1), 0.4) + 0.3 * text.label.bold
+    prominence += 0.3 * (abs((middle - geometry.centre(outer)).real) < em)
+    return min(cost for fits, cost in places if fits) - prominence + 0.3 + 0.7 * (len(text.label.text) > 50)
 
 
 def _as_caption(region: Region, text: Region, em: float) -> float:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from itertools import accumulate, pairwise
+from math import radians
 
 import numpy as np
 import shapely
@@ -90,13 +91,16 @@ def _heads(ring: Polyline, turns: list[float]) -> list[_Head]:
 
 
 def _fold(arc: Polyline, width: float) -> tuple[Polyline, Polyline]:
-    """The two sides of a shaft, from its outline, which turns back at the tail about half way round."""
+    """The two sides of a shaft, from its outline, which turns back at the tail half way round."""
     walked = [0, *accumulate(abs(b - a) for a, b in pairwise(arc))]
-    half = walked[-1] / 2
-    corners = [n for n in range(1, len(arc) - 1) if abs(walked[n] - half) < 3 * width]
-    weights = [max(0, turn(arc[n] - arc[n - 1], arc[n + 1] - arc[n])) for n in corners]
-    if sum(weights) > 120:
-        half = sum(walked[n] * weight for n, weight in zip(corners, weights, strict=True)) / sum(weights)
+    turns = [0, *(turn(b - a, c - b) for a, b, c in zip(arc, arc[1:], arc[2:], strict=False)), 0]
+    # The outside of a bend is longer than the inside, by the width for each radian.
+    turned = [total - angle / 2 for total, angle in zip(accumulate(turns), turns, strict=True)]
+    evened = [distance - radians(angle) * width / 2 for distance, angle in zip(walked, turned, strict=True)]
+    half = float(np.interp(evened[-1] / 2, np.maximum.accumulate(evened), walked))
+    cap = [n for n, distance in enumerate(walked) if abs(distance - half) < 1.3 * width and turns[n] > 0]
+    if (bend := sum(turns[n] for n in cap)) > 150:
+        half = sum(walked[n] * turns[n] for n in cap) / bend
     tail = geometry.along(arc, half)
     cut = sum(distance < half for distance in walked)
     return [*arc[:cut], tail], [*arc[cut:][::-1], tail]

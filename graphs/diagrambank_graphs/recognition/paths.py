@@ -84,7 +84,8 @@ def trace(shapes: Iterable[tuple[int, Shape]]) -> list[Path]:
     paths: list[Path] = []
     painted: dict[tuple[complex, ...], Path] = {}
     for place, shape in shapes:
-        for path in _stroked(place, shape) if shape.stroke else _filled(place, shape):
+        is_hairline = shape.stroke == shape.fill and shape.stroke_width < 0.15  # some tools edge every fill
+        for path in _stroked(place, shape) if shape.stroke and not is_hairline else _filled(place, shape):
             key = (path.closed, *path.points)
             twin = painted.get(key) or next((p for p in paths[:-4:-1] if _coincide(p, path)), None)
             if twin is None:

@@ -7,7 +7,7 @@ from functools import cached_property
 import shapely
 from shapely import Polygon
 
-from diagrambank_graphs.drawing import Box, Picture
+from diagrambank_graphs.drawing import Box
 from diagrambank_graphs.graph import NodeShape
 from diagrambank_graphs.recognition import geometry
 from diagrambank_graphs.recognition.geometry import Index, share_within
@@ -57,14 +57,14 @@ class Region:
 
 
 def find_regions(
-    outlines: Sequence[Path], pictures: Sequence[tuple[int, Picture]], phrases: Sequence[Phrase], page: Box
+    outlines: Sequence[Path], pictures: Sequence[Path], phrases: Sequence[Phrase], page: Box
 ) -> tuple[list[Region], list[Phrase]]:
     """The regions in painting order, nested and with their text, and the blocks of text outside them all."""
-    printed = Index(phrases, lambda phrase: phrase.box).near_each([picture.bbox for _, picture in pictures])
+    printed = Index(phrases, lambda phrase: phrase.box).near_each([picture.box for picture in pictures])
     regions = [Region(path.box, list(path.elements), _kind(path), path) for path in outlines]
     regions += [
-        Region(picture.bbox, [place], "picture")
-        for (place, picture), near in zip(pictures, printed, strict=True)
+        Region(picture.box, picture.elements, "picture")
+        for picture, near in zip(pictures, printed, strict=True)
         if not _is_lettering(picture, near)
     ]
     regions = [r for r in regions if share_within(page, r.box) < 0.97 and min(geometry.sides(r.box)) > 0]
@@ -114,6 +114,14 @@ def _visible(regions: list[Region]) -> list[Region]:
         ]
         if under and not (under[-1].outline and is_white(under[-1].outline.fill)):
             hidden.remove(region)
+        for cut in near:
+            if (
+                cut.elements[0] < region.elements[0]
+                and cut.outline
+                and not cut.outline.stroke
+                and cut not in under
+            ):
+                _crop(cut, region)
     return [region for region in regions if region not in hidden]
 
 
@@ -164,14 +172,21 @@ def _kind(path: Path) -> NodeShape:
     return "diamond" if corners > 3 and centred and 0.47 < filled < 0.6 else "other"
 
 
-def _is_lettering(picture: Picture, phrases: list[Phrase]) -> bool:
+def _is_lettering(picture: Path, phrases: list[Phrase]) -> bool:
     """A formula pasted as a picture, or a text's shadow."""
     within = [
         phrase
         for phrase in phrases
-        if share_within(phrase.box, picture.bbox) > 0.5 or share_within(picture.bbox, phrase.box) > 0.5
+        if share_within(phrase.box, picture.box) > 0.5 or share_within(picture.box, phrase.box) > 0.5
     ]
     if not within:
         return False
     box = geometry.enclosing(phrase.box for phrase in within)
-    return share_within(picture.bbox, geometry.grown(box, 0.45 * within[0].size)) > 0.9
+    return share_within(picture.box, geometry.grown(box, 0.45 * within[0].size)) > 0.9
+
+
+def _crop(region: Region, cover: Region) -> None:
+    """Authors cut a shape down by laying a white box over part of it."""
+    rest = region.polygon.difference(cover.polygon)
+    if isinstance(rest, Polygon) and rest.area:
+        region.polygon, region.box = rest, rest.bounds

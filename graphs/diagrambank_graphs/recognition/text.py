@@ -20,6 +20,9 @@ class Phrase:
     elements: tuple[int, ...]
     angle: float = 0
     colour: str | None = None
+    turns: tuple[int, ...] = ()
+    """The places of its pieces among the live text, in order."""
+    bold: bool = False
     unread: int = 0
     """How many of its glyphs have no known meaning."""
 
@@ -42,8 +45,21 @@ class Phrase:
 def read_phrases(drawing: Drawing, words: Sequence[Word]) -> list[Phrase]:
     """The drawing's own text, and the OCR lines that add to it, each with the outlines that spell it."""
     placed = list(enumerate(drawing.elements))
+    texts = [(place, text) for place, text in placed if isinstance(text, Text) and text.text.strip()]
     phrases = _without_shadows(
-        [_live(n, text) for n, text in placed if isinstance(text, Text) and text.text.strip()]
+        [
+            Phrase(
+                text.text.strip(),
+                text.bbox,
+                text.size,
+                (place,),
+                text.angle % 360,
+                text.fill,
+                (turn,),
+                text.bold,
+            )
+            for turn, (place, text) in enumerate(texts)
+        ]
     )
     shapes = [(n, shape) for n, shape in placed if isinstance(shape, Shape) and shape.fill]
     if words:
@@ -78,10 +94,6 @@ def read_phrases(drawing: Drawing, words: Sequence[Word]) -> list[Phrase]:
                 )
             )
     return phrases
-
-
-def _live(place: int, text: Text) -> Phrase:
-    return Phrase(text.text.strip(), text.bbox, text.size, (place,), text.angle % 360, text.fill)
 
 
 def _recognized(
@@ -169,7 +181,7 @@ def blocks_of(lines: Sequence[Phrase]) -> list[Phrase]:
             return False
         left, right = one[0] - other[0], one[2] - other[2]
         if _in_turn(a, b):
-            spacing = 0.7 if a.colour == b.colour else 0.4
+            spacing = 0.7 if (a.colour, a.bold) == (b.colour, b.bold) else 0.4
             return down > -spacing * small and min(abs(left), abs(right), abs(left + right) / 2) < 1.5 * large
         return down > -0.35 * small and min(3 * abs(left), abs(left + right) / 2) < 0.5 * large
 
@@ -177,8 +189,8 @@ def blocks_of(lines: Sequence[Phrase]) -> list[Phrase]:
 
 
 def _in_turn(a: Phrase, b: Phrase) -> bool:
-    """The lines of one text box are painted one after the other. Of OCR's lines in a picture, nothing is known."""
-    return not (a.elements and b.elements) or min(abs(m - n) for m in a.elements for n in b.elements) <= 3
+    """The lines of one text box are painted one after the other. Of OCR's lines, that is not known."""
+    return not (a.turns and b.turns) or max(a.turns[0] - b.turns[-1], b.turns[0] - a.turns[-1]) <= 2
 
 
 def in_reading_order(lines: Iterable[Phrase]) -> Phrase:
@@ -194,9 +206,20 @@ def in_reading_order(lines: Iterable[Phrase]) -> Phrase:
 
 def _joined(parts: list[Phrase], text: str) -> Phrase:
     main = max(parts, key=lambda part: part.size)
+    turns = tuple(sorted(turn for part in parts for turn in part.turns))
     box = geometry.enclosing(part.box for part in parts)
     elements = tuple(place for part in parts for place in part.elements)
-    return Phrase(text, box, main.size, elements, main.angle, main.colour, sum(part.unread for part in parts))
+    return Phrase(
+        text,
+        box,
+        main.size,
+        elements,
+        main.angle,
+        main.colour,
+        turns,
+        main.bold,
+        sum(part.unread for part in parts),
+    )
 
 
 def _gather(phrases: Sequence[Phrase], belong: Callable[[Phrase, Phrase], bool]) -> list[list[Phrase]]:
