@@ -50,3 +50,6 @@ class Recognition:
     """By node id, the places in the drawing of its outline or picture, then of its label and ornaments."""
     edge_elements: tuple[tuple[int, ...], ...] = ()
     """For each edge, those of its line, heads and label. The edges of a fork share some."""
+    unread: tuple[Box, ...] = ()
+    """Single lines that name an arrow's end but are outlines, in whole or in part. Read them by OCR, and
+    recognize the drawing again with them among its `words`."""

@@ -1,6 +1,7 @@
 """Reads a diagram's nodes and arrows from its drawing."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from diagrambank_graphs.drawing import Drawing, Picture, Shape, Word
 from diagrambank_graphs.graph import Edge, Graph, Node, Recognition
@@ -27,7 +28,7 @@ from diagrambank_graphs.recognition.rules import (
     without_borders,
     without_underlines,
 )
-from diagrambank_graphs.recognition.text import read_phrases, usual_size
+from diagrambank_graphs.recognition.text import lines_of, read_phrases, usual_size
 
 MOST_SUBPATHS = 8000
 
@@ -67,7 +68,8 @@ def recognize(drawing: Drawing, words: Sequence[Word] = ()) -> Recognition:
     lines = cut_at_boxes([line for line in lines if line not in uprights], regions, em)
     connections, strays = connect(lines, attach(lines, [*regions, *bare, *uprights.values()], em), em)
     label_the_rest(regions, bare, connections, em)
-    return _recognition(regions + bare, connections, len(strays), em)
+    found = _recognition(regions + bare, connections, len(strays), em)
+    return replace(found, unread=_unread(connections, drawing, phrases, em))
 
 
 def _recognition(regions: list[Region], connections: list[Connection], strays: int, em: float) -> Recognition:
@@ -147,3 +149,15 @@ def _text(region: Region | None) -> str | None:
         if label and label.text and (not label.unread or len(label.text) > 4 * label.unread + 4)
         else None
     )
+
+
+def _unread(connections, drawing, phrases, em):
+    ends = list(dict.fromkeys(end for c in connections for end in (c.source, c.target)))
+    by = {phrase.elements[0]: phrase for phrase in phrases if phrase.elements}
+    boxes = []
+    for end in ends:
+        if end.label and end.label.unread:
+            boxes += [
+                line.box for line in lines_of([by[n] for n in end.label.elements if n in by]) if line.unread
+            ]
+    return tuple(boxes)

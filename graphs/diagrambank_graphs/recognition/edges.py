@@ -97,8 +97,7 @@ def _junctions(lines: list[Path], attached: dict[End, Attachment], em: float) ->
                 for end in loose
                 if end not in attached
                 or attached[end].distance > 0.5
-                or (attached[end].region.kind == "text"
-                and end in junctions)
+                or (attached[end].region.kind == "text" and end in junctions)
             ],
             em,
         ),
@@ -121,7 +120,7 @@ def _connections(
             (a, b, "both")
             for n, a in enumerate(heads)
             for b in heads[n + 1 :]
-            if a[0] is b[0] or len(free) == 2
+            if (a[0] is b[0] and not tails) or len(free) == 2
         ]
         if any(way == "both" and a[0] is not b[0] for a, b, way in pairs):
             ways = ways.to_undirected()

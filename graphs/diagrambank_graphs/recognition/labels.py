@@ -165,7 +165,11 @@ def _as_caption(region: Region, text: Region, em: float) -> float:
     across, down = geometry.overlaps(region.box, text.box)
     offset = geometry.centre(text.box) - geometry.centre(region.box)
     text_width, text_height = geometry.sides(text.box)
-    handicap = 0.3 * region.is_container + 0.7 * (text.parent is not region.parent)
+    handicap = (
+        1.2 * (text_width > 3 * width + 3 * em)
+        + 0.3 * region.is_container
+        + 0.7 * (text.parent is not region.parent)
+    )
     if across > 0.5 * min(width, text_width) and down < across:
         off_centre = abs(offset.real) / max(width, text_width)
         return handicap + 1.3 * max(-down, 0) / em + 2.5 * off_centre + 0.2 * (offset.imag < 0)

@@ -164,7 +164,7 @@ def _is_part_of(line: Path, region: Region, em: float) -> bool:
             line.size < 1.3 * em
             and geometry.share_within(line.box, geometry.grown(region.box, 0.2 * em)) > 0.95
         )
-    if any(line.tips) or not region.outline:
+    if any(line.tips):
         return False
     probes = [
         geometry.along(line.points, line.length / 2 + step * min(line.length / 3, em / 2))

@@ -5,7 +5,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from statistics import median
 
-from diagrambank_graphs.drawing import Box, Drawing, Picture, Shape, Text, Word
+from more_itertools import split_when
+
+from diagrambank_graphs.drawing import Box, Drawing, Picture, Shape, Subpath, Text, Word
 from diagrambank_graphs.recognition import geometry
 from diagrambank_graphs.recognition.geometry import Index
 
@@ -77,6 +79,11 @@ def read_phrases(drawing: Drawing, words: Sequence[Word]) -> list[Phrase]:
         replaced = {place for phrase in read for place in phrase.elements}
         phrases = [phrase for phrase in phrases if phrase.elements[0] not in replaced] + read
     spelled = {place for phrase in phrases for place in phrase.elements}
+    phrases += _outlined_words(
+        [(n, shape) for n, shape in shapes if shape.reads is None and n not in spelled],
+        Index((s for _, s in placed if isinstance(s, Shape)), lambda s: s.bbox),
+        usual_size(phrases, drawing),
+    )
     for place, shape in shapes:
         if shape.reads is not None and place not in spelled:
             size = (
@@ -145,7 +152,7 @@ def _spells(shape: Shape, box: Box, thickness: float) -> bool:
 
 def usual_size(phrases: Sequence[Phrase], drawing: Drawing) -> float:
     """The em, by which near and small are judged."""
-    sizes = [phrase.size for phrase in phrases for _ in phrase.text[:8] or " "]
+    sizes = [phrase.size for phrase in phrases for _ in range(min(len(phrase.text) + phrase.unread, 8))]
     return max(median(sizes or [max(drawing.width, drawing.height) / 50]), 0.5)
 
 
@@ -245,3 +252,71 @@ def _without_shadows(phrases: list[Phrase]) -> list[Phrase]:
         if a is not b and a.text == b.text and geometry.share_within(a.box, b.box) > 0.6
     )
     return [_joined(copies, copies[0].text) for copies in geometry.groups(phrases, pairs)]
+
+
+def _outlined_words(shapes: list[tuple[int, Shape]], frames: Index[Shape], em: float) -> list[Phrase]:
+    """Words that nobody has read: rows of small curly fills of several sizes, or a symbol alone in its box."""
+    words = []
+    for row in _rows(shapes, em):
+        glyphs = [_reach(part) for _, shape in row for part in shape.subpaths if len(part.segments) > 9]
+        if not glyphs:
+            continue
+        box = geometry.enclosing(shape.bbox for _, shape in row)
+        width, height = geometry.sides(box)
+        sideways = height > 1.8 * width and len(glyphs) > 2
+        along, across = (1, 0) if sideways else (0, 1)
+        length, thickness = (width, height)[along], (width, height)[across]
+        size = 1.3 * max(geometry.sides(glyph)[across] for glyph in glyphs)
+        covered = sum(geometry.sides(glyph)[along] for glyph in glyphs) / (length or 1)
+        if not (thickness < 1.4 * size < 3 * em and 0.5 < covered < 1.7):
+            continue
+        sizes = {round(geometry.area(glyph) / size**2, 2) for glyph in glyphs}
+        if (len(sizes) > 2 and length > 1.2 * size) or (
+            0.5 * em < size < 1.6 * em and _is_framed(box, frames, em)
+        ):
+            places = tuple(place for place, _ in row)
+            words.append(
+                Phrase("", geometry.grown(box, 0.1 * size), size, places, 270 * sideways, unread=len(glyphs))
+            )
+    return words
+
+
+def _rows(shapes: list[tuple[int, Shape]], em: float) -> list[list[tuple[int, Shape]]]:
+    """Small fills of one colour that are painted in turn, each beside the last."""
+
+    def is_small(shape: Shape) -> bool:
+        short, long = sorted(geometry.sides(shape.bbox))
+        return short < 2.5 * em if _is_intricate(shape) else long < 1.5 * em and short < 0.3 * em
+
+    def apart(one: tuple[int, Shape], other: tuple[int, Shape]) -> bool:
+        (place, a), (next_place, b) = one, other
+        size = min(em, max(*geometry.sides(a.bbox), *geometry.sides(b.bbox)))
+        return next_place - place > 1 or a.fill != b.fill or geometry.gap(a.bbox, b.bbox) > 0.9 * size
+
+    return list(split_when(((n, s) for n, s in shapes if s.stroke in (None, s.fill) and is_small(s)), apart))
+
+
+def _is_framed(box: Box, shapes: Index[Shape], em: float) -> bool:
+    """Whether it is all that a plain shape holds, at its centre."""
+    frames = [
+        s
+        for s in shapes.near(box)
+        if geometry.share_within(box, s.bbox) > 0.99 and geometry.area(s.bbox) > 2 * geometry.area(box)
+    ]
+    frame = min(frames, key=lambda shape: geometry.area(shape.bbox), default=None)
+    if (
+        not frame
+        or abs(geometry.centre(frame.bbox) - geometry.centre(box)) > 0.5 * em
+        or sum(len(part.segments) for part in frame.subpaths) > 40
+    ):
+        return False
+    inside = [
+        s.bbox
+        for s in shapes.near(frame.bbox)
+        if geometry.share_within(s.bbox, geometry.grown(frame.bbox, -0.1 * em)) > 0.99
+    ]
+    return all(geometry.share_within(other, geometry.grown(box, 0.3 * em)) > 0.9 for other in inside)
+
+
+def _reach(subpath: Subpath) -> Box:
+    return geometry.bounds([complex(*segment[-1]) for segment in subpath.segments])
