@@ -43,8 +43,8 @@ class Contents:
         large = [box for box, share in self._pictures if share > 0.1]
         if self._letters < _FEW_LETTERS or self.form == "raster":
             large = [box for box, _ in self._pictures]
-        letters = _letters_in_rows([box for shape in self._shapes for box in _letter_boxes(shape)])
-        wordless = self._letters < _FEW_LETTERS and letters > 0
+        boxes = [box for shape in self._shapes for box in _letter_boxes(shape)]
+        letters, wordless = _letters_in_rows(boxes), self._letters < _FEW_LETTERS and len(boxes) > 2
         if wordless or (letters >= _FEW_LETTERS and letters > 0.4 * self._letters):
             return [(0, 0, self._drawing.width, self._drawing.height)]
         return large

@@ -33,9 +33,9 @@ class Clip:
         if not self.paths:
             return rectangle(self.box)
         last, even_odd = self.paths[-1]
-        if (even_odd or len(last) == 1) and holds(grown(self.box, SLACK), bounds(last)):
-            if len(self.paths) == 1 or self.region.area > 0.995 * region(last, even_odd).area:
-                return last
+        whole = (even_odd or len(last) == 1) and holds(grown(self.box, SLACK), bounds(last))
+        if whole and (len(self.paths) == 1 or self.region.area > 0.995 * region(last, even_odd).area):
+            return last
         return rim(self.region)
 
     def share(self, box: Box) -> float:
@@ -62,11 +62,18 @@ class Clip:
                 return replace(shape, subpaths=self.outline, bbox=bounds(self.outline), even_odd=True)
         if self.paths:
             lines = shapely.MultiLineString([flatten(subpath) for subpath in shape.subpaths])
-            if self.region.buffer(SLACK - reach).contains(lines) and not self._has_holes:
+            if not self._has_holes and self._roomy.contains(lines) and self._clears(lines, reach):
                 return shape
         return replace(shape, clip=self.outline)
 
-    @property
+    @cached_property
+    def _roomy(self) -> shapely.Geometry:
+        return self.region.buffer(SLACK)
+
+    def _clears(self, lines: shapely.Geometry, reach: float) -> bool:
+        return not reach or self._roomy.boundary.distance(lines) >= reach
+
+    @cached_property
     def _has_holes(self) -> bool:
         return bool(shapely.get_num_interior_rings(shapely.get_parts(self.region)).any())
 

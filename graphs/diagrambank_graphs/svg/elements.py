@@ -69,7 +69,7 @@ def _off_corner(point: Point, radius: float) -> float:
 
 
 def path_data(outline: Outline, digits: int = 2) -> str:
-    """Each subpath starts at its place and goes on in steps. Points are rounded first, so no error adds up."""
+    """Each subpath goes in steps from its start. Points are rounded first, so no error adds up."""
     parts, unit = [], 10**digits
     for subpath in outline:
         x, y = round(subpath.start[0] * unit), round(subpath.start[1] * unit)

@@ -2,6 +2,7 @@
 
 from itertools import pairwise
 
+import numpy as np
 import shapely
 
 from ..drawing import Box, Outline, Point, Subpath
@@ -71,19 +72,20 @@ def is_rectangle(outline: Outline) -> bool:
 
 
 def region(outline: Outline, even_odd: bool) -> shapely.Geometry:
-    """What an outline fills. By the other rule, a ring is a hole if it runs against the largest."""
+    """What an outline fills."""
     rings = [shapely.Polygon(points) for subpath in outline if len(points := flatten(subpath)) > 2]
-    rings.sort(key=lambda ring: -ring.area)
-    filled = shapely.Polygon()
-    for ring in rings:
-        inside = shapely.make_valid(ring, method="structure", keep_collapsed=False)
-        if even_odd:
-            filled ^= inside
-        elif ring.exterior.is_ccw == rings[0].exterior.is_ccw or not filled.contains(inside.centroid):
-            filled |= inside
-        else:
-            filled -= inside
-    return filled
+    if not rings:
+        return shapely.Polygon()
+    insides = shapely.make_valid(rings, method="structure", keep_collapsed=False)
+    if len(rings) == 1:
+        return insides[0]
+    lines = shapely.union_all([ring.exterior for ring in rings])
+    faces = shapely.get_parts(shapely.polygonize([lines]))
+    ring, face = shapely.STRtree(shapely.point_on_surface(faces)).query(insides, "contains")
+    turns = np.array([1 if polygon.exterior.is_ccw else -1 for polygon in rings])
+    windings = np.bincount(face, turns[ring], len(faces))
+    filled = faces[(windings % 2 if even_odd else windings) != 0]
+    return shapely.union_all([shapely.Polygon(), *filled])
 
 
 def rim(filled: shapely.Geometry) -> Outline:

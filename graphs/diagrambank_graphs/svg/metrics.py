@@ -37,8 +37,14 @@ def natural_width(text: str, size: float, family: Family, bold: bool = False, it
     """Right to about 1% for ASCII, and a guess for the rest."""
     face = f"{family} bold" if bold else "serif italic" if italic and family == "serif" else family
     widths = _WIDTHS.get(face, {})
+    return size * sum(widths.get(character) or _guess(character) for character in text) / 100
+
+
+def _guess(character: str) -> int:
     return (
-        size
-        * sum(widths.get(c) or (100 if unicodedata.east_asian_width(c) in "WF" else 60) for c in text)
-        / 100
+        0
+        if unicodedata.combining(character)
+        else 100
+        if unicodedata.east_asian_width(character) in "WF"
+        else 60
     )

@@ -4,13 +4,13 @@ import math
 from collections.abc import Iterator
 from dataclasses import replace
 
-from fontTools.misc.transform import Identity
 from PIL import Image
 from shapely.errors import ShapelyError
 
 from ..drawing import Box, Drawing, Element, Outline
 from .clip import Clip
-from .geometry import bounds, grown, rectangle
+from .geometry import grown, rectangle
+from .parsing.clips import clipped
 from .parsing.document import BadSvg, Budget, Context, Document, Node, href, tag
 from .parsing.labels import label_of
 from .parsing.outlines import SHAPES, moved, outline_of, vertices
@@ -87,7 +87,7 @@ def _element(node: Node, outer: Context) -> Iterator[Element]:
     if context.style.get("display") == "none" or not context.opacity:
         return
     outline = outline_of(node, context) if name in SHAPES else ()
-    context = _clipped(context, outline)
+    context = clipped(context, outline)
     if name in ("g", "a"):
         yield from _children(node, context)
     elif name == "switch":
@@ -180,35 +180,3 @@ def _markers(outline: Outline, context: Context) -> Iterator[Element]:
         yield from _within(
             marker, view, port, replace(context, matrix=matrix, style=document.inherited(marker) | paints)
         )
-
-
-def _clipped(context: Context, outline: Outline) -> Context:
-    """A mask counts as a clip to its shapes."""
-    for link in ("clip-path", "mask"):
-        if (node := context.document.linked(context.style.get(link))) is None:
-            continue
-        inner = replace(context, style={}).inside(node)
-        if node.get("clipPathUnits") == "objectBoundingBox":
-            if not outline:
-                continue
-            x0, y0, x1, y1 = bounds(outline)
-            inner = replace(
-                inner, matrix=inner.matrix.transform(Identity.translate(x0, y0).scale(x1 - x0, y1 - y0))
-            )
-        if parts := list(_clip_parts(node, inner)):
-            whole = tuple(subpath for part, _ in parts for subpath in part)
-            context = replace(context, clip=context.clip.narrowed(whole, len(parts) == 1 and parts[0][1]))
-    return context
-
-
-def _clip_parts(nodes: Node, context: Context) -> Iterator[tuple[Outline, bool]]:
-    for node in nodes:
-        inner = context.inside(node)
-        if tag(node) in SHAPES:
-            yield moved(outline_of(node, inner), inner.matrix), inner.style.get("clip-rule") == "evenodd"
-        elif tag(node) == "use" and (target := context.document.linked(href(node))) is not None:
-            yield from _clip_parts(
-                [target], replace(inner, matrix=inner.matrix.translate(*inner.lengths(node, "x", "y")))
-            )
-        elif tag(node) == "g":
-            yield from _clip_parts(node, inner)

@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from html import escape
 from itertools import groupby
 
@@ -33,6 +34,7 @@ _INITIAL = {
     "font-weight": "normal",
     "font-style": "normal",
 }
+_clip_data = lru_cache(maxsize=4)(path_data)  # neighbours often share a clip
 _NOT_XML = re.compile("[\x00-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
@@ -127,7 +129,7 @@ def _shape(shape: Shape, definitions: dict[tuple[str, str], str]) -> _Tag:
     if shape.stroke:
         style |= _stroke(shape)
     if shape.clip:
-        own["clip-path"] = link("clipPath", f'><path d="{path_data(shape.clip)}" clip-rule="evenodd"/>')
+        own["clip-path"] = link("clipPath", f'><path d="{_clip_data(shape.clip)}" clip-rule="evenodd"/>')
     if shape.reads is not None:
         own["aria-label"] = _escape(shape.reads)
     return _Tag(name, own | _blend(shape.blend), style)

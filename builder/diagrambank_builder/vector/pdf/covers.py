@@ -32,6 +32,10 @@ class Covers:
         window = self.top[self.grid.window(box)]
         return np.count_nonzero(window > number) / window.size if window.size else 1
 
+    def under(self, number: int, box: Box) -> set[int]:
+        """The opaque marks before `number` that show in a box."""
+        return {mark for mark in set(self.top[self.grid.window(box)].ravel().tolist()) if mark <= number}
+
     def add(self, number: int, box: Box, alpha: Image.Image) -> None:
         """Count a picture in, where it is opaque."""
         window = self.top[self.grid.window(grown(box, -0.2))]

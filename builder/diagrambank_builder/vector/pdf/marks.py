@@ -49,8 +49,10 @@ class State:
     masks: tuple[Mask, ...] = ()
     opacity: float = 1
     blend: str = "normal"
-    group: int = 0
-    """Numbers the innermost group that is see-through. What it holds can cover only what else it holds."""
+    groups: tuple[int, ...] = (0,)
+    """Numbers the page and the see-through groups. What a group holds can cover only what else it holds."""
+    fade: float = 1
+    """The part of `opacity` that comes from the groups."""
 
     def around(self, calls: list[Call], clipped: bool = True) -> list[Call]:
         """The calls that draw `calls` in this state, but for its opacity."""

@@ -67,7 +67,8 @@ class Painter:
                 return state
             self._groups += 1
             blend = _BLENDS[mode % 16] if mode else state.blend
-            return replace(state, opacity=state.opacity * alpha, blend=blend, group=self._groups)
+            faded = replace(state, opacity=state.opacity * alpha, fade=state.fade * alpha)
+            return replace(faded, blend=blend, groups=(*state.groups, self._groups))
         calls = _through("end_mask", call, rest) if call.name == "begin_mask" else [call]
         clip = state.clip.narrowed(rectangle(edges(call.args[0 if len(calls) > 1 else -1])), False)
         return replace(state, clip=clip, masks=(*state.masks, Mask(calls, clip.box)))

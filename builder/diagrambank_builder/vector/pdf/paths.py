@@ -27,9 +27,10 @@ class Walker(mupdf.FzPathWalker2):
         self._subpaths: list[Subpath] = []
         self._segments: list[Segment] = []
         self._start: Point = (0, 0)
+        self._count = 0
         mupdf.ll_fz_walk_path(path, self.m_internal, self.m_internal)
         self._end(closed=False)
-        self.budget.spend(points=sum(len(subpath.segments) for subpath in self._subpaths))
+        self.budget.spend(points=self._count)
         return tuple(self._subpaths)
 
     def shape(self, call: Call, color: str, opacity: float) -> Shape | None:
@@ -63,15 +64,20 @@ class Walker(mupdf.FzPathWalker2):
         a, b, c, d, e, f = self._matrix
         end = a * x + c * y + e, b * x + d * y + f
         if not self._segments or self._segments[-1][-1] != end:
-            self._segments.append((end,))
+            self._add((end,))
 
     def curveto(self, _: Any, x1: float, y1: float, x2: float, y2: float, x: float, y: float) -> None:
         a, b, c, d, e, f = self._matrix
         first, second = (a * x1 + c * y1 + e, b * x1 + d * y1 + f), (a * x2 + c * y2 + e, b * x2 + d * y2 + f)
-        self._segments.append((first, second, (a * x + c * y + e, b * x + d * y + f)))
+        self._add((first, second, (a * x + c * y + e, b * x + d * y + f)))
 
     def closepath(self, _: Any) -> None:
         self._end(closed=True)
+
+    def _add(self, segment: Segment) -> None:
+        self._count += 1
+        if self._count <= self.budget.limits.max_points:  # to raise here would go unnoticed
+            self._segments.append(segment)
 
     def _end(self, closed: bool) -> None:
         if segments := self._segments:

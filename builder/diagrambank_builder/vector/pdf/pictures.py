@@ -1,4 +1,4 @@
-"""Draw a picture anew from the pixels that can be seen of it, so that nothing else of its file comes along."""
+"""Draw a picture anew from the pixels that show, so that nothing else of its file comes along."""
 
 import io
 import math

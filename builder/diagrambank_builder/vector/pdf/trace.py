@@ -20,7 +20,7 @@ from .sight import Sight
 
 
 def read_drawing(page: pymupdf.Page, bbox: BBox, limits: Limits | None = None) -> Drawing:
-    """What a reader sees in `bbox`, upright as the figure's `image` is. Raises `NoVectorForm` past a limit."""
+    """What a reader sees in `bbox`, upright as the figure's `image` is. Raises `NoVectorForm`."""
     return trace(upright_page(page, bbox), bbox, Budget(limits or Limits()))
 
 

@@ -1,6 +1,7 @@
 """An SVG's elements, each with the style that its attributes and style sheets give it."""
 
 import re
+import time
 from collections import Counter
 from dataclasses import dataclass, replace
 from typing import Any
@@ -23,10 +24,11 @@ LIMITS = {
     "points and letters": 2_000_000,
     "pixels in its pictures": 200_000_000,
     "bytes of style sheet": 1_000_000,
-    "matches of a rule to try": 5_000_000,
 }
 MAX_DEPTH = 100
+MAX_SECONDS = 30  # of CPU time
 
+_TOO_DEEP = f"its elements refer to themselves, or nest over {MAX_DEPTH} deep: simplify it"
 _INHERITED = re.compile(
     r"(fill|stroke|font|marker)(-.*)?|color|visibility|clip-rule|text-(anchor|align)|dominant-baseline|white-space"
 )
@@ -44,11 +46,14 @@ class Budget:
 
     def __init__(self) -> None:
         self._spent: Counter[str] = Counter()
+        self._deadline = time.thread_time() + MAX_SECONDS
 
     def spend(self, what: str, amount: int = 1) -> None:
         self._spent[what] += amount
         if self._spent[what] > LIMITS[what]:
             raise BadSvg(f"it has over {LIMITS[what]:,} {what}: simplify it, or export it as a PDF")
+        if time.thread_time() > self._deadline:
+            raise BadSvg(f"it takes over {MAX_SECONDS} seconds to read: simplify it, or export it as a PDF")
 
 
 def tag(node: Node) -> str:
@@ -79,6 +84,8 @@ class Document:
             raise BadSvg(f"it is not well-formed XML ({error.msg}): export it again") from error
         if tag(self.root) != "svg":
             raise BadSvg("it is not an SVG: its first element is not <svg>")
+        if self.root.xpath("/".join("*" * MAX_DEPTH)):
+            raise BadSvg(_TOO_DEEP)
         self.budget = budget
         self._ids = {node.get("id"): node for node in self.root.iter() if node.get("id")}
         self._sheet = self._cascade()
@@ -119,13 +126,9 @@ class Document:
                     matcher.add_selector(selector, _declarations(rule.content))
         styles: dict[Node, tuple[Style, Style]] = {}
         for wrapped in cssselect2.ElementWrapper.from_xml_root(self.root).iter_subtree() if css else ():
-            matches = matcher.match(wrapped)
-            tried = len(matcher.other_selectors) + len(
-                matcher.lower_local_name_selectors.get(wrapped.local_name.lower(), ())
-            )
-            self.budget.spend("matches of a rule to try", tried + len(matches))
+            self.budget.spend("elements", 0)
             usual, important = styles[wrapped.etree_element] = {}, {}
-            for *_, pseudo, declared in matches:
+            for *_, pseudo, declared in matcher.match(wrapped):
                 if pseudo is None:
                     usual |= declared[0]
                     important |= declared[1]
@@ -136,7 +139,11 @@ def _selectors(prelude: list[Any]) -> list[Any]:
     """Those that can be matched quickly: each loose step, as in `a b` or `a ~ b`, multiplies the time."""
     try:
         texts = [text.strip() for text in tinycss2.serialize(prelude).split(",")]
-        plain = [text for text in texts if len(text.split()) <= 5 and "~" not in text and "(" not in text]
+        plain = [
+            text
+            for text in texts
+            if len(text.replace(" > ", ">").split()) <= 4 and "~" not in text and "(" not in text
+        ]
         return [selector for text in plain for selector in cssselect2.compile_selector_list(text)]
     except cssselect2.SelectorError:
         return []
@@ -178,7 +185,7 @@ class Context:
     def inside(self, node: Node) -> "Context":
         self.document.budget.spend("elements")
         if self.depth >= MAX_DEPTH:
-            raise BadSvg(f"its elements refer to themselves, or nest over {MAX_DEPTH} deep: simplify it")
+            raise BadSvg(_TOO_DEEP)
         style = self.document.style(node, self.style)
         return replace(
             self,

@@ -3,8 +3,10 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import reduce
 
-from ...drawing import Run, Text
+from ...drawing import Run, Shape, Text
+from ..geometry import rectangle, union
 from .document import Context, Node, tag
 from .text import Piece, placed, run_of
 from .values import color, length
@@ -16,7 +18,7 @@ _RISES = {"sup": 0.4, "sub": -0.2}
 _LEADING = 1.2
 
 
-def label_of(node: Node, context: Context) -> list[Text]:
+def label_of(node: Node, context: Context) -> list[Shape | Text]:
     left, top, width, height = context.lengths(node, "x", "y", "width", "height")
     frame = context.inside(node[0]).style if len(node) else {}
     if "padding-top" in frame:  # draw.io: a box one pixel high, which the label overflows
@@ -47,7 +49,17 @@ def label_of(node: Node, context: Context) -> list[Text]:
         ]
         lines.append(placed(pieces, context))
         y += _LEADING * size
-    return [line for line in lines if line]
+    texts = [line for line in lines if line]
+    if not (texts and (ground := _ground(node, context))):
+        return [*texts]
+    box = reduce(union, (text.bbox for text in texts))
+    return [Shape(rectangle(box), box, ground[0], opacity=ground[1] * context.opacity), *texts]
+
+
+def _ground(node: Node, context: Context) -> tuple[str, float] | None:
+    """The colour behind a label, which keeps it clear of its connector."""
+    shades = (context.document.style(part, {}).get("background-color", "") for part in node.iter("{*}*"))
+    return next((found for shade in shades if (found := color(shade)) and found[1]), None)
 
 
 def _alignment(value: str | None) -> float:
