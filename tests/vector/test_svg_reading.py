@@ -27,7 +27,8 @@ def ramp():
 
 
 BODIES = {
-    "transforms": '<g transform="translate(90,10) rotate(30) skewX(10)"><rect width="60" height="40" rx="9"/></g>',
+    "transforms": '<g transform="translate(90,10) rotate(30) skewX(10)">'
+    '<rect width="60" height="40" rx="9"/></g>',
     "arcs": '<path d="m20 50a30 20 20 1160 0q20-40 40 0t40 0" fill="none" stroke="teal" stroke-width="6"/>',
     "css": "<style>g>.a{fill:red}#b{fill:hsl(200,90%,40%)!important}circle{opacity:.5}</style>"
     '<g><circle class="a" cx="50" cy="50" r="30" fill="blue"/><rect id="b" x="50%" width="40" height="4em" '
@@ -39,7 +40,8 @@ BODIES = {
     'orient="auto-start-reverse"><path d="M0 0L10 5 0 10z" fill="context-stroke"/></marker>'
     '<polyline points="30,20 90,80 170,30" style="fill:none;stroke:red;stroke-width:4;marker:url(#m)"/>',
     "gradient": '<linearGradient id="a"><stop stop-color="red"/><stop offset="100%" style="stop-color:blue"/>'
-    '</linearGradient><linearGradient id="b" href="#a" y2="1"/><rect width="190" height="60" fill="url(#b)"/>',
+    "</linearGradient>"
+    '<linearGradient id="b" href="#a" y2="1"/><rect width="190" height="60" fill="url(#b)"/>',
     "clip": '<clipPath id="c"><circle cx="100" cy="50" r="40"/></clipPath>'
     '<path d="M0 0L200 30 100 100z" clip-path="url(#c)"/>',
     "mask": '<mask id="m"><rect width="200" height="100" fill="#fff"/><circle cx="70" cy="50" r="30"/></mask>'

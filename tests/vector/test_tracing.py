@@ -37,6 +37,7 @@ PAINTS = {
     "dashes": "4 w 1 J [10 12] 3 d 10 10 m 50 120 150 -20 190 90 c S",
     "even_odd": "10 10 100 80 re 30 30 40 40 re f*",
     "stretched_pen": "6 0 0 1 0 0 cm 2 w 10 10 m 10 90 l S",
+    "stretched_dashes": "3 0 0 1 0 0 cm 8 w [4 4] 0 d 3 50 m 60 50 l S",
     "clip": TRIANGLE + "W n 1 0 0 rg 0 0 m 200 0 l 100 60 l f 8 w 0 40 m 200 70 l S",
     "two_clips": TRIANGLE + "W n 0 0 200 100 re 80 30 30 30 re W* n 0 0 130 100 re f",
     "linear_gradient": TRIANGLE + "W n /Line sh",
@@ -117,3 +118,9 @@ def test_a_picture_keeps_its_own_pixels_up_to_the_cap():
     page = page_of("72 0 0 36 10 10 cm /P Do", "/XObject<</P {p}>>", {"p": image_stream(noise)})
     assert pictures(read_drawing(page, BOX))[0].tobytes() == noise.tobytes()
     assert pictures(read_drawing(page, BOX, Limits(picture_dpi=120)))[0].size == (120, 60)
+
+
+def test_a_picture_in_strips_is_one_picture():
+    strips = "".join(f"q 80 0 0 4 20 {y} cm /Photo Do Q " for y in range(20, 60, 4))
+    (picture,) = drawn(strips, RESOURCES, STREAMS).elements
+    assert picture.bbox == pytest.approx((20, 40, 100, 80))

@@ -27,8 +27,10 @@ def element(shape: Shape) -> tuple[str, Attributes]:
         digits = 1 if min(x1 - x0, y1 - y0) > _SMALL else 2
         if plain := _plain(outline[0], digits):
             return plain[0], {name: number(value) for name, value in plain[1].items()}
-    # A filled outline may be a letter or a thin arrow, however large its box is.
-    coarse = shape.stroke and max(x1 - x0, y1 - y0) > _SMALL and shape.stroke_width > 0.195
+    # A filled outline may be a letter or a thin arrow, however large its box is, and dashes drift.
+    coarse = (
+        shape.stroke and not shape.dashes and max(x1 - x0, y1 - y0) > _SMALL and shape.stroke_width > 0.195
+    )
     return "path", {"d": path_data(outline, 1 if coarse else 2)}
 
 

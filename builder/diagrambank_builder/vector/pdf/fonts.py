@@ -26,6 +26,7 @@ _BOLD = re.compile(
 )
 _ITALIC = re.compile(r"(?i:ital|obli|slant|^(cm|sf)\w*(ti|sl)\d|-it$)|(?<=[a-z])T?B?I$")
 _MATH_ITALIC = re.compile(r"cmmi|[tp]xb?mi|mathb?mi|mathitalic|mtmi", re.I)  # only its letters lean
+_DRAWING = re.compile(r"L(INE|CIRCLE)W?10|XY[A-Z]{4}")  # LaTeX's lines and arrowheads
 _CALIBRI = 0.9  # its letters are as large as Arial's at this size
 
 
@@ -48,6 +49,8 @@ class Font:
     letters: dict[Key, Letter] = field(default_factory=dict)
     """Those with any ink."""
     family: Family = "sans-serif"
+    draws: bool = False
+    """Whether its glyphs are parts of drawings, and no letters."""
     em: float = 1
     """The size of its letters in its own units. A Type 3 font may be drawn at any."""
 
@@ -68,8 +71,9 @@ class Font:
             self.em = tall
         elif name.startswith(("Calibri", "Carlito")):
             self.em = _CALIBRI
-        em = tall if self.is_type3 else min(max(tall, 0.85), 1.1) if len(inks) > 4 else 1
-        spelled = trusted(inks, self.codes, em, for_maths="Cambria" in name)
+        em = tall if self.is_type3 else min(max(tall, 0.75), 1.1 if len(inks) > 4 else 1)
+        self.draws = bool(_DRAWING.match(name))
+        spelled = {} if self.draws else trusted(inks, self.codes, em, for_maths="Cambria" in name)
         self.family = self._family(name)
         bold = bool(_BOLD.search(name) or mupdf.ll_fz_font_is_bold(self.pointer))
         maths, italic = bool(_MATH_ITALIC.search(name)), bool(_ITALIC.search(name))

@@ -28,7 +28,13 @@ def outlined(glyph: GlyphMark, box: Box, reads: str, walker: Walker) -> PathMark
         path = mupdf.FzPath(mupdf.ll_fz_outline_glyph(font, number, trm))
         outline = walker.outline(path.m_internal, IDENTITY)
     if outline and (state := glyph.state.unmasked(box)):
-        shape = Shape(closed(outline), bounds(outline), glyph.color, opacity=glyph.alpha, reads=reads)
+        shape = Shape(
+            closed(outline),
+            bounds(outline),
+            glyph.color,
+            opacity=glyph.alpha,
+            reads=None if glyph.font.draws else reads,
+        )
         if glyph.stroked:
             shape = replace(shape, fill=None, stroke=glyph.color, stroke_width=glyph.size / 30)
         return PathMark(state, shape, None)
@@ -36,5 +42,4 @@ def outlined(glyph: GlyphMark, box: Box, reads: str, walker: Walker) -> PathMark
     mupdf.ll_fz_show_glyph(text.m_internal, font, trm, number, 0, 0, 0, 0, 0)
     color = tuple(byte / 255 for byte in bytes.fromhex(glyph.color[1:]))
     call = Call("fill_text", (text.m_internal, IDENTITY, color, glyph.alpha, COLOR_PARAMS))
-    box = grown(box, 0.2)
-    return RasterMark(glyph.state, [call], box, (8 * (box[2] - box[0]), 8 * (box[3] - box[1])))
+    return RasterMark(glyph.state, [call], grown(box, 0.2), (8, 8))

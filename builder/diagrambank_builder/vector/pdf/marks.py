@@ -85,8 +85,8 @@ class RasterMark:
     state: State
     calls: list[Call]
     box: Box
-    pixels: tuple[float, float] | None = None
-    """How many of its own span `box`, across and down."""
+    density: tuple[float, float] | None = None
+    """Its own pixels to a point, across and down."""
     lossy: bool = False
 
 

@@ -14,6 +14,7 @@ from ..model import Budget
 from .calls import Call, edges, fill_box
 from .fonts import Font
 from .gradients import fit_gradient, mean_color
+from .images import absorbed, image_mark
 from .marks import GlyphMark, Mark, Mask, PathMark, RasterMark, State
 from .paths import Walker, closed
 from .spelling import Key
@@ -50,8 +51,9 @@ class Painter:
                 self._text(state, call, call.color, call.alpha)
             elif call.name == "fill_shade":
                 self._shade(state, call)
-            elif call.name.startswith("fill_image"):
-                self._image(state, call)
+            elif call.name.startswith("fill_image") and (mark := image_mark(state, call)):
+                if not (self._marks and absorbed(mark, self._marks[-1])):
+                    self._marks.append(mark)
         for font in self._fonts.values():
             font.judge()
         return self._marks
@@ -123,25 +125,6 @@ class Painter:
                 shape = replace(shape, opacity=gradient.stops[0].opacity)
             self._marks.append(PathMark(state, shape, fill_box(box) if opaque else None))
         return None
-
-    def _image(self, state: State, call: Call) -> None:
-        image, ctm = call.args[:2]
-        box = edges(mupdf.ll_fz_transform_rect(mupdf.ll_fz_make_rect(0, 0, 1, 1), ctm))
-        across, down = math.hypot(ctm.a, ctm.b), math.hypot(ctm.c, ctm.d)
-        if not (across and down and math.isfinite(sum(box))):
-            return
-        width, height = (
-            (max(image.w, image.mask.w), max(image.h, image.mask.h)) if image.mask else (image.w, image.h)
-        )
-        if abs(ctm.b) + abs(ctm.c) < 0.01:
-            pixels = width, height
-        elif abs(ctm.a) + abs(ctm.d) < 0.01:
-            pixels = height, width
-        else:
-            density = max(width / across, height / down)
-            pixels = density * (box[2] - box[0]), density * (box[3] - box[1])
-        lossy = mupdf.ll_fz_compressed_image_type(image) in (mupdf.FZ_IMAGE_JPEG, mupdf.FZ_IMAGE_JPX)
-        self._marks.append(RasterMark(state, [call], box, pixels, lossy))
 
 
 def _through(end: str, first: Call, rest: Iterator[Call]) -> list[Call]:

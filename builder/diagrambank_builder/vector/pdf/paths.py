@@ -1,10 +1,11 @@
 """MuPDF's paths as subpaths and shapes."""
 
 import math
+from itertools import pairwise
 from typing import Any
 
 from diagrambank_graphs.drawing import Outline, Point, Segment, Shape, Subpath
-from diagrambank_graphs.svg.geometry import bounds
+from diagrambank_graphs.svg.geometry import bounds, flatten
 from pymupdf import mupdf
 
 from ..model import Budget
@@ -40,13 +41,13 @@ class Walker(mupdf.FzPathWalker2):
             return None
         if "stroke" not in call.name:
             return Shape(closed(outline), box, fill=color, opacity=opacity, even_odd=bool(how))
-        scale = _pen_scale(ctm, outline[0])
+        scale, widening = _pen_scales(ctm, outline)
         dashes = tuple(abs(mupdf.floats_getitem(how.dash_list, i)) * scale for i in range(how.dash_len))
         return Shape(
             outline,
             box,
             stroke=color,
-            stroke_width=max(how.linewidth * scale, _HAIRLINE),
+            stroke_width=max(how.linewidth * widening, _HAIRLINE),
             dashes=dashes if sum(dashes) > 0.01 else (),
             dash_offset=how.dash_phase * scale if dashes else 0,
             opacity=opacity,
@@ -95,12 +96,13 @@ def closed(outline: Outline) -> Outline:
     return tuple(s if s.closed else Subpath(s.start, s.segments, True) for s in outline)
 
 
-def _pen_scale(ctm: Any, subpath: Subpath) -> float:
-    """How a transform widens a line. Where it stretches one way more, that depends on how the line runs."""
+def _pen_scales(ctm: Any, outline: Outline) -> tuple[float, float]:
+    """How a transform lengthens and widens a line. If it stretches one way more, that depends on the line."""
     a, b, c, d = ctm.a, ctm.b, ctm.c, ctm.d
     area = abs(a * d - b * c)
-    if len(subpath.segments) == 1:
-        (x0, y0), (x1, y1) = subpath.start, subpath.segments[0][-1]
-        if length := math.hypot(dx := x1 - x0, dy := y1 - y0):
-            return math.hypot(d * dx - c * dy, a * dy - b * dx) / length
-    return math.sqrt(area)
+    if not math.isclose(a * a + b * b, c * c + d * d, rel_tol=1e-4):
+        steps = [(q[0] - p[0], q[1] - p[1]) for subpath in outline for p, q in pairwise(flatten(subpath))]
+        if area and (before := sum(math.hypot(d * x - c * y, a * y - b * x) for x, y in steps) / area):
+            along = sum(math.hypot(x, y) for x, y in steps) / before
+            return along, area / along
+    return math.sqrt(area), math.sqrt(area)

@@ -56,9 +56,7 @@ def picture(
 def _grid(mark: RasterMark, shown: Box, limits: Limits) -> Grid:
     """Over `shown`, at the picture's own resolution or the cap."""
     width, height = shown[2] - shown[0], shown[3] - shown[1]
-    sx = sy = _DRAWN_DPI / 72
-    if mark.pixels:
-        sx, sy = mark.pixels[0] / (mark.box[2] - mark.box[0]), mark.pixels[1] / (mark.box[3] - mark.box[1])
+    sx, sy = mark.density or (_DRAWN_DPI / 72, _DRAWN_DPI / 72)
     sx, sy = (min(_sharp(scale), limits.picture_dpi / 72) for scale in (sx, sy))
     shrink = min(1, math.sqrt(limits.picture_pixels / (width * sx * height * sy)))
     return Grid(shown, max(1, round(width * sx * shrink)), max(1, round(height * sy * shrink)))

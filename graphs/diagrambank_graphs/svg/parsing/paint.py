@@ -80,7 +80,7 @@ def _gradient(node: Node, context: Context, box: Box) -> Gradient | None:
     while len(chain) < _MOST_LINKS and (base := context.document.linked(href(chain[-1]))) is not None:
         chain.append(base)
     given = {name: value for link in reversed(chain) for name, value in link.items()}
-    marks = next((found for link in chain if (found := link.findall("{*}stop"))), [])
+    marks: list[Node] = next((found for link in chain if (found := link.findall("{*}stop"))), [])
     if not (stops := tuple(_stop(mark, context) for mark in marks)):
         return None
     matrix, (wide, high) = context.matrix, context.viewport
