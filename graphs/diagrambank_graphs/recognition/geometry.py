@@ -2,10 +2,10 @@
 
 from cmath import phase
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import pairwise
 from math import degrees
-from typing import Generic, TypeVar
+from typing import Generic, Protocol, TypeVar
 
 import numpy as np
 import shapely
@@ -16,6 +16,11 @@ from diagrambank_graphs.drawing import Box
 
 T = TypeVar("T")
 Polyline = list[complex]
+MOST_HITS = 200_000  # in the life of one index
+
+
+class TooCrowded(Exception):
+    """So many things lie upon one another that comparing neighbours would take quadratic time."""
 
 
 def unit(vector: complex) -> complex:
@@ -123,6 +128,7 @@ class Index(Generic[T]):
 
     def __init__(self, items: Iterable[T], box: Callable[[T], Box]) -> None:
         self.items = list(items)
+        self.hits = 0
         self.tree = shapely.STRtree(_boxes([box(item) for item in self.items]))
 
     def near(self, box: Box) -> list[T]:
@@ -130,9 +136,29 @@ class Index(Generic[T]):
 
     def near_each(self, boxes: Sequence[Box]) -> list[list[T]]:
         found: list[list[int]] = [[] for _ in boxes]
-        for asked, hit in self.tree.query(_boxes(boxes)).T.tolist():
-            found[asked].append(hit)
+        for start in range(0, len(boxes), 100):
+            pairs = self.tree.query(_boxes(boxes[start : start + 100]))
+            self.hits += pairs.shape[1]
+            if self.hits > MOST_HITS:
+                raise TooCrowded
+            for asked, hit in pairs.T.tolist():
+                found[start + asked].append(hit)
         return [[self.items[hit] for hit in sorted(hits)] for hits in found]
+
+
+class Boxed(Protocol):
+    @property
+    def box(self) -> Box: ...
+
+
+A = TypeVar("A", bound=Boxed)
+B = TypeVar("B", bound=Boxed)
+
+
+def neighbours(items: Sequence[A], others: Iterable[B], within: float = 0) -> Iterator[tuple[A, list[B]]]:
+    """Each item, with the others whose boxes come within a distance of its own."""
+    index = Index(others, lambda other: other.box)
+    return zip(items, index.near_each([grown(item.box, within) for item in items]), strict=True)
 
 
 def _boxes(boxes: Sequence[Box]) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""Arrows and lines that are drawn as one outline: PowerPoint's and Keynote's connectors, and block arrows."""
+"""Arrows that are one outline: PowerPoint's and Keynote's connectors, and block arrows."""
 
 from dataclasses import dataclass
 from itertools import accumulate, pairwise
@@ -8,8 +8,8 @@ import numpy as np
 import shapely
 
 from diagrambank_graphs.recognition import geometry
-from diagrambank_graphs.recognition.arrowheads import is_arrowhead
 from diagrambank_graphs.recognition.geometry import Polyline, turn, unit
+from diagrambank_graphs.recognition.lines.head_shapes import is_arrowhead
 from diagrambank_graphs.recognition.paths import Path
 
 MOST_NECK_CORNERS = 12
@@ -38,7 +38,7 @@ def centre_line(path: Path, em: float) -> Path | None:
     if geometry.signed_area(ring) < 0:
         ring.reverse()
     turns = [turn(b - a, c - b) for a, b, c in zip(ring[-1:] + ring, ring, ring[1:] + ring[:1], strict=False)]
-    heads = _heads(ring, turns)
+    heads = [head for head in _heads(ring, turns) if head.neck < 3 * thickness]
     if len(heads) == 2:
         one, other = heads
         shaft = _between(_arc(ring, one.last, other.first), _arc(ring, other.last, one.first)[::-1])

@@ -1,4 +1,4 @@
-"""Dashed and dotted lines that are painted piece by piece, and lines that are painted leg by leg."""
+"""Lines that are painted in pieces: dash by dash, or on either side of a label."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -6,7 +6,7 @@ from dataclasses import replace
 from diagrambank_graphs.recognition import geometry
 from diagrambank_graphs.recognition.geometry import Index, Polyline, turn
 from diagrambank_graphs.recognition.paths import Path
-from diagrambank_graphs.recognition.text import Phrase
+from diagrambank_graphs.recognition.phrases import Phrase
 
 
 def join_dashes(paths: list[Path], em: float) -> list[Path]:

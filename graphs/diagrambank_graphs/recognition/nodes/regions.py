@@ -1,4 +1,4 @@
-"""Boxes, pictures and icons: what holds what, and which text is whose."""
+"""Boxes and pictures: what holds what, and which text is whose."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -10,9 +10,9 @@ from shapely import Polygon
 from diagrambank_graphs.drawing import Box
 from diagrambank_graphs.graph import NodeShape
 from diagrambank_graphs.recognition import geometry
-from diagrambank_graphs.recognition.geometry import Index, share_within
+from diagrambank_graphs.recognition.geometry import neighbours, share_within
 from diagrambank_graphs.recognition.paths import Path, is_white
-from diagrambank_graphs.recognition.text import Phrase, blocks_of, lines_of
+from diagrambank_graphs.recognition.phrases import Phrase, blocks_of, lines_of
 
 
 @dataclass(eq=False)
@@ -60,23 +60,21 @@ def find_regions(
     outlines: Sequence[Path], pictures: Sequence[Path], phrases: Sequence[Phrase], page: Box
 ) -> tuple[list[Region], list[Phrase]]:
     """The regions in painting order, nested and with their text, and the blocks of text outside them all."""
-    printed = Index(phrases, lambda phrase: phrase.box).near_each([picture.box for picture in pictures])
     regions = [Region(path.box, list(path.elements), _kind(path), path) for path in outlines]
     regions += [
         Region(picture.box, picture.elements, "picture")
-        for picture, near in zip(pictures, printed, strict=True)
+        for picture, near in neighbours(pictures, phrases)
         if not _is_lettering(picture, near)
     ]
     regions = [r for r in regions if share_within(page, r.box) < 0.97 and min(geometry.sides(r.box)) > 0]
     regions = _without_copies(_visible(sorted(regions, key=lambda region: region.elements[0])))
-    index = Index(regions, lambda region: region.box)
-    for region, near in zip(regions, index.near_each([region.box for region in regions]), strict=True):
+    for region, near in neighbours(regions, regions):
         larger = [r for r in near if geometry.area(r.box) > geometry.area(region.box)]
         region.parent = _holder(region.box, larger, 0.85)
         if region.parent:
             region.parent.children.append(region)
     held: dict[Region | None, list[Phrase]] = {None: []}
-    for phrase, near in zip(phrases, index.near_each([phrase.box for phrase in phrases]), strict=True):
+    for phrase, near in neighbours(phrases, regions):
         held.setdefault(_holder(phrase.box, near, 0.6), []).append(phrase)
     loose = blocks_of(lines_of(held.pop(None)))
     for holder, own in held.items():
@@ -93,7 +91,7 @@ def find_regions(
 
 def _holder(box: Box, regions: list[Region], share: float) -> Region | None:
     middle = geometry.centre(box)
-    for region in sorted(reversed(regions), key=lambda region: geometry.area(region.box)):
+    for region in sorted(regions, key=lambda region: (geometry.area(region.box), -region.elements[0])):
         if share_within(box, region.box) >= share and shapely.intersects_xy(
             region.polygon, middle.real, middle.imag
         ):
@@ -101,14 +99,25 @@ def _holder(box: Box, regions: list[Region], share: float) -> Region | None:
     return None
 
 
+def _is_lettering(picture: Path, phrases: list[Phrase]) -> bool:
+    """A formula pasted as a picture, or a text's shadow."""
+    within = [
+        phrase
+        for phrase in phrases
+        if share_within(phrase.box, picture.box) > 0.5 or share_within(picture.box, phrase.box) > 0.5
+    ]
+    if not within:
+        return False
+    box = geometry.enclosing(phrase.box for phrase in within)
+    return share_within(picture.box, geometry.grown(box, 0.45 * within[0].size)) > 0.9
+
+
 def _visible(regions: list[Region]) -> list[Region]:
     """Without the white backdrops that text boxes have. White shows only on another colour, or a shadow."""
     blank = [r for r in regions if r.outline and is_white(r.outline.fill) and is_white(r.outline.colour)]
     hidden = set(blank)
-    painted = Index(
-        (r for r in regions if r not in hidden and (not r.outline or r.outline.fill)), lambda r: r.box
-    )
-    for region, near in zip(blank, painted.near_each([region.box for region in blank]), strict=True):
+    painted = [r for r in regions if r not in hidden and (not r.outline or r.outline.fill)]
+    for region, near in neighbours(blank, painted):
         under = [
             r for r in near if r.elements[0] < region.elements[0] and share_within(region.box, r.box) > 0.9
         ]
@@ -125,12 +134,18 @@ def _visible(regions: list[Region]) -> list[Region]:
     return [region for region in regions if region not in hidden]
 
 
+def _crop(region: Region, cover: Region) -> None:
+    """Authors cut a shape down by laying a white box over part of it."""
+    rest = region.polygon.difference(cover.polygon)
+    if isinstance(rest, Polygon) and rest.area:
+        region.polygon, region.box = rest, rest.bounds
+
+
 def _without_copies(regions: list[Region]) -> list[Region]:
     """A shadow, a second border and the boxes of a stack become part of the box in front."""
-    nearby = Index(regions, lambda region: region.box).near_each([region.box for region in regions])
     pairs = [
         (a, b)
-        for a, near in zip(regions, nearby, strict=True)
+        for a, near in neighbours(regions, regions)
         for b in near
         if a.elements[0] < b.elements[0] and _is_copy(a, b)
     ]
@@ -170,23 +185,3 @@ def _kind(path: Path) -> NodeShape:
     apex = min(path.points, key=lambda p: p.imag)
     centred = abs(apex.real - (left + right) / 2) < 0.1 * (right - left) and bottom > top
     return "diamond" if corners > 3 and centred and 0.47 < filled < 0.6 else "other"
-
-
-def _is_lettering(picture: Path, phrases: list[Phrase]) -> bool:
-    """A formula pasted as a picture, or a text's shadow."""
-    within = [
-        phrase
-        for phrase in phrases
-        if share_within(phrase.box, picture.box) > 0.5 or share_within(picture.box, phrase.box) > 0.5
-    ]
-    if not within:
-        return False
-    box = geometry.enclosing(phrase.box for phrase in within)
-    return share_within(picture.box, geometry.grown(box, 0.45 * within[0].size)) > 0.9
-
-
-def _crop(region: Region, cover: Region) -> None:
-    """Authors cut a shape down by laying a white box over part of it."""
-    rest = region.polygon.difference(cover.polygon)
-    if isinstance(rest, Polygon) and rest.area:
-        region.polygon, region.box = rest, rest.bounds

@@ -5,10 +5,10 @@ from collections import Counter
 import shapely
 
 from diagrambank_graphs.recognition import geometry
-from diagrambank_graphs.recognition.geometry import Index
+from diagrambank_graphs.recognition.geometry import Index, neighbours, share_within
+from diagrambank_graphs.recognition.nodes.regions import Region
 from diagrambank_graphs.recognition.paths import Path
-from diagrambank_graphs.recognition.regions import Region
-from diagrambank_graphs.recognition.text import Phrase
+from diagrambank_graphs.recognition.phrases import Phrase
 
 
 def gather_icons(
@@ -22,12 +22,9 @@ def gather_icons(
     strokes = _strokes(lines, pieces, worded, loose, em)
     lines = [line for line in lines if line not in strokes]
     pieces = _without_junction_dots(pieces, lines, em) + list(strokes.values())
-    nearby = Index(pieces, lambda piece: piece.box).near_each(
-        [geometry.grown(p.box, 0.4 * em) for p in pieces]
-    )
     pairs = [
         (a, b)
-        for a, near in zip(pieces, nearby, strict=True)
+        for a, near in neighbours(pieces, pieces, 0.4 * em)
         for b in near
         if a is not b and a.parent is b.parent and _belong(a, b, em)
     ]
@@ -41,16 +38,18 @@ def gather_icons(
     return worded + icons, lines
 
 
-def _belong(a: Region, b: Region, em: float) -> bool:
-    """Two large pictures are two things, unless they touch."""
-    smaller = min(min(geometry.sides(a.box)), min(geometry.sides(b.box)))
-    return smaller < 2.5 * em or a.polygon.distance(b.polygon) < 0.1 * em
+def _absorb_children(piece: Region) -> None:
+    waiting, piece.children = piece.children, []
+    while waiting:
+        child = waiting.pop()
+        piece.elements += child.elements
+        waiting += child.children
 
 
 def _strokes(
     lines: list[Path], pieces: list[Region], worded: list[Region], loose: list[Phrase], em: float
 ) -> dict[Path, Region]:
-    """Lines within a wordless shape, and short plain ones that lead to no text and no arrow, as pieces of icons."""
+    """As pieces of icons: lines within a wordless shape, and short ones that lead to no text or arrow."""
     shapes, holders = Index(pieces, lambda piece: piece.box), Index(worded, lambda region: region.box)
     texts = Index(
         [*loose, *(block for r in worded if r.children for block in r.blocks)], lambda block: block.box
@@ -65,9 +64,7 @@ def _strokes(
         return (
             bool(texts.near(geometry.around(at + 0.4 * em * direction, 0.3 * em)))
             or any(
-                shapely.distance(
-                    spot, r.border if geometry.share_within(line.box, r.box) > 0.99 else r.polygon
-                )
+                shapely.distance(spot, r.border if share_within(line.box, r.box) > 0.99 else r.polygon)
                 < 0.5 * em
                 for r in holders.near(near)
             )
@@ -80,7 +77,7 @@ def _strokes(
     drawn = _meshes(lines, shapes, em) | _axes(lines, holders, em)
     strokes = {}
     for line, near in zip(lines, shapes.near_each([line.box for line in lines]), strict=True):
-        within = [p for p in near if geometry.share_within(line.box, geometry.grown(p.box, 0.1 * em)) > 0.95]
+        within = [p for p in near if share_within(line.box, geometry.grown(p.box, 0.1 * em)) > 0.95]
         if within and (not any(line.tips) or within[0].outline):
             parent = within[0].parent
         elif line in drawn or (
@@ -88,45 +85,12 @@ def _strokes(
             and line.size <= 4 * em
             and not any(leads_somewhere(line, end) for end in (0, 1))
         ):
-            around = [r for r in holders.near(line.box) if geometry.share_within(line.box, r.box) > 0.85]
+            around = [r for r in holders.near(line.box) if share_within(line.box, r.box) > 0.85]
             parent = min(around, key=lambda region: geometry.area(region.box), default=None)
         else:
             continue
         strokes[line] = Region(geometry.grown(line.box, 0.01), list(line.elements), "picture", parent=parent)
     return strokes
-
-
-def _without_junction_dots(pieces: list[Region], lines: list[Path], em: float) -> list[Region]:
-    """A small dot in a line's own colour marks a junction or an end, and is no node."""
-    index = Index(lines, lambda line: line.box)
-    kept = []
-    for piece in pieces:
-        dot = piece.outline
-        if dot and dot.fill and dot.size < 0.6 * em:
-            on = [p for p in index.near(geometry.grown(dot.box, dot.size / 4)) if p.stroke == dot.fill]
-            if line := next((p for p in on if p.line.distance(dot.polygon) < dot.size / 4), None):
-                line.elements += piece.elements
-                continue
-        kept.append(piece)
-    return kept
-
-
-def _absorb_children(piece: Region) -> None:
-    waiting, piece.children = piece.children, []
-    while waiting:
-        child = waiting.pop()
-        piece.elements += child.elements
-        waiting += child.children
-
-
-def _merged(pieces: list[Region]) -> Region:
-    pieces = sorted(pieces, key=lambda piece: -geometry.area(piece.box))
-    box = geometry.enclosing(piece.box for piece in pieces)
-    elements = [place for piece in pieces for place in piece.elements]
-    if geometry.area(box) < 1.1 * geometry.area(pieces[0].box):
-        pieces[0].elements = elements
-        return pieces[0]
-    return Region(box, elements, "picture", parent=pieces[0].parent)
 
 
 def _meshes(lines: list[Path], shapes: Index[Region], em: float) -> set[Path]:
@@ -169,3 +133,34 @@ def _axes(lines: list[Path], boxes: Index[Region], em: float) -> set[Path]:
             ):
                 axes |= {line, across[0]}
     return axes
+
+
+def _without_junction_dots(pieces: list[Region], lines: list[Path], em: float) -> list[Region]:
+    """A small dot in a line's own colour marks a junction or an end, and is no node."""
+    index = Index(lines, lambda line: line.box)
+    kept = []
+    for piece in pieces:
+        dot = piece.outline
+        if dot and dot.fill and dot.size < 0.6 * em:
+            on = [p for p in index.near(geometry.grown(dot.box, dot.size / 4)) if p.stroke == dot.fill]
+            if line := next((p for p in on if p.line.distance(dot.polygon) < dot.size / 4), None):
+                line.elements += piece.elements
+                continue
+        kept.append(piece)
+    return kept
+
+
+def _belong(a: Region, b: Region, em: float) -> bool:
+    """Two large pictures are two things, unless they touch."""
+    smaller = min(min(geometry.sides(a.box)), min(geometry.sides(b.box)))
+    return smaller < 2.5 * em or a.polygon.distance(b.polygon) < 0.1 * em
+
+
+def _merged(pieces: list[Region]) -> Region:
+    pieces = sorted(pieces, key=lambda piece: -geometry.area(piece.box))
+    box = geometry.enclosing(piece.box for piece in pieces)
+    elements = [place for piece in pieces for place in piece.elements]
+    if geometry.area(box) < 1.1 * geometry.area(pieces[0].box):
+        pieces[0].elements = elements
+        return pieces[0]
+    return Region(box, elements, "picture", parent=pieces[0].parent)

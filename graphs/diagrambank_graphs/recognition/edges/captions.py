@@ -1,0 +1,142 @@
+"""Bare text, as the title of a container, the name of an icon or the label of a connector."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from math import inf
+
+import numpy as np
+import shapely
+from scipy.optimize import linear_sum_assignment
+
+from diagrambank_graphs.recognition import geometry
+from diagrambank_graphs.recognition.edges.networks import Connection
+from diagrambank_graphs.recognition.geometry import Index, neighbours
+from diagrambank_graphs.recognition.nodes.boxes import is_header
+from diagrambank_graphs.recognition.nodes.regions import Region
+from diagrambank_graphs.recognition.phrases import Phrase, in_reading_order
+
+WORST_FIT = 2.2
+
+
+def label_the_rest(regions: list[Region], connections: list[Connection], em: float) -> None:
+    """Containers take their titles, and wordless regions the captions beside them."""
+    ends = {region for c in connections for region in (c.source, c.target)}
+    joined = {frozenset((c.source, c.target)) for c in connections}
+    routes = Index((geometry.line(c.route) for c in connections), lambda route: route.bounds)
+    texts = [
+        region for region in regions if region.kind == "text" and region.label and region.label.is_wording
+    ]
+    unnamed = [region for region in regions if not region.label and not region.named_by]
+    offers = []
+    for region, near in neighbours(unnamed, texts, 2 * em):
+        for text in near:
+            cost = _as_title(region, text, em) if text.parent is region else _as_caption(region, text, em)
+            if cost > 1.9 or frozenset((region, text)) in joined:
+                continue
+            if text in ends:
+                cost += 0.8 * region.is_container
+            elif any(
+                r.distance(text.polygon) < 0.3 * em for r in routes.near(geometry.grown(text.box, 0.3 * em))
+            ):
+                cost += 0.5 if cost < 0.8 else 1  # it may be that connector's label
+            offers.append((cost + 0.5 * (region not in ends), region, text))
+    for region, text in _matched([offer for offer in offers if offer[0] < WORST_FIT]):
+        region.label, text.named_by = text.label, region
+    for region in sorted(unnamed, key=lambda region: geometry.area(region.box)):
+        if region.is_container and region in ends:
+            region.label = _from_contents(region, ends, em) or region.label
+
+
+def _as_title(container: Region, text: Region, em: float) -> float:
+    """A title stands clear of the container's boxes, above them most often."""
+    assert text.label
+    inner = [child.box for child in container.children if child.has_text] or [
+        b.box for b in container.blocks if b is not text.label
+    ]
+    left, top, right, bottom = geometry.enclosing(inner or [container.box])
+    middle, outer = geometry.centre(text.box), container.box
+    places = [
+        (middle.imag < top, 0.1 + (text.box[1] - outer[1]) / em / 3),
+        (middle.imag > bottom, 0.9 + (outer[3] - text.box[3]) / em / 3),
+        (middle.real < left, 1.2 + (text.box[0] - outer[0]) / em / 5),
+        (middle.real > right, 1.3 + (outer[2] - text.box[2]) / em / 5),
+        (True, 0.7 + (text.box[1] - outer[1]) / em / 2),
+        (True, 1.2 + (outer[3] - text.box[3]) / em / 2),
+        (len(container.blocks) == 1 and middle.imag < top, 1.6),
+    ]
+    prominence = min(0.5 * (text.label.size / em - 1), 0.4) + 0.3 * text.label.bold
+    prominence += 0.3 * (abs((middle - geometry.centre(outer)).real) < em)
+    return min(cost for fits, cost in places if fits) - prominence + 0.3 + 0.7 * (len(text.label.text) > 50)
+
+
+def _as_caption(region: Region, text: Region, em: float) -> float:
+    width, height = geometry.sides(region.box)
+    if region.kind == "ellipse" and max(width, height) < 1.8 * em:
+        return inf  # an operator or a junction
+    if max(width, height) < 0.5 * em:
+        return inf
+    across, down = geometry.overlaps(region.box, text.box)
+    offset = geometry.centre(text.box) - geometry.centre(region.box)
+    text_width, text_height = geometry.sides(text.box)
+    handicap = (
+        1.2 * (text_width > 3 * width + 3 * em)
+        + 0.3 * region.is_container
+        + 0.7 * (text.parent is not region.parent)
+    )
+    if across > 0.5 * min(width, text_width) and down < across:
+        off_centre = abs(offset.real) / max(width, text_width)
+        return handicap + 1.3 * max(-down, 0) / em + 2.5 * off_centre + 0.2 * (offset.imag < 0)
+    if down > 0.5 * min(height, text_height):
+        handicap -= 0.6 * (height < 2 * em and offset.real > 0 and across > -0.8 * em)  # as in a legend
+        return handicap + max(-across, 0) / em + 2 * abs(offset.imag) / max(height, text_height) + 0.6
+    return inf
+
+
+def _matched(offers: list[tuple[float, Region, Region]]) -> list[tuple[Region, Region]]:
+    """The best fit overall, so that a caption between two icons goes to the one that has no other."""
+    regions = list(dict.fromkeys(region for _, region, _ in offers))
+    texts = list(dict.fromkeys(text for _, _, text in offers))
+    place = {region: n for side in (regions, texts) for n, region in enumerate(side)}
+    gains = np.zeros((len(regions), len(texts)))
+    for cost, region, text in offers:
+        gains[place[region], place[text]] = (WORST_FIT - cost) ** 2
+    pairs = zip(*linear_sum_assignment(gains, maximize=True), strict=True)
+    return [(regions[row], texts[column]) for row, column in pairs if gains[row, column]]
+
+
+def _from_contents(container: Region, ends: set[Region], em: float) -> Phrase | None:
+    """A table, a row of cells or a box with a badge has no title, and is known by all that it holds."""
+    cells = {child: child.label for child in container.children if child.label and child.has_text}
+    if not cells or any(cell in ends for cell in cells):
+        return None
+    if title := container.label:
+        badge, *others = cells.values()
+        is_beside = geometry.overlaps(title.box, badge.box)[1] > 0 and title.box[0] > badge.box[0]
+        is_badged = is_beside and not others and title in container.blocks
+        return replace(title, text=f"{badge.text} {title.text}") if is_badged else None
+    headers = [label for cell, label in cells.items() if is_header(cell, container, em)]
+    contents = in_reading_order(headers or cells.values())
+    return replace(contents, elements=()) if len(contents.text) > 1 else None
+
+
+def label_connections(
+    connections: list[Connection], texts: Iterable[Region], em: float
+) -> dict[Connection, Region]:
+    """Each text goes to the connection that passes nearest, if one passes within an em."""
+    index = Index(texts, lambda text: text.box)
+    offers = []
+    for connection in connections:
+        route = geometry.line(connection.route)
+        for text in index.near(geometry.grown(route.bounds, em)):
+            if (distance := shapely.distance(route, text.polygon)) < em:
+                off_centre = abs(
+                    geometry.along(connection.route, route.length / 2) - geometry.centre(text.box)
+                )
+                offers.append((distance + off_centre / 10, connection, text))
+    labels: dict[Connection, Region] = {}
+    taken = set()
+    for _, connection, text in sorted(offers, key=lambda offer: offer[0]):
+        if connection not in labels and text not in taken:
+            labels[connection] = text
+            taken.add(text)
+    return labels

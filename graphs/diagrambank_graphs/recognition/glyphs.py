@@ -1,0 +1,123 @@
+"""Words that are painted as outlines, whether OCR has read them or not."""
+
+from more_itertools import split_when
+
+from diagrambank_graphs.drawing import Box, Picture, Shape, Subpath, Word
+from diagrambank_graphs.recognition import geometry
+from diagrambank_graphs.recognition.geometry import Index, share_within
+from diagrambank_graphs.recognition.phrases import Phrase
+
+
+def marked_glyphs(place: int, shape: Shape) -> Phrase:
+    """Glyphs that the PDF holds as text, but that could not stay live."""
+    width, height = geometry.sides(shape.bbox)
+    size = 1.3 * (height if len(shape.subpaths) < 4 else min(width, height))
+    text = shape.reads if shape.reads and shape.reads.isprintable() else ""
+    unread = 0 if text else len(shape.subpaths)
+    return Phrase(text, geometry.grown(shape.bbox, 0.1 * size), size, (place,), unread=unread)
+
+
+def recognized_word(
+    word: Word, live: list[Phrase], shapes: list[tuple[int, Shape]], pictures: list[Picture]
+) -> Phrase | None:
+    """An OCR line, unless it repeats live text or misreads a shape. It replaces text that it completes."""
+    text = word.text.strip(" →←↑↓")
+    if not any(map(str.isalnum, text)) or any(
+        phrase.text == text and share_within(word.bbox, phrase.box) > 0.5 for phrase in live
+    ):
+        return None
+    width, height = geometry.sides(word.bbox)
+    sideways = height > 1.5 * width and len(text) > 2
+    thickness = width if sideways else height
+    glyphs = {place: shape for place, shape in shapes if _spells(shape, word.bbox, thickness)}
+    live = [phrase for phrase in live if share_within(phrase.box, word.bbox) > 0.5]
+    box = word.bbox
+    if not live and any(share_within(word.bbox, picture.bbox) > 0.1 for picture in pictures):
+        if len(text) == 1 and not text.isascii():
+            return None
+    elif any(shape.reads is not None or _is_intricate(shape) or text in "Il1" for shape in glyphs.values()):
+        ink = [shape.bbox for shape in glyphs.values()] + [phrase.box for phrase in live]
+        box = geometry.grown(geometry.enclosing(ink), 0.08 * thickness)
+    else:
+        return None
+    elements = (*glyphs, *(place for phrase in live for place in phrase.elements))
+    size = max((phrase.size for phrase in live), default=0.8 * thickness)
+    return Phrase(text, box, size, elements, 270 * sideways)
+
+
+def _spells(shape: Shape, box: Box, thickness: float) -> bool:
+    if not shape.fill or share_within(shape.bbox, geometry.grown(box, 0.12 * thickness)) < 0.9:
+        return False
+    if shape.reads is not None:
+        return True
+    width, height = geometry.sides(shape.bbox)
+    if len(shape.subpaths) == 1 and geometry.area(shape.bbox) > 0.75 * geometry.area(box):
+        return False  # a backdrop
+    is_head = not _is_intricate(shape) and min(width, height) > 0.5 * max(width, height) > 0.12 * thickness
+    return not is_head and shape.stroke in (None, shape.fill)
+
+
+def _is_intricate(shape: Shape) -> bool:
+    return sum(len(subpath.segments) for subpath in shape.subpaths) > 5
+
+
+def outlined_words(
+    shapes: list[tuple[int, Shape]], frames: Index[tuple[int, Shape]], em: float
+) -> list[Phrase]:
+    """Words that nobody has read: rows of small curly fills of several sizes, or a lone symbol in a box."""
+    words = []
+    for row in _rows(shapes, em):
+        parts = [part for _, shape in row for part in shape.subpaths if len(part.segments) > 5]
+        glyphs = [_reach(part) for part in parts]
+        if all(len(part.segments) <= 9 for part in parts):  # as many as a rounded box has
+            continue
+        box = geometry.enclosing(shape.bbox for _, shape in row)
+        width, height = geometry.sides(box)
+        sideways = height > 1.8 * width and len(glyphs) > 2
+        along, across = (1, 0) if sideways else (0, 1)
+        length, thickness = (width, height)[along], (width, height)[across]
+        size = 1.3 * max(geometry.sides(glyph)[across] for glyph in glyphs)
+        covered = sum(geometry.sides(glyph)[along] for glyph in glyphs) / (length or 1)
+        if not (thickness < 1.4 * size < 3 * em and 0.5 < covered < 1.9):
+            continue
+        sizes = {round(geometry.area(glyph) / size**2, 2) for glyph in glyphs}
+        if (len(sizes) > 2 and length > 1.2 * size) or (
+            0.5 * em < size < 1.6 * em and _is_framed(box, frames, em)
+        ):
+            places = tuple(place for place, _ in row)
+            words.append(
+                Phrase("", geometry.grown(box, 0.1 * size), size, places, 270 * sideways, unread=len(glyphs))
+            )
+    return words
+
+
+def _rows(shapes: list[tuple[int, Shape]], em: float) -> list[list[tuple[int, Shape]]]:
+    """Small fills of one colour that are painted in turn, each beside the last."""
+
+    def is_small(shape: Shape) -> bool:
+        short, long = sorted(geometry.sides(shape.bbox))
+        return short < 2.5 * em if _is_intricate(shape) else long < 1.5 * em and short < 0.3 * em
+
+    def apart(one: tuple[int, Shape], other: tuple[int, Shape]) -> bool:
+        (place, a), (next_place, b) = one, other
+        size = min(em, max(*geometry.sides(a.bbox), *geometry.sides(b.bbox)))
+        return next_place - place > 1 or a.fill != b.fill or geometry.gap(a.bbox, b.bbox) > 0.9 * size
+
+    return list(split_when(((n, s) for n, s in shapes if s.stroke in (None, s.fill) and is_small(s)), apart))
+
+
+def _is_framed(box: Box, shapes: Index[tuple[int, Shape]], em: float) -> bool:
+    """Whether it is all that a plain shape holds, at its centre."""
+    around = [shape for _, shape in shapes.near(box) if share_within(box, shape.bbox) > 0.99]
+    roomy = [shape for shape in around if geometry.area(shape.bbox) > 2 * geometry.area(box)]
+    frame = min(roomy, key=lambda shape: geometry.area(shape.bbox), default=None)
+    if not frame or abs(geometry.centre(frame.bbox) - geometry.centre(box)) > 0.5 * em:
+        return False
+    room = geometry.grown(frame.bbox, -0.1 * em)
+    held = [shape.bbox for _, shape in shapes.near(frame.bbox) if share_within(shape.bbox, room) > 0.99]
+    is_plain = sum(len(part.segments) for part in frame.subpaths) <= 40
+    return is_plain and all(share_within(other, geometry.grown(box, 0.3 * em)) > 0.9 for other in held)
+
+
+def _reach(subpath: Subpath) -> Box:
+    return geometry.bounds([complex(*segment[-1]) for segment in subpath.segments])

@@ -1,0 +1,43 @@
+"""Lines that are typography, and no connectors."""
+
+from diagrambank_graphs.recognition import geometry
+from diagrambank_graphs.recognition.geometry import Index
+from diagrambank_graphs.recognition.paths import Path
+from diagrambank_graphs.recognition.phrases import Phrase
+
+
+def is_level(line: Path) -> bool:
+    return not any(line.tips) and geometry.sides(line.box)[1] < 0.02 * line.size
+
+
+def without_underlines(lines: list[Path], phrases: list[Phrase]) -> list[Path]:
+    """Overlines and fraction bars go too: the text beside them is as wide as they are."""
+    level = [line for line in lines if is_level(line)]
+    reach = Index(phrases, lambda phrase: geometry.grown(phrase.box, 0.35 * phrase.size))
+    underlines = {
+        line
+        for line, near in zip(level, reach.near_each([line.box for line in level]), strict=True)
+        if sum(max(0, geometry.overlaps(line.box, phrase.box)[0]) for phrase in near) > 0.85 * line.size
+        and any(
+            min(abs(line.box[n] - p.box[n]) for n in (0, 2)) < 0.2 * p.size
+            or p.box[1] < line.box[1] < p.box[3]
+            or line.size < 0.3 * p.size
+            for p in near
+        )
+    }
+    return [line for line in lines if line not in underlines]
+
+
+def is_brace(line: Path) -> bool:
+    """Its ends curl one way, and its middle comes to a point the other way."""
+    if any(line.tips) or len(line.points) < 7:
+        return False
+    chord = line.points[-1] - line.points[0]
+    seen = [(p - line.points[0]) / chord for p in line.points] if chord else [0j]
+    peak = max(seen, key=lambda p: abs(p.imag))
+    arms = [geometry.along(seen, share * geometry.length(seen)).imag for share in (0.2, 0.3, 0.7, 0.8)]
+    return (
+        0 < abs(peak.imag) < 0.3
+        and all(0.3 < arm / peak.imag < 0.7 for arm in arms)
+        and max(arms) - min(arms) < 0.1 * abs(peak.imag)
+    )

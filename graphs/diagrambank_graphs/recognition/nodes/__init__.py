@@ -1,0 +1,1 @@
+"""From outlines, pictures and text to the things that lines join."""

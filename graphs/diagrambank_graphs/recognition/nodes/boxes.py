@@ -1,0 +1,88 @@
+"""Tells plain boxes from containers, and labels the plain ones."""
+
+from diagrambank_graphs.recognition import geometry
+from diagrambank_graphs.recognition.geometry import Index, neighbours
+from diagrambank_graphs.recognition.lines.rules import is_level
+from diagrambank_graphs.recognition.nodes.regions import Region
+from diagrambank_graphs.recognition.paths import Path
+from diagrambank_graphs.recognition.phrases import Phrase, in_reading_order
+
+
+def label_boxes(regions: list[Region], loose: list[Phrase], lines: list[Path], em: float) -> list[Region]:
+    """A plain box takes its text. What lies outside boxes, or in containers, is returned as bare text."""
+    worded = [region for region in regions if region.has_text]
+    bare = [_bare(block, None) for block in loose]
+    for region, near in neighbours(worded, lines):
+        children = [child for child in region.children if child.has_text]
+        header = children[0] if len(children) == 1 and is_header(children[0], region, em) else None
+        region.is_container = bool(children and not header) or _has_wiring(region, near, em)
+        if region.is_container:
+            bare += [_bare(block, region) for block in region.blocks]
+        else:
+            heading = header.blocks if header else _above_divider(region, near, em)
+            region.label = in_reading_order(heading or region.blocks)
+            region.ornaments += [place for block in region.blocks for place in block.elements]
+            for child in region.children:
+                child.named_by = region
+    _adopt_tabs([region for region in worded if not region.named_by], lines, em)
+    return bare
+
+
+def _bare(block: Phrase, parent: Region | None) -> Region:
+    return Region(block.box, [], "text", parent=parent, label=block, has_text=True)
+
+
+def is_header(child: Region, box: Region, em: float) -> bool:
+    flush = all(abs(child.box[n] - box.box[n]) < 0.3 * em for n in (0, 1, 2))
+    return flush and bool(child.blocks) and not any(inner.has_text for inner in child.children)
+
+
+def _has_wiring(box: Region, lines: list[Path], em: float) -> bool:
+    """Whether arrows lead to its several texts or icons, and not only to the box as a whole."""
+    if len(box.blocks) < 2 and (len(box.children) < 2 or min(geometry.sides(box.box)) < 5 * em):
+        return False
+    core = geometry.grown(box.box, -0.8 * em)
+    ends = [line.points[n] for line in lines if any(line.tips) and line.size > em for n in (0, -1)]
+    return sum(core[0] < at.real < core[2] and core[1] < at.imag < core[3] for at in ends) > 1
+
+
+def _above_divider(box: Region, lines: list[Path], em: float) -> list[Phrase]:
+    """The name of a class or a table, which a rule across the box parts from its contents."""
+    rules = [
+        line.box[1]
+        for line in lines
+        if is_level(line)
+        and all(abs(line.box[n] - box.box[n]) < 0.3 * em for n in (0, 2))
+        and line.box[1] > box.box[1] + em / 2
+    ]
+    return [block for block in box.blocks if rules and geometry.centre(block.box).imag < min(rules)]
+
+
+def _adopt_tabs(boxes: list[Region], lines: list[Path], em: float) -> None:
+    """A small box that sits astride the top edge of a larger one is its title."""
+    ends = Index(
+        (line.points[n] for line in lines for n in (0, -1)), lambda at: geometry.around(at, 0.2 * em)
+    )
+    tabs = Index(
+        (box for box in boxes if box.label and box.outline and geometry.sides(box.box)[1] < 3 * em),
+        lambda box: box.box,
+    )
+    for box, near in zip(boxes, tabs.near_each([box.box for box in boxes]), strict=True):
+        left, top, right, _ = box.box
+        astride = [
+            tab
+            for tab in near
+            if left - em < tab.box[0]
+            and tab.box[2] < right
+            and tab.box[1] + em / 5 < top < tab.box[3] - em / 5
+            and geometry.area(tab.box) < 0.6 * geometry.area(box.box)
+            and tab.label
+            and len(tab.label.text) > 2
+        ]
+        if (
+            len(astride) == 1
+            and not astride[0].named_by
+            and not (box.is_container and ends.near(astride[0].box))
+        ):
+            box.ornaments += [*astride[0].elements, *(box.label.elements if box.label else ())]
+            box.label, astride[0].named_by = astride[0].label, box
