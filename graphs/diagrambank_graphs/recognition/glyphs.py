@@ -31,10 +31,12 @@ def recognized_word(
     thickness = width if sideways else height
     glyphs = {place: shape for place, shape in shapes if _spells(shape, word.bbox, thickness)}
     live = [phrase for phrase in live if share_within(phrase.box, word.bbox) > 0.5]
-    box = word.bbox
-    if not live and any(share_within(word.bbox, picture.bbox) > 0.1 for picture in pictures):
-        if len(text) == 1 and not text.isascii():
-            return None
+    if any(
+        share_within(word.bbox, picture.bbox) > 0.1
+        and (not live or share_within(picture.bbox, word.bbox) > 0.8)
+        for picture in pictures
+    ):
+        box = word.bbox
     elif any(shape.reads is not None or _is_intricate(shape) or text in "Il1" for shape in glyphs.values()):
         ink = [shape.bbox for shape in glyphs.values()] + [phrase.box for phrase in live]
         box = geometry.grown(geometry.enclosing(ink), 0.08 * thickness)
@@ -69,7 +71,7 @@ def outlined_words(
     for row in _rows(shapes, em):
         parts = [part for _, shape in row for part in shape.subpaths if len(part.segments) > 5]
         glyphs = [_reach(part) for part in parts]
-        if all(len(part.segments) <= 9 for part in parts):  # as many as a rounded box has
+        if len(parts) < 3 and all(len(part.segments) <= 9 for part in parts):  # as many as a rounded box has
             continue
         box = geometry.enclosing(shape.bbox for _, shape in row)
         width, height = geometry.sides(box)
@@ -82,7 +84,7 @@ def outlined_words(
             continue
         sizes = {round(geometry.area(glyph) / size**2, 2) for glyph in glyphs}
         if (len(sizes) > 2 and length > 1.2 * size) or (
-            0.5 * em < size < 1.6 * em and _is_framed(box, frames, em)
+            0.3 * em < size < 1.6 * em and _is_framed(box, frames, em)
         ):
             places = tuple(place for place, _ in row)
             words.append(

@@ -1,10 +1,11 @@
 """A drawing's shapes as plain polylines: one for each stroke, and one for each patch of fill."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property, reduce
 
 import shapely
+from more_itertools import split_when
 from shapely import Polygon
 
 from diagrambank_graphs.drawing import Box, Shape, Subpath
@@ -83,9 +84,11 @@ def trace(shapes: Iterable[tuple[int, Shape]]) -> list[Path]:
     """In painting order. A fill and the stroke around it, or two coats of one line, are one path."""
     paths: list[Path] = []
     painted: dict[tuple[complex, ...], Path] = {}
-    for place, shape in shapes:
+    for places, shape in _without_bands(shapes):
+        place = places[0]
         is_hairline = shape.stroke == shape.fill and shape.stroke_width < 0.15  # some tools edge every fill
         for path in _stroked(place, shape) if shape.stroke and not is_hairline else _filled(place, shape):
+            path.elements += places[1:]
             key = (path.closed, *path.points)
             twin = painted.get(key) or next((p for p in paths[:-4:-1] if _coincide(p, path)), None)
             if twin is None:
@@ -96,6 +99,35 @@ def trace(shapes: Iterable[tuple[int, Shape]]) -> list[Path]:
             if path.stroke and not (twin.stroke and is_white(path.stroke)):
                 twin.stroke, twin.width, twin.dashed = path.stroke, path.width, path.dashed
     return paths
+
+
+def _without_bands(shapes: Iterable[tuple[int, Shape]]) -> Iterator[tuple[list[int], Shape]]:
+    """Some tools paint a gradient as many bands within a clip. They become one shape."""
+
+    def apart(one: tuple[int, Shape], other: tuple[int, Shape]) -> bool:
+        a, b = one[1], other[1]
+        if (
+            a.stroke
+            or b.stroke
+            or not (a.fill and b.fill)
+            or a.clip != b.clip
+            or geometry.gap(a.bbox, b.bbox) > 0.1
+        ):
+            return True
+        return (
+            max(abs(u - v) for u, v in zip(bytes.fromhex(a.fill[1:]), bytes.fromhex(b.fill[1:]), strict=True))
+            > 12
+        )
+
+    for run in split_when(shapes, apart):
+        if len({shape.fill for _, shape in run}) < 6:
+            yield from (([place], shape) for place, shape in run)
+            continue
+        ends = [segment[-1] for _, shape in run for part in shape.subpaths for segment in part.segments]
+        first, *rest = ((p.real, p.imag) for p in geometry.points_of(shapely.multipoints(ends).convex_hull))
+        hull = Subpath(first, tuple((corner,) for corner in rest), True)
+        middle = run[len(run) // 2][1]
+        yield [place for place, _ in run], replace(middle, subpaths=middle.clip or (hull,), clip=())
 
 
 def _coincide(a: Path, b: Path) -> bool:

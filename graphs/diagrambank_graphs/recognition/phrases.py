@@ -46,6 +46,8 @@ def lines_of(phrases: Sequence[Phrase]) -> list[Phrase]:
     def adjoin(a: Phrase, b: Phrase) -> bool:
         across, down = geometry.overlaps(a.upright, b.upright)
         small, large = sorted((a.size, b.size))
+        if (a.unread or b.unread) and small < 0.7 * large and across > -0.2 * large and down > -0.1 * large:
+            return True  # an accent or an index, whose size is known only from its ink
         return (
             across > -0.45 * large
             and large < 2.2 * small
@@ -74,7 +76,7 @@ def blocks_of(lines: Sequence[Phrase]) -> list[Phrase]:
             return False
         left, right = one[0] - other[0], one[2] - other[2]
         if _in_turn(a, b):
-            spacing = 0.7 if (a.colour, a.bold) == (b.colour, b.bold) else 0.4
+            spacing = 0.7 if (a.colour, a.bold) == (b.colour, b.bold) and large < 1.15 * small else 0.4
             return down > -spacing * small and min(abs(left), abs(right), abs(left + right) / 2) < 1.5 * large
         return down > -0.35 * small and min(3 * abs(left), abs(left + right) / 2) < 0.5 * large
 

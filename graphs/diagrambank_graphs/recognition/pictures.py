@@ -39,3 +39,18 @@ def footprint(place: int, picture: Picture) -> Path | None:
         True,
         [place],
     )
+
+
+def is_formula(picture: Picture, em: float) -> bool:
+    """Whether it is a line of type: small, of one colour, and mostly clear."""
+    width, height = geometry.sides(picture.bbox)
+    if not 0.3 * em < height < (2 if width > 1.3 * height else 1.2) * em or width < 0.3 * em:
+        return False
+    image = Image.open(io.BytesIO(picture.data))
+    if not image.has_transparency_data or image.width * image.height > MOST_PIXELS:
+        return False
+    pixels = np.asarray(image.convert("RGBA"))
+    inked = pixels[..., 3] > 128
+    strokes = np.count_nonzero(np.diff(inked, axis=1, prepend=False)) / 2 / image.height
+    is_sparse = 0.05 < inked.mean() < 0.4 and strokes > 0.9 * width / height
+    return bool(is_sparse and np.ptp(pixels[inked][:, :3], axis=0).max() < 60)

@@ -3,9 +3,11 @@
 from collections.abc import Sequence
 
 from diagrambank_graphs.drawing import Drawing, Picture, Shape, Text, Word
-from diagrambank_graphs.recognition.geometry import Index
+from diagrambank_graphs.recognition import geometry
+from diagrambank_graphs.recognition.geometry import Index, share_within
 from diagrambank_graphs.recognition.glyphs import marked_glyphs, outlined_words, recognized_word
 from diagrambank_graphs.recognition.phrases import Phrase, usual_size, without_shadows
+from diagrambank_graphs.recognition.pictures import is_formula
 
 
 def read_phrases(drawing: Drawing, words: Sequence[Word]) -> list[Phrase]:
@@ -27,7 +29,15 @@ def read_phrases(drawing: Drawing, words: Sequence[Word]) -> list[Phrase]:
     rest = [(place, shape) for place, shape in shapes.items if shape.fill and place not in spelled]
     phrases += [marked_glyphs(place, shape) for place, shape in rest if shape.reads is not None]
     unmarked = [(place, shape) for place, shape in rest if shape.reads is None]
-    return phrases + outlined_words(unmarked, shapes, usual_size(phrases, drawing))
+    em, known = usual_size(phrases, drawing), Index(phrases, lambda phrase: phrase.box)
+    formulas = [
+        Phrase("", picture.bbox, min(1.2 * geometry.sides(picture.bbox)[1], em), (place,), unread=1)
+        for place, picture in placed
+        if isinstance(picture, Picture)
+        and is_formula(picture, em)
+        and not any(share_within(picture.bbox, phrase.box) > 0.5 for phrase in known.near(picture.bbox))
+    ]
+    return phrases + formulas + outlined_words(unmarked, shapes, em)
 
 
 def _live(text: Text, place: int, turn: int) -> Phrase:

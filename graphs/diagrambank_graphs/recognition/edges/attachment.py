@@ -27,16 +27,22 @@ def attach(lines: list[Path], regions: list[Region], em: float) -> dict[tuple[Pa
     """The likeliest region for each end that has one within reach."""
     ends = [(line, end) for line in lines for end in (0, 1)]
     index = Index(regions, lambda region: region.box)
-    nearby = index.near_each([geometry.around(line.points[-end], REACH * em) for line, end in ends])
+    units = [
+        em * (1.6 if line.width > 0.45 * em else 1) for line, _ in ends
+    ]  # block arrows keep their distance
+    spots = [
+        geometry.around(line.points[-end], REACH * unit)
+        for (line, end), unit in zip(ends, units, strict=True)
+    ]
     found = {}
-    for (line, end), near in zip(ends, nearby, strict=True):
+    for (line, end), unit, near in zip(ends, units, index.near_each(spots), strict=True):
         at, direction = line.outward(end, 0.3 * em)
         spot = geometry.around(at, 0)
         best = None
         for region in sorted(near, key=lambda region: geometry.gap(region.box, spot)):
-            if best and geometry.gap(region.box, spot) > best.distance * em:
+            if best and geometry.gap(region.box, spot) > best.distance * unit:
                 break
-            distance = _distance(line, end, at, direction, region, em)
+            distance = _distance(line, end, at, direction, region, unit)
             if distance < (best.distance if best else REACH):
                 best = Attachment(region, distance)
         if best:

@@ -99,7 +99,7 @@ def _lifelines(lines: list[Path], regions: list[Region], em: float) -> dict[Path
 
 
 def _pointers(regions: list[Region], lines: list[Path], em: float) -> dict[Region, Path]:
-    """Lone triangles that stand close between two labelled boxes, as arrows."""
+    """Lone triangles and chevrons that stand close between two labelled boxes, as arrows."""
     ends = Index(
         (line.points[n] for line in lines for n in (0, -1)), lambda at: geometry.around(at, 0.5 * em)
     )
@@ -111,7 +111,7 @@ def _pointers(regions: list[Region], lines: list[Path], em: float) -> dict[Regio
     return {
         region: arrow
         for region, arrow in arrows.items()
-        if all((arrow, end) in attached and attached[arrow, end].distance < 1.3 for end in (0, 1))
+        if all((arrow, end) in attached and attached[arrow, end].distance < 2 for end in (0, 1))
     }
 
 

@@ -33,7 +33,7 @@ def find_junctions(lines: list[Path], attached: dict[End, Attachment], em: float
         if stops := [
             stop for other in others if (stop := _meeting(end, distance(end), other, len(others) == 1, em))
         ]:
-            junctions[end] = stops
+            junctions[end] = [stop for stop in stops if stop[0].stroke == end[0].stroke] or stops
     tails = [(line, end) for line, end in ends if not line.tips[end]]
     return junctions | _breaks([end for end in tails if distance(end) > 0.5 or end in junctions], em)
 

@@ -7,7 +7,6 @@ from itertools import pairwise
 from math import radians
 
 from diagrambank_graphs.recognition import geometry
-from diagrambank_graphs.recognition.geometry import turn
 from diagrambank_graphs.recognition.paths import Path
 from diagrambank_graphs.recognition.phrases import Phrase
 
@@ -68,13 +67,16 @@ def is_arrowhead(path: Path, em: float) -> bool:
     return path.size < 2 * em and any(_triangular(path))
 
 
-def as_pointer(triangle: Path) -> Path | None:
-    """The arrow for which a triangle with no shaft may stand."""
-    for head in _triangular(triangle) if len(triangle.points) == 3 else ():
-        if (turn(1, head.tip - head.base) + 3) % 90 < 6:
-            return Path(
-                [head.base, head.tip], False, triangle.elements, None, triangle.colour, tips=[False, True]
-            )
+def as_pointer(outline: Path) -> Path | None:
+    """The arrow for which a triangle, a chevron or a pointed bar may stand: a point ahead, and two behind."""
+    middle, slack = geometry.centre(outline.box), 0.05 * outline.size
+    for heading in (1, 1j, -1, -1j) if len(outline.points) <= 6 else ():
+        seen = [(p - middle) / heading for p in outline.points]
+        reach = max(p.real for p in seen)
+        ahead, behind = ([p for p in seen if way * p.real > reach - slack] for way in (1, -1))
+        if len(ahead) == 1 and len(behind) == 2 and abs(ahead[0].imag) < slack:
+            points = [middle - reach * heading, middle + reach * heading]
+            return Path(points, False, outline.elements, None, outline.colour, tips=[False, True])
     return None
 
 

@@ -14,7 +14,10 @@ def label_boxes(regions: list[Region], loose: list[Phrase], lines: list[Path], e
     bare = [_bare(block, None) for block in loose]
     for region, near in neighbours(worded, lines):
         children = [child for child in region.children if child.has_text]
-        header = children[0] if len(children) == 1 and is_header(children[0], region, em) else None
+        is_single = len(children) == 1 and (
+            is_header(children[0], region, em) or _is_face(children[0], region)
+        )
+        header = children[0] if is_single else None
         region.is_container = bool(children and not header) or _has_wiring(region, near, em)
         if region.is_container:
             bare += [_bare(block, region) for block in region.blocks]
@@ -37,11 +40,17 @@ def is_header(child: Region, box: Region, em: float) -> bool:
     return flush and bool(child.blocks) and not any(inner.has_text for inner in child.children)
 
 
+def _is_face(child: Region, box: Region) -> bool:
+    """The front of a cube, or the inside of a double border."""
+    is_plain = not box.blocks and not any(inner.has_text for inner in child.children)
+    return is_plain and geometry.area(child.box) > 0.45 * geometry.area(box.box)
+
+
 def _has_wiring(box: Region, lines: list[Path], em: float) -> bool:
     """Whether arrows lead to its several texts or icons, and not only to the box as a whole."""
     if len(box.blocks) < 2 and (len(box.children) < 2 or min(geometry.sides(box.box)) < 5 * em):
         return False
-    core = geometry.grown(box.box, -0.8 * em)
+    core = geometry.grown(box.box, -(0.8 if len(box.blocks) < 3 else 0.3) * em)
     ends = [line.points[n] for line in lines if any(line.tips) and line.size > em for n in (0, -1)]
     return sum(core[0] < at.real < core[2] and core[1] < at.imag < core[3] for at in ends) > 1
 
