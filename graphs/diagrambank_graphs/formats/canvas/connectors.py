@@ -1,66 +1,121 @@
 """Measure an arrow's ink, so that an editor's own connector can look like it."""
 
+import cmath
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 import shapely
 from shapely import Geometry, LineString
-from shapely.ops import substring
 
 from diagrambank_graphs.drawing import Point, Shape
-from diagrambank_graphs.formats.canvas.items import Connector, Head, Item
+from diagrambank_graphs.formats.canvas.heads import last_head, triangle
+from diagrambank_graphs.formats.canvas.items import Connector, Item
 from diagrambank_graphs.formats.canvas.outlines import flattened, lines_of, stroke_opacity
 from diagrambank_graphs.formats.canvas.routes import route_of
 from diagrambank_graphs.graph import Edge
+from diagrambank_graphs.svg.geometry import grown, holds, region
 
-WHITE = "#ffffff"
+WIDEST_SHAFT = 200  # points
+BARE = {"forward": (0.01, 0.35), "both": (0.42, 0.58), "none": (0.1, 0.9)}  # the part of a route with no head
 
 
 def connector_of(edge: Edge, source: Item, target: Item, ink: Sequence[Shape], fork: Geometry) -> Connector:
     """`fork` is the routes of all the edges that share ink with this one."""
     line = LineString(edge.points)
-    connector = Connector(source, target, "straight", edge.points, "#000000", 1)
-    if ink:
-        connector = _styled(connector, line, ink)
+    connector = _styled(Connector(source, target, "straight", edge.points, "#000000", 1), line, ink, edge)
     if edge.dashed and not connector.dashes:
         connector.dashes = _pieces(line, ink, connector.width)
     points = list(edge.points)
-    if edge.direction != "none":
-        points, connector.end = _headed(points, connector, ink, fork)
-    if edge.direction == "both":
-        points, connector.start = _headed(points[::-1], connector, ink, fork)
-        points.reverse()
+    points, connector.end = last_head(points, connector, ink, fork, is_arrow=edge.direction != "none")
+    points, connector.start = last_head(points[::-1], connector, ink, fork, is_arrow=edge.direction == "both")
+    points.reverse()
     has_curves = any(len(part) == 3 for shape in ink for path in shape.subpaths for part in path.segments)
     connector.route, connector.points, connector.rounding = route_of(points, has_curves)
     return connector
 
 
-def reach(connector: Connector) -> Geometry:
-    """The area in which it replaces the original's ink."""
-    line = LineString(connector.points)
-    areas = [line.buffer(connector.width + connector.rounding / 2 + 1.5)]
+def reach(connector: Connector, shape: Shape) -> Geometry:
+    """The area in which it replaces a shape. It leaves a line of another colour, such as a highlight."""
+    is_alike = connector.block or connector.colour in (shape.fill, shape.stroke)
+    shaft = LineString(connector.points).buffer(connector.width + connector.rounding / 2 + 1.5)
+    areas = [shaft] if is_alike else []
     for head, tip in ((connector.start, connector.points[0]), (connector.end, connector.points[-1])):
         if head:
             areas.append(shapely.Point(tip).buffer(1.5 * max(head.length, head.width) + 2))
     return shapely.union_all(areas)
 
 
-def _styled(connector: Connector, line: LineString, ink: Sequence[Shape]) -> Connector:
+def is_faithful(connector: Connector, ink: Sequence[Shape]) -> bool:
+    """Whether it paints little but what the original did. A brush stroke or a tangle of lines does not."""
+    line = LineString(connector.points)
+    if (
+        not connector.block and line.length < 2.5 * connector.width
+    ):  # an editor's head would be larger than it
+        return False
+    slack = 1 + connector.rounding / 2 + max(connector.dashes, default=0) + 0.2 * connector.width
+    inked = shapely.union_all([_painted(shape).buffer(slack, quad_segs=2) for shape in ink])
+    heads = []
+    for head, (_, (tip, before)) in zip((connector.start, connector.end), connector.ends, strict=True):
+        if head and head.is_filled and head.style in ("triangle", "notched"):
+            way = cmath.rect(1, cmath.phase(complex(*tip) - complex(*before)))
+            heads.append(triangle(head, complex(*tip), way))
+    shaft = line.buffer(connector.width / 2, cap_style="flat")
+    return all(
+        (part - inked).area <= most * part.area for part, most in [(shaft, 0.5), *((h, 0.4) for h in heads)]
+    )
+
+
+def _painted(shape: Shape) -> Geometry:
+    lines = lines_of(shape.subpaths).buffer(shape.stroke_width / 2 if shape.stroke else 0.01, quad_segs=2)
+    return lines | region(shape.subpaths, even_odd=False) if shape.fill or shape.subpaths[0].closed else lines
+
+
+def _styled(connector: Connector, line: LineString, ink: Sequence[Shape], edge: Edge) -> Connector:
     """As the shape that lies along most of its route."""
     places = shapely.line_interpolate_point(line, np.linspace(0.1, 0.9, 9), normalized=True)
-    distances = [shapely.distance(lines_of(shape.subpaths), places) for shape in ink]
-    nearest = min(range(len(ink)), key=lambda i: (round(float(distances[i].mean()), 1), not ink[i].stroke))
-    shaft = ink[nearest]
-    if shaft.stroke and not shaft.fill:
-        looks = shaft.stroke, shaft.stroke_width, shaft.dashes, stroke_opacity(shaft)
-        return Connector(connector.source, connector.target, connector.route, connector.points, *looks)
-    width = max(2 * float(np.quantile(np.min(distances, axis=0), 0.3)), 0.25)
-    if width > 2.5 or (shaft.stroke not in (None, shaft.fill) and width > shaft.stroke_width):
+    distances = [round(shapely.distance(lines_of(shape.subpaths), places).mean(), 1) for shape in ink]
+    shaft = ink[min(range(len(ink)), key=lambda i: (distances[i], not ink[i].stroke, -i))]
+    is_outline = shaft.fill or (len(shaft.subpaths) == 1 and shaft.subpaths[0].closed)
+    width = _thickness(line, ink, BARE[edge.direction]) if is_outline else 0
+    if shaft.stroke and width < max(shaft.stroke_width / 2, 0.2):
+        opacity = stroke_opacity(shaft)
+        return replace(
+            connector, colour=shaft.stroke, width=shaft.stroke_width, dashes=shaft.dashes, opacity=opacity
+        )
+    band = region(shaft.subpaths, shaft.even_odd)
+    if width > 2.5 and not edge.dashed and band.area and (band & line).length < 0.4 * line.length:
+        inside = next((shape.fill for shape in ink if shape is not shaft), None)  # this is only its border
+        shaft = replace(
+            shaft, fill=inside, stroke=shaft.fill, stroke_width=2 * band.area / (band.length or 1)
+        )
+    is_plain = shaft.stroke in (None, shaft.fill) and not shaft.gradient
+    is_whole = not edge.dashed and holds(grown(shaft.bbox, 1), line.bounds)
+    if is_whole and (width > 2.5 or not is_plain):
         connector.block = shaft
     elif shaft.stroke:
         width += shaft.stroke_width
-    return replace(connector, colour=shaft.fill or "#000000", width=width, opacity=shaft.opacity)
+    colour = shaft.fill or shaft.stroke or "#000000"
+    return replace(connector, colour=colour, width=max(width, 0.25), opacity=shaft.opacity)
+
+
+def _thickness(line: LineString, ink: Sequence[Shape], bare: Point) -> float:
+    """Of a line that is drawn as its outline, whole or in dashes, by cutting across it at many places."""
+    outlines = [path for shape in ink for path in shape.subpaths if shape.fill or path.closed]
+    solid = shapely.union_all([region((path,), even_odd=False) for path in outlines])
+    cuts = []
+    for share in np.linspace(*bare, 15):
+        before, after = (
+            complex(*line.interpolate(share + step, normalized=True).coords[0]) for step in (0, 0.01)
+        )
+        across = cmath.rect(WIDEST_SHAFT / 2, cmath.phase(after - before) + math.pi / 2)
+        knife = LineString([(end.real, end.imag) for end in (before - across, before + across)])
+        at = shapely.Point(before.real, before.imag)
+        cuts += [
+            cut.length for cut in shapely.get_parts(solid & knife) if cut.length and cut.distance(at) < 1
+        ]
+    return float(np.quantile(cuts, 0.3)) if cuts else 0  # a cut through a branch or a head is longer
 
 
 def _pieces(line: LineString, ink: Sequence[Shape], width: float) -> tuple[float, float]:
@@ -72,54 +127,3 @@ def _pieces(line: LineString, ink: Sequence[Shape], width: float) -> tuple[float
         return 4 * width, 3 * width
     dash, gap = np.median(spans[:, 1] - spans[:, 0]), np.median(spans[1:, 0] - spans[:-1, 1])
     return max(float(dash), width / 2), max(float(gap), width)
-
-
-def _headed(
-    points: list[Point], connector: Connector, ink: Sequence[Shape], fork: Geometry
-) -> tuple[list[Point], Head]:
-    """The route, ending at the very tip of its last head, and that head."""
-    line, width = LineString(points), connector.width
-    window = 8 + 6 * width
-    end = complex(*points[-1])
-    way = end - complex(*substring(line, -min(3, line.length), line.length).coords[0])
-    way = way / abs(way) if way else 1
-    if line.length < 2 * window and connector.end:  # the other head lies close
-        window = line.length / 2
-    found = []
-    for shape in ink:
-        corners = np.array([point for subpath in shape.subpaths for point in flattened(subpath)])
-        local = (corners @ [1, 1j] - end) / way  # the end is the origin, and the arrow points along x
-        near = abs(local) < window
-        aside = shapely.distance(fork, shapely.points(corners)) > 0.6 * width + 0.2
-        barbs = local[near & aside & (abs(local.imag) > 0.6 * width + 0.2)]
-        if len(barbs) and barbs.imag.min() < 0 < barbs.imag.max():
-            found.append(
-                (abs(barbs).min(), shape, barbs, local[near & (abs(local.imag) < 0.2 * width + 0.3)])
-            )
-    if not found:
-        return points, Head(3 * width + 1.5, 3 * width + 1.5)
-    _, shape, barbs, spine = min(found, key=lambda head: head[0])
-    tip = float(spine.real.max()) if len(spine) else 0
-    border = shape.stroke_width if shape.stroke else 0
-    length, across = tip - float(barbs.real.min()), float(np.ptp(barbs.imag))
-    head = Head(max(length, 1) + border, across + border)
-    if not shape.fill:
-        head = replace(head, style="hollow" if all(path.closed for path in shape.subpaths) else "open")
-    elif shape.fill == WHITE and connector.colour != WHITE:
-        head = replace(head, style="hollow")
-    elif not connector.block and _is_notched(shape, head):
-        head = replace(head, style="notched")
-    tip += border / 2
-    if tip > 0:
-        return [*points, ((end + tip * way).real, (end + tip * way).imag)], head
-    return (list(substring(line, 0, line.length + tip).coords) if -tip < line.length / 2 else points), head
-
-
-def _is_notched(shape: Shape, head: Head) -> bool:
-    corners = flattened(shape.subpaths[0])
-    if len(shape.subpaths) > 1 or len(corners) < 4:
-        return False
-    outline = shapely.Polygon(corners)
-    return bool(
-        outline.length < 3 * (head.length + head.width) and outline.area < 0.9 * outline.convex_hull.area
-    )

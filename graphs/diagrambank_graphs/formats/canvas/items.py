@@ -1,4 +1,4 @@
-"""What a canvas holds. Coordinates are the drawing's own."""
+"""What an editor's canvas holds. Coordinates are the drawing's own."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -6,6 +6,7 @@ from typing import Literal
 
 from diagrambank_graphs.drawing import Box, Picture, Point, Run, Shape
 
+WHITE = "#ffffff"
 LEADING = 1.2  # the height of a line in both editors, in ems
 Align = Literal["center", "left", "right"]
 
@@ -29,6 +30,7 @@ class Label:
     align: Align
     angle: float
     opacity: float
+    backdrop: str | None = None
 
     @property
     def text(self) -> str:
@@ -71,7 +73,8 @@ class Item:
 class Head:
     length: float
     width: float
-    style: Literal["solid", "notched", "hollow", "open"] = "solid"
+    style: Literal["triangle", "notched", "open", "diamond", "dot"] = "triangle"
+    is_filled: bool = True
 
 
 @dataclass(eq=False)
@@ -93,13 +96,11 @@ class Connector:
     """The outline of a block arrow, whose shaft is `width` wide."""
     label: Label | None = None
 
-
-@dataclass(frozen=True)
-class Canvas:
-    width: float
-    height: float
-    items: list[Item | Connector]
-    """From back to front."""
+    @property
+    def ends(self) -> list[tuple[Item, tuple[Point, Point]]]:
+        """At its start and at its end: the item, and the tip with the point next to it."""
+        points = self.points
+        return [(self.source, (points[0], points[1])), (self.target, (points[-1], points[-2]))]
 
 
 def walk(items: list[Item | Connector]) -> Iterator[Item | Connector]:

@@ -2,6 +2,7 @@
 
 import cmath
 import math
+import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import pairwise
@@ -62,7 +63,8 @@ def runs_of(text: Text) -> tuple[Run, ...]:
 
 
 def _natural(run: Run) -> float:
-    return natural_width(run.text, run.size, run.family, run.bold, run.italic)
+    bare = "".join(c for c in unicodedata.normalize("NFKD", run.text) if not unicodedata.combining(c))
+    return natural_width(bare, run.size, run.family, run.bold, run.italic)
 
 
 def _fit(runs: Sequence[Run]) -> float:
@@ -78,7 +80,7 @@ def _flowed(runs: Sequence[Run], scale: float) -> tuple[Run, ...]:
     flowed = []
     for run, gap in zip(runs, gaps, strict=True):
         space = _natural(replace(run, text=" ", size=max(run.size * scale, 0.1)))
-        text = one_line(run.text) + " " * min(round(gap / space), 20)
+        text = one_line(run.text) + " " * min(int(gap / space + 0.25), 20)
         flowed.append(replace(run, text=text, size=run.size * scale, rise=run.rise * scale))
     return tuple(flowed)
 
@@ -93,8 +95,9 @@ def _alignment(texts: Sequence[Text]) -> Align | None:
         places = [_along(text, ALIGNMENTS[align]) for text in texts]
         return round((max(places) - min(places)) / max(texts[0].size, 0.1), 1)
 
-    best = min(ALIGNMENTS, key=spread)
-    return best if spread(best) <= 0.4 else None
+    # LibreOffice misplaces turned lines that are not centred.
+    best = "center" if round(texts[0].angle) else min(ALIGNMENTS, key=spread)
+    return best if spread(best) <= 0.2 else None
 
 
 def _turn(text: Text) -> complex:

@@ -10,7 +10,7 @@ import numpy as np
 import shapely
 from shapely import Geometry
 
-from diagrambank_graphs.drawing import Box, Point, Shape, Subpath
+from diagrambank_graphs.drawing import Box, Outline, Point, Shape, Subpath
 from diagrambank_graphs.svg.geometry import bounds, flatten, region, rim, union
 
 MOST_SEGMENTS = 2000  # crossings can grow with their square, so a longer path keeps the editor's fill rule
@@ -70,7 +70,8 @@ def paintable(shape: Shape) -> list[Shape]:
     window = region(shape.clip, even_odd=True) if shape.clip else None
     parts = []
     if shape.fill:
-        area = region(shape.subpaths, shape.even_odd)
+        is_short = sum(len(subpath.segments) for subpath in shape.subpaths) <= MOST_SEGMENTS
+        area = _filled(shape) if is_short else region(shape.subpaths, shape.even_odd)
         outline = rim(shapely.orient_polygons(area if window is None else area & window))
         parts.append(replace(shape, stroke=None, subpaths=outline))
     if shape.stroke:
@@ -88,7 +89,13 @@ def polyline(points: list[Point]) -> Subpath:
 
 def joined(under: Shape, over: Shape) -> Shape | None:
     """Many tools paint a shape's fill and then its border. An editor has one shape for both."""
-    if under.stroke or over.fill or not over.stroke or len(under.subpaths) != len(over.subpaths):
+    if (
+        under.stroke
+        or over.fill
+        or not over.stroke
+        or under.clip != over.clip
+        or len(under.subpaths) != len(over.subpaths)
+    ):
         return None
     slack = 0.1 + over.stroke_width / 2
     if math.dist(under.bbox, over.bbox) > 2 * slack:
@@ -111,7 +118,28 @@ def _depends_on_rule(shape: Shape) -> bool:
     segments = sum(len(subpath.segments) for subpath in shape.subpaths)
     if not shape.fill or not 4 < segments <= MOST_SEGMENTS:
         return False
-    if len(shape.subpaths) == 1:  # an arrow's outline often crosses itself
-        return not shape.even_odd and not shape.stroke and not lines_of(shape.subpaths).is_simple
-    nonzero, even_odd = (region(shape.subpaths, rule).area for rule in (False, True))
-    return bool(abs(nonzero - even_odd) > 0.001 * nonzero)
+    if len(shape.subpaths) == 1 and lines_of(shape.subpaths).is_simple:
+        return False
+    faces = _faces(shape.subpaths)
+    disputed = sum(face.area for face, winding in faces if winding and winding % 2 == 0)
+    return bool(disputed > 0.001 * sum(face.area for face, _ in faces))
+
+
+def _filled(shape: Shape) -> Geometry:
+    faces = _faces(shape.subpaths)
+    return shapely.union_all(
+        [face for face, winding in faces if (winding % 2 if shape.even_odd else winding)]
+    )
+
+
+def _faces(outline: Outline) -> list[tuple[Geometry, int]]:
+    """The pieces into which an outline cuts the plane, and how often it winds round each."""
+    rings = [np.array(flattened(replace(subpath, closed=True))) for subpath in outline]
+    starts = np.concatenate([ring[:-1] for ring in rings]) @ [1, 1j]
+    ends = np.concatenate([ring[1:] for ring in rings]) @ [1, 1j]
+    faces = []
+    for face in shapely.polygonize([shapely.union_all([shapely.LineString(ring) for ring in rings])]).geoms:
+        inside = complex(*face.point_on_surface().coords[0])
+        turns = np.angle((ends - inside) * (starts - inside).conjugate())
+        faces.append((face, round(turns.sum() / math.tau)))
+    return faces

@@ -6,11 +6,15 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import Literal
 
+import numpy as np
+import shapely
+from scipy.interpolate import BSpline
 from shapely import LineString
 
 from diagrambank_graphs.drawing import Point
 
 SLACK = 0.3  # points
+MOST_CONTROLS = 16
 SMOOTH = math.radians(35)  # a polyline with no sharper turn stands for a curve
 
 
@@ -31,6 +35,24 @@ def route_of(
     if max(turns) < SMOOTH * (2 if has_curves else 1) and (has_curves or len(turns) > 2):
         return "curve", tuple(points), 0
     return "straight", few, 0
+
+
+def spline_of(line: LineString) -> tuple[list[Point], LineString]:
+    """The fewest controls of a curve along the line, and that curve: draw.io's, a quadratic B-spline."""
+    shares = np.linspace(0, 1, 64)
+    samples = shapely.get_coordinates(shapely.line_interpolate_point(line, shares, normalized=True))
+    ends, fine = samples[[0, -1]], np.linspace(0, 1, 512)
+    for count in range(1, MOST_CONTROLS + 1):
+        basis = BSpline.design_matrix(fine, np.r_[0, 0, np.linspace(0, 1, count + 1), 1, 1], 2).toarray()
+        nearest = np.round(shares * 511).astype(int)
+        for _ in range(4):  # fit, then match each sample anew with its nearest point of the fit
+            rest = samples - basis[nearest][:, [0, -1]] @ ends
+            controls = np.linalg.lstsq(basis[nearest, 1:-1], rest)[0]
+            curve = basis @ np.vstack([ends[0], controls, ends[1]])
+            nearest = abs((samples @ [1, 1j])[:, None] - curve @ [1, 1j]).argmin(axis=1)
+        if line.hausdorff_distance(smooth := LineString(curve[::7])) < 2 * SLACK:
+            break
+    return [(x, y) for x, y in controls.tolist()], smooth
 
 
 def _corners(points: Sequence[Point]) -> tuple[Point, ...]:

@@ -5,31 +5,35 @@ An editor paints a container, then all that it holds, and only then whatever com
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Generic, TypeVar
 
 import shapely
 from shapely.ops import substring
 
-from diagrambank_graphs.drawing import Picture, Shape
 from diagrambank_graphs.formats.canvas.items import Connector, Item
+from diagrambank_graphs.formats.canvas.pool import can_hide
 
 MOST_LEVELS = 16  # of containers inside containers
 
 
+Thing = TypeVar("Thing", Item, Connector)
+
+
 @dataclass
-class Placed:
-    item: Item | Connector
+class Placed(Generic[Thing]):
+    item: Thing
     place: float
     """In the order of painting."""
     parent: Item | None = None
     """What it should move with."""
 
 
-def stacked(entries: Sequence[Placed]) -> list[Item | Connector]:
+def stacked(entries: Sequence[Placed[Item] | Placed[Connector]]) -> list[Item | Connector]:
     """An item goes in its parent, unless something painted before it would then hide it."""
-    entries = _parents_first(entries)
+    entries = sorted(entries, key=lambda entry: entry.place)
     inks = [_ink(entry.item) for entry in entries]
     covers = shapely.STRtree(
-        [ink if is_solid(e.item) else None for e, ink in zip(entries, inks, strict=True)]
+        [ink if _is_solid(e.item) else None for e, ink in zip(entries, inks, strict=True)]
     )
     outermost: list[Item | Connector] = []
     paths: dict[Item | Connector | None, tuple[int, ...]] = {None: ()}  # they sort in the editor's order
@@ -51,23 +55,8 @@ def stacked(entries: Sequence[Placed]) -> list[Item | Connector]:
     return outermost
 
 
-def is_solid(item: Item | Connector) -> bool:
-    body = item.body if isinstance(item, Item) else item.block
-    return isinstance(body, Picture) or (isinstance(body, Shape) and bool(body.fill) and body.opacity > 0.5)
-
-
-def _parents_first(entries: Sequence[Placed]) -> list[Placed]:
-    """A frame that was drawn over what it holds hides none of it, so it can as well go under."""
-    by_item = {entry.item: entry for entry in entries}
-    places = {entry.item: (entry.place, 0) for entry in entries}
-    for entry in entries:
-        inner = entry
-        for level in range(1, MOST_LEVELS + 1):
-            if not inner.parent or (is_solid(inner.parent) and by_item[inner.parent].place > entry.place):
-                break
-            inner = by_item[inner.parent]
-            places[inner.item] = min(places[inner.item], (entry.place, -level))
-    return sorted(entries, key=lambda entry: places[entry.item])
+def _is_solid(item: Item | Connector) -> bool:
+    return can_hide(item.body if isinstance(item, Item) else item.block)
 
 
 def _ink(item: Item | Connector) -> shapely.Geometry:

@@ -1,21 +1,19 @@
 """A connector as the style and the waypoints of an edge."""
 
-import numpy as np
 import shapely
-from scipy.interpolate import BSpline
 
 from diagrambank_graphs.drawing import Point
 from diagrambank_graphs.formats.canvas.items import Connector, Head, Item
 from diagrambank_graphs.formats.canvas.outlines import stroke_opacity
+from diagrambank_graphs.formats.canvas.routes import spline_of
 from diagrambank_graphs.formats.drawio.shapes import PARABOLA, fill
-from diagrambank_graphs.formats.drawio.style import SCALE, Style, pen
+from diagrambank_graphs.formats.drawio.style import SCALE, Style, compass, pen
 
-MARKERS = {"solid": "block", "hollow": "block", "notched": "classic", "open": "open"}
-MOST_WAYPOINTS = 16  # of a curve
+MARKERS = {"triangle": "block", "notched": "classic", "open": "open", "diamond": "diamond", "dot": "oval"}
 
 
 def edge_style(connector: Connector) -> Style:
-    style: Style = {"edgeStyle": "segmentEdgeStyle" if connector.route == "elbow" else "none", "rounded": 0}
+    style = _routing(connector) | {"rounded": 0}
     if connector.route == "curve" and not connector.block:
         style["curved"] = 1
     if connector.rounding:
@@ -23,7 +21,7 @@ def edge_style(connector: Connector) -> Style:
     style |= _pin("exit", connector.source, connector.points[0])
     style |= _pin("entry", connector.target, connector.points[-1])
     if block := connector.block:
-        style |= {"shape": "flexArrow", "width": connector.width * SCALE} | fill(block)
+        style |= {"shape": "flexArrow", "width": connector.width * SCALE, **fill(block)}
         style |= pen(block.stroke, block.stroke_width, block.dashes, stroke_opacity(block))
     else:
         style |= pen(connector.colour, connector.width, connector.dashes, connector.opacity)
@@ -31,10 +29,38 @@ def edge_style(connector: Connector) -> Style:
 
 
 def waypoints(connector: Connector) -> list[Point]:
+    """Those that the file has to give."""
+    return [] if _is_plain_corner(connector) else bends(connector)
+
+
+def bends(connector: Connector) -> list[Point]:
     if connector.route != "curve":
         return list(connector.points[1:-1])
     line = shapely.LineString(connector.points)
-    return list(line.simplify(0.5).coords[1:-1]) if connector.block else _controls(line)
+    return list(line.simplify(0.5).coords[1:-1]) if connector.block else spline_of(line)[0]
+
+
+def _routing(connector: Connector) -> Style:
+    """An elbow is left as free as it can be, so that it stays an elbow when a box is moved."""
+    if connector.route != "elbow":
+        return {"edgeStyle": "none"}
+    leaves, enters = (compass(*end) for _, end in connector.ends)
+    if _is_plain_corner(connector):
+        sides = {"sourcePortConstraint": leaves, "targetPortConstraint": enters}
+        return {"edgeStyle": "orthogonalEdgeStyle", "jettySize": 0, **sides}
+    if len(connector.points) == 4:
+        return {
+            "edgeStyle": "elbowEdgeStyle",
+            "elbow": "horizontal" if leaves in ("east", "west") else "vertical",
+        }
+    return {"edgeStyle": "segmentEdgeStyle"}
+
+
+def _is_plain_corner(connector: Connector) -> bool:
+    """Whether draw.io finds the route by itself: one corner, between boxes that lie aslant of each other."""
+    one, other = connector.source.bbox, connector.target.bbox
+    gaps = (max(one[axis] - other[axis + 2], other[axis] - one[axis + 2]) for axis in (0, 1))
+    return connector.route == "elbow" and len(connector.points) == 3 and min(gaps) > 1
 
 
 def _pin(end: str, item: Item, point: Point) -> Style:
@@ -58,25 +84,7 @@ def _head(end: str, head: Head | None, connector: Connector) -> Style:
         head.length + head.width * (1.5 if is_thin else 1)
     ) / 2 - 2.4 * connector.width  # its border adds that
     return {
-        f"{end}Arrow": MARKERS[head.style] + "Thin" * is_thin,
-        f"{end}Fill": int(head.style in ("solid", "notched")),
+        f"{end}Arrow": MARKERS[head.style] + "Thin" * (is_thin and head.style != "dot"),
+        f"{end}Fill": int(head.is_filled),
         f"{end}Size": round(max(size * SCALE, 1), 1),
     }
-
-
-def _controls(line: shapely.LineString) -> list[Point]:
-    """The fewest with which draw.io's curve, a uniform quadratic B-spline, follows the line."""
-    shares = np.linspace(0, 1, 64)
-    samples = shapely.get_coordinates(shapely.line_interpolate_point(line, shares, normalized=True))
-    ends, fine = samples[[0, -1]], np.linspace(0, 1, 512)
-    for count in range(1, MOST_WAYPOINTS + 1):
-        basis = BSpline.design_matrix(fine, np.r_[0, 0, np.linspace(0, 1, count + 1), 1, 1], 2).toarray()
-        nearest = np.round(shares * 511).astype(int)
-        for _ in range(4):  # fit, then match each sample anew with its nearest point of the fit
-            rest = samples - basis[nearest][:, [0, -1]] @ ends
-            controls = np.linalg.lstsq(basis[nearest, 1:-1], rest)[0]
-            curve = basis @ np.vstack([ends[0], controls, ends[1]])
-            nearest = abs((samples @ [1, 1j])[:, None] - curve @ [1, 1j]).argmin(axis=1)
-        if line.hausdorff_distance(shapely.LineString(curve[::7].tolist())) < 0.6:
-            break
-    return [(x, y) for x, y in controls.tolist()]

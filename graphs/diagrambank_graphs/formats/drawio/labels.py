@@ -18,9 +18,10 @@ def label_style(label: Label) -> Style:
         "fontSize": round(main.size * SCALE, 1),
         "fontStyle": main.bold + 2 * main.italic,
         "fontColor": main.fill,
-        "labelBackgroundColor": "none",
+        "labelBackgroundColor": label.backdrop or "none",
         "spacing": 0,
-    } | faint("textOpacity", label.opacity)
+        **faint("textOpacity", label.opacity),
+    }
 
 
 def markup(label: Label, turn: float = 0) -> str:
@@ -32,7 +33,9 @@ def markup(label: Label, turn: float = 0) -> str:
         html = "".join(_tag("div", rule, line) for rule, line in zip(rules, lines, strict=True))
     else:
         html = "<br>".join(lines)
-    return _tag("div", [f"transform:rotate({turn:g}deg)"], html) if turn else html
+    return (
+        _tag("div", [f"transform:rotate({turn:g}deg)", f"text-align:{label.align}"], html) if turn else html
+    )
 
 
 def _main(label: Label) -> Run:

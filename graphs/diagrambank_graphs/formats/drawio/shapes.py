@@ -7,7 +7,7 @@ from urllib.parse import quote
 from diagrambank_graphs.drawing import Gradient, Picture, Point, Shape
 from diagrambank_graphs.formats.canvas.items import Item
 from diagrambank_graphs.formats.canvas.outlines import preset_of, stroke_opacity
-from diagrambank_graphs.formats.drawio.style import SCALE, Style, faint, pen
+from diagrambank_graphs.formats.drawio.style import SCALE, Style, compass, faint, pen
 from diagrambank_graphs.svg.elements import number
 
 PRESETS: dict[str, Style] = {
@@ -29,7 +29,8 @@ def body_style(item: Item) -> Style:
         data = base64.b64encode(body.data).decode()
         return {"shape": "image", "imageAspect": 0, "image": f"data:image/{kind},{data}"}
     style: Style
-    if preset := preset_of(body):
+    has_blunt_corners = body.stroke and body.stroke_width > 2 and body.join != "miter"
+    if (preset := preset_of(body)) and not (has_blunt_corners and preset.name in ("rectangle", "diamond")):
         style = PRESETS[preset.name] | (
             {"arcSize": 2 * PARABOLA * preset.radius * SCALE} if preset.radius else {}
         )
@@ -48,13 +49,7 @@ def fill(shape: Shape) -> Style:
 
 def _gradient(gradient: Gradient) -> Style:
     """draw.io has two colours and five directions."""
-    across, down = gradient.end[0] - gradient.start[0], gradient.end[1] - gradient.start[1]
-    if gradient.radius is not None:
-        direction = "radial"
-    elif abs(across) > abs(down):
-        direction = "east" if across > 0 else "west"
-    else:
-        direction = "south" if down > 0 else "north"
+    direction = compass(gradient.start, gradient.end) if gradient.radius is None else "radial"
     first, last = gradient.stops[0].color, gradient.stops[-1].color
     if first == last:
         return {"fillColor": gradient.mean}

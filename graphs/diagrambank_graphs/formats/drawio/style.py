@@ -18,6 +18,13 @@ def position(point: Point, origin: Point = (0, 0)) -> dict[str, str]:
     return {"x": pixels(point[0] - origin[0]), "y": pixels(point[1] - origin[1])}
 
 
+def compass(start: Point, end: Point) -> str:
+    across, down = end[0] - start[0], end[1] - start[1]
+    if abs(across) > abs(down):
+        return "east" if across > 0 else "west"
+    return "south" if down > 0 else "north"
+
+
 def pen(colour: str | None, width: float, dashes: Sequence[float], opacity: float) -> Style:
     if not colour:
         return {"strokeColor": "none"}

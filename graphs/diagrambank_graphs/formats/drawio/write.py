@@ -7,8 +7,9 @@ import shapely
 from diagrambank_graphs.drawing import Box, Drawing, Point
 from diagrambank_graphs.formats.canvas.arrange import arrange
 from diagrambank_graphs.formats.canvas.items import Connector, Item, Label, walk
+from diagrambank_graphs.formats.canvas.labels import ALIGNMENTS
 from diagrambank_graphs.formats.canvas.outlines import around
-from diagrambank_graphs.formats.drawio.edges import edge_style, waypoints
+from diagrambank_graphs.formats.drawio.edges import bends, edge_style, waypoints
 from diagrambank_graphs.formats.drawio.labels import label_style, markup
 from diagrambank_graphs.formats.drawio.shapes import body_style
 from diagrambank_graphs.formats.drawio.style import SCALE, Style, pixels, position, spelled
@@ -17,18 +18,18 @@ from diagrambank_graphs.graph import Recognition
 
 
 def to_drawio(drawing: Drawing, recognition: Recognition, credit: str | None = None) -> bytes:
-    canvas = arrange(drawing, recognition)
+    items = arrange(drawing, recognition)
     file = Element("mxfile", host="DiagramBank")
-    page = {"pageWidth": str(round(canvas.width * SCALE)), "pageHeight": str(round(canvas.height * SCALE))}
+    page = {"pageWidth": str(round(drawing.width * SCALE)), "pageHeight": str(round(drawing.height * SCALE))}
     diagram = SubElement(file, "diagram", id="figure", name="Figure")
     root = SubElement(SubElement(diagram, "mxGraphModel", page, grid="0", background="#ffffff"), "root")
     if credit:  # as the diagram's own data, which draw.io keeps when it saves
         SubElement(SubElement(root, "object", id="0", label="", credit=one_line(credit)), "mxCell")
     else:
         SubElement(root, "mxCell", id="0")
-    SubElement(root, "mxCell", id="1", parent="0")
-    ids = {item: str(place) for place, item in enumerate(walk(canvas.items), 2)}
-    for item in canvas.items:
+    SubElement(root, "mxCell", {"id": "1", "parent": "0"})
+    ids = {item: str(place) for place, item in enumerate(walk(items), 2)}
+    for item in items:
         _Cells(root, ids).add(item, "1", (0, 0))
     indent(file)
     return bytes(tostring(file, "utf-8")) + b"\n"
@@ -59,9 +60,8 @@ class _Cells:
             self.add(child, self.ids[item], item.bbox[:2])
 
     def _vertex(self, name: str, parent: str, origin: Point, box: Box, style: Style) -> Element:
-        cell = SubElement(
-            self.root, "mxCell", id=name, value="", style=spelled(style), vertex="1", parent=parent
-        )
+        cell = SubElement(self.root, "mxCell", id=name, value="", style=spelled(style), vertex="1")
+        cell.set("parent", parent)
         size = {"width": pixels(max(box[2] - box[0], 0.01)), "height": pixels(max(box[3] - box[1], 0.01))}
         SubElement(cell, "mxGeometry", position(box[:2], origin) | size | {"as": "geometry"})
         return cell
@@ -80,13 +80,17 @@ class _Cells:
                 SubElement(array, "mxPoint", position(point, origin))
         if label := connector.label:
             # It hangs from the nearest place along the waypoints, which runs from -1 to 1.
-            line = shapely.LineString([connector.points[0], *points, connector.points[-1]])
+            line = shapely.LineString(
+                [connector.points[0], *(points or bends(connector)), connector.points[-1]]
+            )
             share = (
                 round(line.project(shapely.Point(label.centre), normalized=True), 2) if line.length else 0.5
             )
             geometry.set("x", f"{2 * share - 1:.2f}")
             anchor = line.interpolate(share, normalized=True)
-            _write(cell, style, label, label.angle, (anchor.x, anchor.y))
+            align = "center" if label.angle else label.align
+            x = anchor.x + (0.5 - ALIGNMENTS[align]) * label.width
+            _write(cell, style | {"align": align}, label, label.angle, (x, anchor.y))
 
 
 def _placing(item: Item, label: Label) -> tuple[Style, Point]:

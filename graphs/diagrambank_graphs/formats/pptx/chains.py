@@ -1,4 +1,4 @@
-"""Draw a route that no one connector can take as a freeform line, with a short glued connector at each end."""
+"""Draw a route that no one connector takes as a freeform line with a glued connector at each end."""
 
 from dataclasses import replace
 
@@ -8,6 +8,7 @@ from shapely.ops import substring
 from diagrambank_graphs.drawing import Shape
 from diagrambank_graphs.formats.canvas.items import Connector, Item
 from diagrambank_graphs.formats.canvas.outlines import polyline
+from diagrambank_graphs.formats.canvas.routes import spline_of
 from diagrambank_graphs.formats.pptx.connectors import course_of
 
 
@@ -23,6 +24,7 @@ def with_chains(items: list[Item | Connector]) -> list[Item | Connector]:
 def _chain(connector: Connector) -> list[Item | Connector]:
     line = shapely.LineString(connector.points)
     if connector.route == "curve":
+        line = spline_of(line)[1].simplify(0.02)
         lead = tail = min(4 + 5 * connector.width, line.length / 3)
     else:  # all but a little of the first and the last stretch
         lead, tail = (0.9 * shapely.LineString(ends).length for ends in (line.coords[:2], line.coords[-2:]))

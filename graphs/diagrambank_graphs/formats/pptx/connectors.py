@@ -1,9 +1,8 @@
 """Fit a route with one of PowerPoint's connectors, which are the only lines that it glues.
 
-Each runs from the top left of a frame to its bottom right, level at first. Flips and a quarter turn give the rest.
+Each runs from its frame's top left to its bottom right, level at first. Flips and a turn give the rest.
 """
 
-import math
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -14,11 +13,12 @@ from diagrambank_graphs.drawing import Point, Subpath
 from diagrambank_graphs.formats.canvas.items import Connector
 from diagrambank_graphs.formats.canvas.outlines import flattened
 from diagrambank_graphs.formats.pptx.drawingml import WHOLE, Element, Scale, tag
+from diagrambank_graphs.formats.pptx.shapes import Geometry
 
-HEADS = {"solid": "triangle", "hollow": "triangle", "notched": "stealth", "open": "arrow"}
+HEADS = {"triangle": "triangle", "notched": "stealth", "open": "arrow", "diamond": "diamond", "dot": "oval"}
 HEAD_SIZES = {"sm": 2, "med": 3, "lg": 5}  # in widths of the line
 THINNEST = 2.0  # the head of a thinner line, in points on the slide, is as large as this one's
-LEAST_SIDE = 0.1  # of a frame, in points: bends are given as shares of it
+MOST_STRAY = 5  # of a bend from halfway, in points
 
 
 @dataclass(frozen=True)
@@ -26,12 +26,12 @@ class Course:
     name: str
     is_turned: bool = False
     """Whether it sets out upright."""
-    bends: tuple[float, ...] = ()
-    """The coordinate of each stretch but the first and the last."""
+    bend: float | None = None
+    """The coordinate of its middle stretch."""
 
 
 def can_draw(connector: Connector) -> bool:
-    """A block arrow can pass for a thick line only if it is of one colour and longer than that line's heads."""
+    """A block arrow passes for a thick line only if it is of one colour and longer than that line's heads."""
     block = connector.block
     if not block:
         return True
@@ -40,36 +40,41 @@ def can_draw(connector: Connector) -> bool:
 
 
 def course_of(connector: Connector) -> Course | None:
-    """None where no connector of PowerPoint's takes this route."""
+    """None for a route that would not last.
+
+    LibreOffice lays every glued connector afresh: it leaves the middle of a side, and bends halfway.
+    """
     points = connector.points
     if len(points) == 2:
         return Course("straightConnector1")
-    if connector.route == "elbow" and len(points) <= 6:
-        is_turned = abs(points[1][0] - points[0][0]) < abs(points[1][1] - points[0][1])
-        bends = tuple(point[(place + is_turned) % 2] for place, point in enumerate(points[1:-2]))
-        return Course(f"bentConnector{len(points) - 1}", is_turned, bends)
-    if connector.route != "curve":
+    if not all(Geometry(item, [end]).is_midside(end[0]) for item, end in connector.ends):
         return None
-    line = shapely.LineString(points)
-    fits = [(line.hausdorff_distance(curve), course) for course, curve in _curves(line)]
-    error, course = min(fits, key=lambda fit: fit[0])
-    return course if error < 1 + 0.03 * line.length else None
+    if connector.route == "curve":
+        line = shapely.LineString(points)
+        fits = [(line.hausdorff_distance(curve), course) for course, curve in _curves(points[0], points[-1])]
+        error, course = min(fits, key=lambda fit: fit[0])
+        return course if error < 0.5 + 0.02 * line.length else None
+    if connector.route != "elbow" or len(points) > 4:
+        return None
+    is_turned = abs(points[1][0] - points[0][0]) < abs(points[1][1] - points[0][1])
+    if len(points) == 3:
+        return Course("bentConnector2", is_turned)
+    start, bend, end = (points[place][is_turned] for place in (0, 1, 3))
+    is_halfway = abs(bend - (start + end) / 2) < min(0.4 * abs(end - start), MOST_STRAY)
+    return Course("bentConnector3", is_turned, bend) if is_halfway else None
 
 
 def geometry(course: Course, start: Point, end: Point, scale: Scale) -> list[Element]:
     """The frame and the preset."""
     spans = [end[0] - start[0], end[1] - start[1]]
-    if course.bends:
-        spans = [math.copysign(max(abs(span), LEAST_SIDE), span) for span in spans]
     x, y = start[0] + spans[0] / 2, start[1] + spans[1] / 2
     along, across = (spans[1], -spans[0]) if course.is_turned else spans
     box = (x - abs(along) / 2, y - abs(across) / 2, x + abs(along) / 2, y + abs(across) / 2)
     frame = scale.frame(box, 90 * course.is_turned, flipH=(along < 0) or None, flipV=(across < 0) or None)
     guides = tag("avLst")
-    for place, bend in enumerate(course.bends):
-        axis = (place + course.is_turned) % 2
-        share = round((bend - start[axis]) / spans[axis] * WHOLE)
-        guides.append(tag("gd", name=f"adj{place + 1}", fmla=f"val {share}"))
+    if course.bend is not None and along:
+        share = round((course.bend - start[course.is_turned]) / along * WHOLE)
+        guides.append(tag("gd", name="adj1", fmla=f"val {share}"))
     return [frame, tag("prstGeom", guides, prst=course.name)]
 
 
@@ -86,19 +91,14 @@ def pen(connector: Connector, scale: Scale) -> Element:
     return line
 
 
-def _curves(line: shapely.LineString) -> list[tuple[Course, shapely.LineString]]:
-    """The curved connectors of one bend and of two that could follow a line, each with its path."""
-    start, end = line.coords[0], line.coords[-1]
-    halfway = line.interpolate(0.5, normalized=True).coords[0]
-    curves = []
-    for is_turned in (False, True):
-        axis = int(is_turned)
-        corner = _moved(start, axis, end[axis])
-        curves.append((Course("curvedConnector2", is_turned), _through([start, corner, end], [])))
-        for bend in (halfway[axis], line.bounds[axis], line.bounds[axis + 2]):
-            corners = [start, _moved(start, axis, bend), _moved(end, axis, bend), end]
-            course = Course("curvedConnector3", is_turned, (bend,))
-            curves.append((course, _through(corners, [_middle(*corners[1:3])])))
+def _curves(start: Point, end: Point) -> list[tuple[Course, shapely.LineString]]:
+    """The curved connectors of one bend and of two, each with its path."""
+    halfway, curves = _middle(start, end), []
+    for axis in (False, True):
+        corners = [start, _moved(start, axis, end[axis]), end]
+        curves.append((Course("curvedConnector2", axis), _through(corners, [])))
+        corners = [start, _moved(start, axis, halfway[axis]), _moved(end, axis, halfway[axis]), end]
+        curves.append((Course("curvedConnector3", axis), _through(corners, [halfway])))
     return curves
 
 

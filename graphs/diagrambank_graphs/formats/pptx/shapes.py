@@ -1,36 +1,53 @@
 """An item's geometry and paint, and the sites at which connectors hold on to it."""
 
+import cmath
 import math
 
-from diagrambank_graphs.drawing import Box, Gradient, Point, Shape, Subpath
-from diagrambank_graphs.formats.canvas.items import Item
+from diagrambank_graphs.drawing import Box, Gradient, Picture, Point, Shape
+from diagrambank_graphs.formats.canvas.items import Item, Label
 from diagrambank_graphs.formats.canvas.outlines import Preset, preset_of, stroke_opacity
 from diagrambank_graphs.formats.pptx.drawingml import DEGREE, WHOLE, Element, Scale, colour, solid, tag
+from diagrambank_graphs.svg.geometry import holds, rectangle
 
 PRESETS = {"rectangle": "rect", "rounded": "roundRect", "ellipse": "ellipse", "diamond": "diamond"}
 SIDES = [(0.5, 0.0), (0.0, 0.5), (0.5, 1.0), (1.0, 0.5)]  # the sites of a box, in PowerPoint's order
-SNAP = 1.0  # an end this near the middle of a side, in points, is held there
+# How far an end may be moved to the middle of a side, in points: along its own line, and across it.
+SNAP_ALONG, SNAP_ACROSS = 3, 0.7
+FURTHEST = 10_000  # of a site, in sides of its shape: a guide holds 32 bits
 CAPS = {"round": "rnd", "square": "sq"}
 
 
 class Geometry:
-    """A built-in shape has sites only at the middles of its sides. One that needs others becomes a freeform."""
+    """A built-in shape has sites only at the middles of its sides. One that needs others is a freeform."""
 
-    def __init__(self, item: Item, ends: list[Point]) -> None:
+    def __init__(self, item: Item, ends: list[tuple[Point, Point]]) -> None:
+        """`ends` are the connectors' tips, each with the point before it."""
         self.item = item
         (left, top), (width, height) = item.bbox[:2], item.size
         self.sites = [(left + x * width, top + y * height) for x, y in SIDES]
-        for end in ends:
-            if min(math.dist(end, site) for site in self.sites) > SNAP:
-                self.sites.append(end)
+        self.held: dict[Point, int] = {}
+        for tip, before in ends:
+            places = range(len(SIDES) if item.node else 0)
+            near = next((place for place in places if _snaps(tip, before, self.sites[place])), None)
+            self.held.setdefault(tip, len(self.sites) if near is None else near)
+            if self.held[tip] == len(self.sites):
+                self.sites.append(tip)
         own = preset_of(item.body) if isinstance(item.body, Shape) else Preset("rectangle")
         self.preset = own if len(self.sites) == len(SIDES) else None
 
-    def site(self, end: Point) -> tuple[int, Point]:
-        """The number and the place of the one nearest to a connector's end."""
-        place = min(range(len(self.sites)), key=lambda place: math.dist(end, self.sites[place]))
+    def site(self, tip: Point) -> tuple[int, Point]:
+        """The number and the place of the one that holds a connector's tip."""
         has_eight = self.preset and self.preset.name == "ellipse"
-        return place * (2 if has_eight else 1), self.sites[place]
+        return self.held[tip] * (2 if has_eight else 1), self.sites[self.held[tip]]
+
+    def is_midside(self, tip: Point) -> bool:
+        return self.held[tip] < len(SIDES)
+
+    def holds(self, label: Label) -> bool:
+        """Whether margins can put the label in its place."""
+        return not isinstance(self.item.body, Picture) and holds(
+            self.text_box, (*label.centre, *label.centre)
+        )
 
     @property
     def text_box(self) -> Box:
@@ -48,7 +65,7 @@ class Geometry:
             return tag("prstGeom", tag("avLst", adjusted), prst=PRESETS[self.preset.name])
         guides, sites = tag("gdLst"), tag("cxnLst")
         for place, site in enumerate(self.sites):
-            x, y = self.item.share(site)
+            x, y = (min(max(share, -FURTHEST), FURTHEST) for share in self.item.share(site))
             guides.append(tag("gd", name=f"x{place}", fmla=f"*/ w {round(x * WHOLE)} {WHOLE}"))
             guides.append(tag("gd", name=f"y{place}", fmla=f"*/ h {round(y * WHOLE)} {WHOLE}"))
             _, facing = min((1 - x, 0), (1 - y, 90), (x, 180), (y, 270))
@@ -61,16 +78,22 @@ class Geometry:
             shares = map(self.item.share, points)
             return tag(name, *(tag("pt", x=x * WHOLE, y=y * WHOLE) for x, y in shares))
 
-        left, top, right, bottom = self.item.bbox
-        box = Subpath((left, top), (((right, top),), ((right, bottom),), ((left, bottom),)), closed=True)
         body = self.item.body
         path = tag("path", w=WHOLE, h=WHOLE)
-        for subpath in body.subpaths if isinstance(body, Shape) else [box]:
+        for subpath in body.subpaths if isinstance(body, Shape) else rectangle(self.item.bbox):
             path.append(step("moveTo", subpath.start))
             path.extend(step("lnTo" if len(part) == 1 else "cubicBezTo", *part) for part in subpath.segments)
             if subpath.closed or (isinstance(body, Shape) and not body.stroke):
                 path.append(tag("close"))
         return path
+
+
+def _snaps(tip: Point, before: Point, site: Point) -> bool:
+    way = complex(*tip) - complex(*before)
+    shift = (complex(*site) - complex(*tip)) * cmath.rect(1, -cmath.phase(way))
+    is_slanted = min(abs(way.real), abs(way.imag)) > 0.2 * abs(way)  # then nobody sees it slant a little more
+    most = min(SNAP_ALONG, abs(way) / 3 + SNAP_ACROSS)
+    return abs(shift.real) < most and abs(shift.imag) < SNAP_ACROSS * (1 + is_slanted)
 
 
 def paint(shape: Shape, scale: Scale) -> list[Element]:

@@ -23,21 +23,22 @@ from diagrambank_graphs.formats.pptx.shapes import Geometry, paint
 from diagrambank_graphs.formats.text import one_line
 from diagrambank_graphs.graph import Recognition
 
-WIDEST, TALLEST, LEAST = 960, 540, 72  # points: the slide has the figure's shape, and fits in the usual one
+# In points. The slide has the figure's shape, and is enlarged to fit in the usual one.
+WIDEST, TALLEST = 720, 540
+LEAST, MOST = 72, 4032  # the sides that PowerPoint allows
 BLANK_LAYOUT = 6
 DATE = datetime(1980, 1, 1)  # the first that a ZIP file can hold
 
 
 def to_pptx(drawing: Drawing, recognition: Recognition, credit: str | None = None) -> bytes:
-    canvas = arrange(drawing, recognition, connectors.can_draw)
-    scale = Scale(min(WIDEST / max(canvas.width, 1), TALLEST / max(canvas.height, 1)))
+    items = arrange(drawing, recognition, connectors.can_draw)
+    width, height = max(drawing.width, 1), max(drawing.height, 1)
+    scale = Scale(min(max(min(WIDEST / width, TALLEST / height), 1), MOST / max(width, height)))
     deck = Presentation()
-    deck.slide_width, deck.slide_height = (
-        Emu(max(scale(side), LEAST * POINT)) for side in (canvas.width, canvas.height)
-    )
+    deck.slide_width, deck.slide_height = (Emu(max(scale(side), LEAST * POINT)) for side in (width, height))
     deck.element.sldSz.attrib.pop("type")
     slide = deck.slides.add_slide(deck.slide_layouts[BLANK_LAYOUT])
-    items = with_chains(canvas.items)
+    items = with_chains(items)
     shapes = _Shapes(slide, scale, items)
     slide.shapes.element.extend(element for item in items for element in shapes.of(item))
     about, credit = deck.core_properties, one_line(credit or "")
@@ -55,25 +56,20 @@ class _Shapes:
         self.slide, self.scale, self.spare_ids = slide, scale, itertools.count(2)
         self.ids = {item: next(self.spare_ids) for item in walk(items)}
         ends = defaultdict(list)
-        for item in self.ids:
-            if isinstance(item, Connector):
-                ends[item.source].append(item.points[0])
-                ends[item.target].append(item.points[-1])
+        for connector in self.ids:
+            for item, end in connector.ends if isinstance(connector, Connector) else ():
+                ends[item].append(end)
         self.geometries = {item: Geometry(item, ends[item]) for item in self.ids if isinstance(item, Item)}
 
     def of(self, item: Item | Connector) -> list[Element]:
         """One element, or two where a label cannot lie in what it names."""
         if isinstance(item, Connector):
             return [self._connector(item), *self._caption(item)]
-        own = (
-            [self._picture(item, item.body), *self._caption(item)]
-            if isinstance(item.body, Picture)
-            else [self._shape(item)]
-        )
+        own = self._picture(item, item.body) if isinstance(item.body, Picture) else self._shape(item)
         behind, in_front = (
             [e for part in parts for e in self.of(part)] for parts in (item.behind, item.children)
         )
-        members = [*behind, *own, *in_front]
+        members = [*behind, own, *self._caption(item), *in_front]
         return members if len(members) == 1 else [self._group(item, members)]
 
     def _group(self, item: Item, members: list[Element]) -> Element:
@@ -87,14 +83,20 @@ class _Shapes:
 
     def _shape(self, item: Item) -> Element:
         geometry, body = self.geometries[item], item.body
-        looks = paint(body, self.scale) if isinstance(body, Shape) else [solid(None), tag("ln", solid(None))]
+        looks = (
+            paint(body, self.scale)
+            if isinstance(body, Shape)
+            else [solid(item.label.backdrop if item.label else None), tag("ln", solid(None))]
+        )
+        text = None
+        if item.label and geometry.holds(item.label):
+            text = text_body(item.label, geometry.text_box, item.label.angle - item.angle, self.scale)
         kind = tag("p:cNvSpPr", txBox=None if body else 1)
         return tag(
             "p:sp",
             tag("p:nvSpPr", _name(self.ids[item], item, "Shape"), kind, tag("p:nvPr")),
             tag("p:spPr", self.scale.frame(item.bbox, item.angle), geometry.element(), *looks),
-            item.label
-            and text_body(item.label, geometry.text_box, item.label.angle - item.angle, self.scale),
+            text,
         )
 
     def _picture(self, item: Item, picture: Picture) -> Element:
@@ -108,16 +110,15 @@ class _Shapes:
         )
 
     def _caption(self, item: Item | Connector) -> list[Element]:
-        """Neither a picture nor a connector can hold text."""
-        if not item.label:
+        """A text box, for a label that lies beside its shape or that names a picture or a connector."""
+        if not item.label or (isinstance(item, Item) and self.geometries[item].holds(item.label)):
             return []
         box = Item(item.label.box, label=item.label, angle=item.label.angle)
         self.ids[box], self.geometries[box] = next(self.spare_ids), Geometry(box, [])
         return [self._shape(box)]
 
     def _connector(self, connector: Connector) -> Element:
-        first, start = self.geometries[connector.source].site(connector.points[0])
-        last, end = self.geometries[connector.target].site(connector.points[-1])
+        (first, start), (last, end) = (self.geometries[item].site(tip) for item, (tip, _) in connector.ends)
         glue = tag(
             "p:cNvCxnSpPr",
             tag("stCxn", id=self.ids[connector.source], idx=first),
@@ -144,7 +145,7 @@ def _name(number: int, item: Item | Connector, kind: str) -> Element:
 
 def _boxes(item: Item | Connector) -> list[Box]:
     if isinstance(item, Item):
-        return [item.bbox, item.label.box] if item.label and isinstance(item.body, Picture) else [item.bbox]
+        return [item.bbox, item.label.box] if item.label else [item.bbox]
     return [(*point, *point) for point in (item.points[0], item.points[-1])]
 
 
