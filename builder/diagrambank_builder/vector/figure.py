@@ -24,11 +24,12 @@ def vectorize(page: pymupdf.Page, bbox: BBox, dpi: int, limits: Limits) -> Vecto
         contents, own = Contents(drawing), own_lines(drawing)
         unread = contents.unread
         read = ocr_lines(upright, bbox, drawing, unread, own) if unread else []
+        budget.check()
+        words = tuple(line.word for line in own + read)
+        recognition = recognize(drawing, words)
     except (*PDF_ERRORS, ArithmeticError, ShapelyError) as error:
         raise NoVectorForm("not_drawn", f"it cannot be drawn ({error})") from error
-    budget.check()
-    words = tuple(line.word for line in own + read)
-    recognition, small = recognize(drawing, words), small_type(own + read)
+    small = small_type(own + read)
     return VectorForm(
         form=contents.form,
         svg=svg,

@@ -66,11 +66,14 @@ class Covers:
             box = grown(box, reach)
             return self.share(number, box) == 1 or (bool(shape.clip) and not clip.share(box))
 
-        subpaths = tuple(
-            _shortened(subpath, hidden)
-            for subpath in shape.subpaths
-            if not hidden(bounds((subpath,))) and self._shows(number, subpath, shape, clip)
-        )
+        def left_of(subpath: Subpath) -> Subpath | None:
+            box = shape.bbox if len(shape.subpaths) == 1 else bounds((subpath,))
+            if not shape.clip and not self.share(number, box):
+                return subpath
+            shows = not hidden(box) and self._shows(number, subpath, shape, clip)
+            return _shortened(subpath, hidden) if shows else None
+
+        subpaths = tuple(filter(None, map(left_of, shape.subpaths)))
         if subpaths == shape.subpaths:
             return shape
         return replace(shape, subpaths=subpaths, bbox=bounds(subpaths)) if subpaths else None

@@ -26,7 +26,7 @@ def image_mark(state: State, call: Call) -> RasterMark | None:
 
 
 def absorbed(strip: RasterMark, last: Mark) -> bool:
-    """Join a strip to the picture before it. Printer drivers cut pictures up, and a viewer would show seams."""
+    """Join a strip to the picture before it: printer drivers cut pictures up, and seams would show."""
     if not (isinstance(last, RasterMark) and last.density and strip.density):
         return False
     x0, y0, x1, y1 = strip.box

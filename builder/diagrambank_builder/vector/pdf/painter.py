@@ -51,9 +51,8 @@ class Painter:
                 self._text(state, call, call.color, call.alpha)
             elif call.name == "fill_shade":
                 self._shade(state, call)
-            elif call.name.startswith("fill_image") and (mark := image_mark(state, call)):
-                if not (self._marks and absorbed(mark, self._marks[-1])):
-                    self._marks.append(mark)
+            elif call.name.startswith("fill_image"):
+                self._image(state, call)
         for font in self._fonts.values():
             font.judge()
         return self._marks
@@ -125,6 +124,10 @@ class Painter:
                 shape = replace(shape, opacity=gradient.stops[0].opacity)
             self._marks.append(PathMark(state, shape, fill_box(box) if opaque else None))
         return None
+
+    def _image(self, state: State, call: Call) -> None:
+        if (mark := image_mark(state, call)) and not (self._marks and absorbed(mark, self._marks[-1])):
+            self._marks.append(mark)
 
 
 def _through(end: str, first: Call, rest: Iterator[Call]) -> list[Call]:
