@@ -1,0 +1,74 @@
+"""Reads a diagram's nodes and arrows from its drawing.
+
+Nearness and size are judged in ems, the size of the figure's usual text, so that its scale does not matter.
+"""
+
+from collections.abc import Sequence
+
+from diagrambank_graphs.drawing import Drawing, Picture, Shape, Word
+from diagrambank_graphs.graph import Recognition
+from diagrambank_graphs.recognition.assembly import assemble
+from diagrambank_graphs.recognition.edges.attachment import attach
+from diagrambank_graphs.recognition.edges.captions import label_the_rest
+from diagrambank_graphs.recognition.edges.connectors import find_connectors
+from diagrambank_graphs.recognition.edges.networks import connect
+from diagrambank_graphs.recognition.geometry import TooCrowded
+from diagrambank_graphs.recognition.lines.arrowheads import fit_arrowheads
+from diagrambank_graphs.recognition.lines.frames import close_frames
+from diagrambank_graphs.recognition.lines.head_shapes import TYPED_ARROWS, typed_arrows
+from diagrambank_graphs.recognition.lines.outlined_arrows import centre_line
+from diagrambank_graphs.recognition.lines.pieces import join_dashes
+from diagrambank_graphs.recognition.lines.rules import is_brace, without_underlines
+from diagrambank_graphs.recognition.nodes.boxes import label_boxes
+from diagrambank_graphs.recognition.nodes.icons import gather_icons
+from diagrambank_graphs.recognition.nodes.regions import find_regions
+from diagrambank_graphs.recognition.paths import trace
+from diagrambank_graphs.recognition.phrases import usual_size
+from diagrambank_graphs.recognition.pictures import footprint
+from diagrambank_graphs.recognition.text import read_phrases
+
+MOST_PARTS = 20_000  # subpaths, pictures and lines of text
+
+
+def recognize(drawing: Drawing, words: Sequence[Word] = ()) -> Recognition:
+    """`words` are OCR's lines, for text that is outlined or lies in pictures.
+
+    A drawing that is far busier than any diagram, as a scatter plot is, has no graph.
+    """
+    parts = sum(len(e.subpaths) if isinstance(e, Shape) else 1 for e in drawing.elements)
+    try:
+        return _recognize(drawing, words) if parts <= MOST_PARTS else Recognition(None, None)
+    except TooCrowded:
+        return Recognition(None, None)
+
+
+def _recognize(drawing: Drawing, words: Sequence[Word]) -> Recognition:
+    phrases = read_phrases(drawing, words)
+    em = usual_size(phrases, drawing)
+    spelled = {place for phrase in phrases for place in phrase.elements}
+    rest = [(place, element) for place, element in enumerate(drawing.elements) if place not in spelled]
+
+    paths = trace(
+        (place, shape) for place, shape in rest if isinstance(shape, Shape) and shape.opacity > 0.03
+    )
+    paths = [(path.closed and centre_line(path, em)) or path for path in paths] + typed_arrows(phrases)
+    phrases = [phrase for phrase in phrases if phrase.text not in TYPED_ARROWS]
+    pictures = []
+    for place, picture in rest:
+        if isinstance(picture, Picture) and (patch := footprint(place, picture)):
+            if (arrow := centre_line(patch, em)) and any(arrow.tips):
+                paths.append(arrow)
+            else:
+                pictures.append(patch)
+    paths = close_frames(fit_arrowheads(join_dashes(paths, em), em), em)
+    outlines = [path for path in paths if path.closed]
+    lines = [path for path in paths if not path.closed and path.length and not is_brace(path)]
+
+    regions, loose = find_regions(outlines, pictures, phrases, (0, 0, drawing.width, drawing.height))
+    regions, lines = gather_icons(regions, without_underlines(lines, phrases), loose, em)
+    regions += label_boxes(regions, loose, lines, em)
+
+    lines, regions = find_connectors(lines, regions, em)
+    connections, loose_ends = connect(lines, attach(lines, regions, em), em)
+    label_the_rest(regions, connections, em)
+    return assemble(regions, connections, loose_ends, phrases, em)

@@ -1,0 +1,79 @@
+"""What the end of a line points at."""
+
+from dataclasses import dataclass
+from math import inf
+
+import shapely
+
+from diagrambank_graphs.recognition import geometry
+from diagrambank_graphs.recognition.geometry import Index
+from diagrambank_graphs.recognition.nodes.regions import Region
+from diagrambank_graphs.recognition.paths import Path
+
+End = tuple[Path, int]
+
+
+REACH = 3  # in ems
+
+
+@dataclass(frozen=True)
+class Attachment:
+    region: Region
+    distance: float
+    """In ems, and more than it measures where the line aims badly."""
+
+
+def attach(lines: list[Path], regions: list[Region], em: float) -> dict[tuple[Path, int], Attachment]:
+    """The likeliest region for each end that has one within reach."""
+    ends = [(line, end) for line in lines for end in (0, 1)]
+    index = Index(regions, lambda region: region.box)
+    units = [
+        em * (1.6 if line.width > 0.45 * em else 1) for line, _ in ends
+    ]  # block arrows keep their distance
+    spots = [
+        geometry.around(line.points[-end], REACH * unit)
+        for (line, end), unit in zip(ends, units, strict=True)
+    ]
+    found = {}
+    for (line, end), unit, near in zip(ends, units, index.near_each(spots), strict=True):
+        at, direction = line.outward(end, 0.3 * em)
+        spot = geometry.around(at, 0)
+        best = None
+        for region in sorted(near, key=lambda region: geometry.gap(region.box, spot)):
+            if best and geometry.gap(region.box, spot) > best.distance * unit:
+                break
+            distance = _distance(line, end, at, direction, region, unit)
+            if distance < (best.distance if best else REACH):
+                best = Attachment(region, distance)
+        if best:
+            found[line, end] = best
+    return found
+
+
+def _distance(line: Path, end: int, at: complex, direction: complex, region: Region, em: float) -> float:
+    def inside(point: complex) -> bool:
+        return shapely.intersects_xy(region.polygon, point.real, point.imag)
+
+    points = line.points[::-1] if end else line.points
+    if all(inside(geometry.along(points, share * line.length)) for share in (0.5, 0.9)):
+        return inf  # the line is within it
+    step = (geometry.nearest(region.border, at) - at) / direction / em  # to its edge, as the line sees it
+    away = abs(step)
+    handicap = 0.15 if region.kind == "text" else 0.1 if region.is_container else 0
+    if inside(at):
+        if region.is_container:
+            leaves = not inside(at + direction * 0.5 * em)
+            return handicap + leaves + min(1.3 * away, 1.5 + away / 4)
+        return handicap + min(away, 0.2)
+    ray = geometry.line([at, at + direction * REACH * em])
+    miss = shapely.distance(ray, region.polygon) / em
+    if away < 0.15 and region.kind != "text":
+        return handicap + away + 0.3 * (miss > 0)
+    if not miss:
+        hit = abs(geometry.nearest(shapely.intersection(ray, region.polygon), at) - at) / em
+        return handicap + min(hit, 1.5 * away + 0.1)
+    if step.real < -0.1:
+        return inf
+    if region.kind == "text":
+        return handicap + 0.5 + step.real + (1.5 if away < 0.4 else 4) * miss
+    return handicap + 0.3 + step.real + 3 * abs(step.imag)

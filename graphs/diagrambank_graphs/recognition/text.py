@@ -1,0 +1,46 @@
+"""All of a drawing's text: live, read by OCR, or still unread."""
+
+from collections.abc import Sequence
+
+from diagrambank_graphs.drawing import Drawing, Picture, Shape, Text, Word
+from diagrambank_graphs.recognition import geometry
+from diagrambank_graphs.recognition.geometry import Index, share_within
+from diagrambank_graphs.recognition.glyphs import marked_glyphs, outlined_words, recognized_word
+from diagrambank_graphs.recognition.phrases import Phrase, usual_size, without_shadows
+from diagrambank_graphs.recognition.pictures import is_formula
+
+
+def read_phrases(drawing: Drawing, words: Sequence[Word]) -> list[Phrase]:
+    """The drawing's own text, and the OCR lines that add to it, each with the outlines that spell it."""
+    placed = list(enumerate(drawing.elements))
+    texts = [(place, text) for place, text in placed if isinstance(text, Text) and text.text.strip()]
+    shapes = Index(
+        ((n, shape) for n, shape in placed if isinstance(shape, Shape)), lambda found: found[1].bbox
+    )
+    pictures = Index((p for p in drawing.elements if isinstance(p, Picture)), lambda picture: picture.bbox)
+    live = without_shadows([_live(text, place, turn) for turn, (place, text) in enumerate(texts)])
+
+    boxes = [word.bbox for word in words]
+    beneath = (index.near_each(boxes) for index in (Index(live, lambda phrase: phrase.box), shapes, pictures))
+    read = [phrase for found in zip(words, *beneath, strict=True) if (phrase := recognized_word(*found))]
+    spelled = {place for phrase in read for place in phrase.elements}
+    phrases = [phrase for phrase in live if phrase.elements[0] not in spelled] + read
+
+    rest = [(place, shape) for place, shape in shapes.items if shape.fill and place not in spelled]
+    phrases += [marked_glyphs(place, shape) for place, shape in rest if shape.reads is not None]
+    unmarked = [(place, shape) for place, shape in rest if shape.reads is None]
+    em, known = usual_size(phrases, drawing), Index(phrases, lambda phrase: phrase.box)
+    formulas = [
+        Phrase("", picture.bbox, min(1.2 * geometry.sides(picture.bbox)[1], em), (place,), unread=1)
+        for place, picture in placed
+        if isinstance(picture, Picture)
+        and is_formula(picture, em)
+        and not any(share_within(picture.bbox, phrase.box) > 0.5 for phrase in known.near(picture.bbox))
+    ]
+    return phrases + formulas + outlined_words(unmarked, shapes, em)
+
+
+def _live(text: Text, place: int, turn: int) -> Phrase:
+    return Phrase(
+        text.text.strip(), text.bbox, text.size, (place,), text.angle % 360, text.fill, (turn,), text.bold
+    )
