@@ -33,6 +33,7 @@ if TYPE_CHECKING:
     from diagrambank_builder.api.classify import classify as classify
     from diagrambank_builder.api.figures import extract as extract
     from diagrambank_builder.build import build_release as build  # noqa: F401
+    from diagrambank_builder.convert.figures import convert as convert
     from diagrambank_search.searcher import search as search
 
 FORMAT = 2
@@ -44,6 +45,7 @@ _API = {
     "extract": "diagrambank_builder.api.figures:extract",
     "classify": "diagrambank_builder.api.classify:classify",
     "build": "diagrambank_builder.build:build_release",
+    "convert": "diagrambank_builder.convert.figures:convert",
     "search": "diagrambank_search.searcher:search",
 }
 
@@ -79,6 +81,13 @@ _TEXTS = List(_TEXT)
 _SCORES = dict.fromkeys(("diagram", "plot", "photo", "other"), _FLOAT)
 _VOTES = List(dict.fromkeys(("judge", "model", "prompt", "label"), _TEXT))
 _VERDICT = dict.fromkeys(("fate", "cascade_path"), _TEXT)
+_POINTS = List(_FLOAT)
+_NODE = dict.fromkeys(("id", "label", "shape", "parent", "fill", "stroke"), _TEXT) | {"bbox": _POINTS}
+_EDGE = dict.fromkeys(("source", "target", "direction", "label"), _TEXT) | {
+    "points": List(_POINTS),
+    "dashed": _BOOL,
+}
+_GRAPH = {"nodes": List(_NODE), "edges": List(_EDGE)}
 
 COLUMNS = (
     Column("figure_id", _TEXT, "Names the figure for good: its paper's id, then its number.", SAFE),
@@ -115,6 +124,16 @@ COLUMNS = (
     Column("votes", _VOTES, "The answer of each model that was asked to judge the figure.", SAFE),
     Column("cascade_path", _TEXT, "The rule that decided the figure.", SAFE),
     Column("fate", _TEXT, "`kept`, `dropped`, or `pending` while a judge has yet to answer.", SAFE),
+    Column("form", _TEXT, "How the PDF holds a kept figure: `vector`, `mixed` or `raster`.", SAFE),
+    Column(
+        "svg", _TEXT, "The figure alone, with live text. Only the config `vector` has it.", shards="vector"
+    ),
+    Column("svg_size", _INT, "Of the SVG, in bytes. Null if the figure has no vector form.", SAFE),
+    Column("graph", _GRAPH, "Its nodes and arrows, in points from its top left. Null if in doubt."),
+    Column("graph_coverage", _FLOAT, "The share of its connectors that were attached at both ends."),
+    Column("words", List({"text": _TEXT, "bbox": _POINTS}), "Each line of text in it, with its box."),
+    Column("words_source", _TEXT, "`pdf`, or `ocr` if any of the words were read from pixels."),
+    Column("smallest_text", _FLOAT, "The height of its small type, in pixels of `image`."),
     Column(
         "overruled", _VERDICT, "The cascade's own verdict, where a maintainer overruled it.", SAFE, RELEASE
     ),
@@ -440,6 +459,7 @@ def load(
     paths: Names = None,
     licenses: Names = None,
     require_image: bool = False,
+    vector: bool = False,
     columns: Names = None,
     streaming: bool = False,
 ) -> Any:
@@ -449,6 +469,7 @@ def load(
     `holdout` makes one venue or several the test split. `temporal` is True for the release's years, or
     `{"validation": (2024, 2024), "test": (2025, 2026)}`. `min_confidence` keeps what CLIP calls a diagram
     at that confidence or more, `paths` those cascade paths and `licenses` those SPDX ids.
+    `vector` adds each figure's `svg`.
     """
     if "/" in str(view):
         raise ValueError(f"the first argument is a view: pass {str(view)!r} as `source`")
@@ -460,19 +481,35 @@ def load(
     if split:
         _require_known([split], splits, "split")
     known = features_of(config.kind)
-    names = _listed(columns) or list(known)
-    _require_known(names, known, "column")
-    if streaming:
-        files = DataFilesDict({name: release.files(shards) for name, shards in splits.items()})
-        builder = _builder(view, files, config.kind, names, filters=wanted)
-        return builder.as_streaming_dataset(split)
+    beside = vector_shards(release.manifest, config) if vector or "svg" in _listed(columns) else {}
+    names = _listed(columns) or [*known, *(["svg"] if beside else [])]
+    _require_known(names, [*known, *(["svg"] if beside else [])], "column")
+    beside, own = beside if "svg" in names else {}, [name for name in names if name in known] or ["figure_id"]
 
-    if absent := [shard for shards in splits.values() for shard in shards if not release.holds(shard)]:
+    def stream(name: str, shards: list[Row], columns: list[str]) -> datasets.IterableDataset:
+        files = DataFilesDict({name: release.files(shards)})
+        return _builder(view, files, shards[0]["kind"], columns, filters=wanted).as_streaming_dataset(name)
+
+    if streaming:
+        streams = {name: stream(name, shards, own) for name, shards in splits.items()}
+        for name, shards in splits.items() if beside else ():
+            svgs = stream(name, [beside[shard["path"]] for shard in shards], ["svg"])
+            streams[name] = datasets.concatenate_datasets([streams[name], svgs], axis=1)
+        return streams[split] if split else datasets.IterableDatasetDict(streams)
+
+    def files_of(shard: Row) -> list[Row]:
+        return [shard, beside[shard["path"]]] if beside else [shard]
+
+    needed = (file for shards in splits.values() for shard in shards for file in files_of(shard))
+    if absent := [shard for shard in needed if not release.holds(shard)]:
         raise FileNotFoundError(f"{source} lacks {absent[0]['path']}: fetch it with `diagrambank pull`")
     # Every view selects from one prepared copy of the rows, so the images are cached once.
     pool = [shard for shard in release.manifest["shards"] if _pool(shard) == _pool(splits[min(splits)][0])]
-    pool = [shard for shard in pool if release.holds(shard)]
+    pool = [shard for shard in pool if all(map(release.holds, files_of(shard)))]
     rows = _prepared(release, pool, [name for name in known if name in names or name not in HEAVY.values()])
+    if beside:
+        svgs = _prepared(release, [beside[shard["path"]] for shard in pool], ["svg"])
+        rows = datasets.concatenate_datasets([rows, svgs], axis=1)
     split_names = [[config.split_of_shard(shard) for shard in pool for _ in range(shard["rows"])]]
     index = rows.data.table.select(_FILTER_COLUMNS).append_column("at", pa.arange(0, len(rows)))
     index = index.append_column("split", split_names)
@@ -550,16 +587,32 @@ def choose(
             raise ValueError("this release has too few years for a temporal split")
         temporal = manifest["temporal"] if temporal is True else temporal
     _require_known([view], named, "view")
+    if view == "vector":
+        vector_shards(manifest, named[view])
     config, venues = named[view], frozenset(map(slug, _listed(holdout)))
     if venues or temporal:
-        if view not in VIEWS or (venues and temporal):
+        if view not in (*VIEWS, *HEAVY) or (venues and temporal):
             raise ValueError(f"choose either holdout or temporal, with one of the views {', '.join(VIEWS)}")
         _require_known(venues, manifest["venues"], "venue")
-        config = Config(view, venues, checked_years(temporal) if temporal else None)
+        config = replace(config, holdout=venues, temporal=checked_years(temporal) if temporal else None)
     if splits := config.splits(manifest["shards"]):
         return config, splits
     side = " for both train and test" if config.sides else ""
     raise ValueError(f"this release has no {view} rows{side}")
+
+
+def vector_shards(manifest: Row, config: Config) -> dict[str, Row]:
+    """By the path of each shard of images, the one that has the same rows, in the same order, with `svg`."""
+
+    def key(shard: Row) -> str:
+        return json.dumps([shard[name] for name in ("cell", "recipe", "prefix")])
+
+    found = {key(shard): shard for shard in manifest["shards"] if shard["kind"] == "vector"}
+    if config.kind == "candidates":
+        raise ValueError("candidates has no SVG: choose another view")
+    if not found:
+        raise ValueError("this release has no vector forms: a build with its PDFs adds them")
+    return {s["path"]: found[key(s)] for s in manifest["shards"] if s["kind"] == config.kind == "images"}
 
 
 def checked_years(years: Any) -> Years:

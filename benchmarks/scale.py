@@ -21,7 +21,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 from benchmarks.measure import Timing, command
-from benchmarks.scale_corpus import Corpus
+from benchmarks.scale_corpus import RECIPE, Corpus
 from diagrambank_search.models.text_model import URL_VARIABLE
 from fake_judges import Reply
 from fake_model_apis import Apis, Call, serving
@@ -37,7 +37,10 @@ def run(corpus: Corpus, steps: list[str], encoder: str | None) -> Iterator[tuple
         shutil.rmtree(built, ignore_errors=True)
         for entry in corpus.work.rglob("*.zip"):  # as if just written, whatever the system has kept in memory
             entry.read_bytes()
-        yield "build", command("build", corpus.pdfs, "--work", corpus.work, "--out", built)
+        yield (
+            "build",
+            command("build", corpus.pdfs, "--work", corpus.work, "--out", built, "--recipe", RECIPE),
+        )
     shutil.rmtree(bank, ignore_errors=True)
     shutil.copytree(built, bank)
     onto = ("--work", corpus.work, "--out", bank)

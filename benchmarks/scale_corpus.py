@@ -38,6 +38,8 @@ SAME_TITLE = 0.03
 CHARACTERS = {"title": 70, "abstract": 1300, "caption": 260, "paragraph": 480, "inside": 420}
 LATE = "late.pdf"
 
+RECIPE = Path(__file__).with_name("no_vectors.toml")  # its PDFs are made up, and cannot be drawn
+
 
 @dataclass(frozen=True)
 class Corpus:
@@ -47,7 +49,7 @@ class Corpus:
     @classmethod
     def of(cls, figures: int, home: Path) -> "Corpus":
         """It is made only if `home` lacks it, or has it under other settings or from other code."""
-        recipe = resolve(None, None).pinned()
+        recipe = resolve(RECIPE, None).pinned()
         corpus = cls(home / f"figures-{figures}", recipe)
         stamp, done = sha256(Path(__file__).read_bytes()) + recipe.id, corpus.folder / "done"
         if not (done.exists() and done.read_text() == stamp):

@@ -14,6 +14,7 @@ from diagrambank_builder.pipeline.options import Options
 from diagrambank_builder.pipeline.reading import Reading
 from diagrambank_builder.pipeline.selection import select, warn_if_unlicensed
 from diagrambank_builder.pipeline.summary import Summary
+from diagrambank_builder.pipeline.vectors import vectorize_kept, with_vector_columns
 from diagrambank_builder.pipeline.verdicts import ask_judges, papers_to_decide, with_overrules
 from diagrambank_common.progress import Note, Progress, progress_bars, quiet, silent, warn
 from diagrambank_release.write.inputs import ReleaseInputs
@@ -38,8 +39,11 @@ def build(options: Options, progress: Progress = silent, note: Note = quiet) -> 
         if job.options.dry_run:
             return summary
 
-        renewed = deciding | (intake.reread & papers.keys())
-        rows = (job.cascade.decided(f) if f["paper_id"] in deciding else f for f in figures.of(renewed))
+        vectorized = vectorize_kept(figures, deciding, settings, executor)
+        papers |= vectorized
+
+        renewed = {*deciding, *vectorized, *(intake.reread & papers.keys())}
+        rows = with_vector_columns(figures.decided(renewed, deciding), vectorized, figures)
         inputs = ReleaseInputs(settings, papers, renewed, rows, figures.archives(papers))
         summary.write(job.target, inputs, job.store, job.decisions)
         summary.guesses = write_guesses(job, intake.pdfs, intake.papers)

@@ -1,5 +1,6 @@
 """A recipe: every setting that changes a build's result."""
 
+from dataclasses import dataclass
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
@@ -11,6 +12,7 @@ from diagrambank_builder.classify import local_weights
 from diagrambank_builder.classify import settings as classify_table
 from diagrambank_builder.extract import model as extract_table
 from diagrambank_builder.store import key_of
+from diagrambank_builder.vector.model import Limits
 from diagrambank_common.errors import UserError, explain
 from diagrambank_common.files.tables import read_toml
 from diagrambank_release.format.manifest import Manifest, Strict, Years
@@ -19,10 +21,22 @@ from diagrambank_release.metadata.policy import LicensePolicy
 BUNDLED = ("default", "paper")
 
 
+@dataclass(frozen=True)
+class VectorSettings(Limits):
+    enabled: bool = True
+
+    def __post_init__(self) -> None:
+        if name := next(
+            (name for name, value in vars(self).items() if name != "enabled" and not value > 0), None
+        ):
+            raise ValueError(f"{name} must be a number above 0")
+
+
 class Recipe(Strict):
     extract: extract_table.Settings = extract_table.Settings()
     classify: classify_table.Settings = classify_table.Settings()
     cascade: cascade_table.Settings = cascade_table.Settings()
+    vector: VectorSettings = VectorSettings()
     licenses: LicensePolicy = LicensePolicy()
     temporal: Years | None = None
     _released: dict[str, Any] = PrivateAttr({})  # the release's own [classify]
@@ -30,7 +44,7 @@ class Recipe(Strict):
 
     def for_papers(self) -> dict[str, Any]:
         """The tables that each paper is built under. The other two bind the whole release."""
-        tables = self.model_dump(mode="json", include={"extract", "classify", "cascade"})
+        tables = self.model_dump(mode="json", include={"extract", "classify", "cascade", "vector"})
         return tables | {"classify": tables["classify"] | self._names}
 
     def pinned(self, work: Path | None = None) -> "Recipe":

@@ -20,6 +20,9 @@ release_argument = click.argument("release", type=PATH, default="diagrambank")
 release = click.option(
     "--release", type=PATH, default="diagrambank", show_default=True, help="The release's folder."
 )
+release_or_hub_id = click.option(
+    "--release", default="diagrambank", show_default=True, help="A folder or ORG/NAME[@REV]."
+)
 out = click.option(
     "--out", type=PATH, default="diagrambank", show_default=True, help="The release to add to."
 )
@@ -38,7 +41,7 @@ workers = click.option(
 )
 as_json = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
 selection = together(
-    click.option("--release", default="diagrambank", show_default=True, help="A folder or ORG/NAME[@REV]."),
+    release_or_hub_id,
     click.option("--config", default="cascade_release", show_default=True, help="A view or config."),
     click.option("--split", "splits", multiple=True, help="Only this split. May be repeated."),
     click.option("--holdout", metavar="VENUE", multiple=True, help="Make this venue the test split."),

@@ -3,9 +3,9 @@
 import json
 from typing import Any
 
-from datasets import List
+from datasets import List, Value
 
-from diagrambank import COLUMNS, FEATURES, VIEWS, Row, layout
+from diagrambank import COLUMNS, HEAVY, VIEWS, Row, configs, features_of, layout
 from diagrambank_card.card import CITATION, PAPER_URL
 from diagrambank_card.columns import type_name
 
@@ -38,7 +38,9 @@ _CONTEXT = {
 
 def render_croissant(manifest: Row) -> str:
     views = {
-        name: splits["train"] for name, splits in layout(manifest).items() if name in (*VIEWS, "candidates")
+        name: splits["train"]
+        for name, splits in layout(manifest).items()
+        if name in (*VIEWS, *HEAVY, "candidates")
     }
     warning = {"private": "Private: do not share. ", "sample": "A sample, of made-up papers. "}
     dataset = {
@@ -68,7 +70,10 @@ def render_croissant(manifest: Row) -> str:
                 "@id": view,
                 "name": view,
                 "key": {"@id": f"{view}/figure_id"},
-                "field": [_field(view, column, feature) for column, feature in FEATURES.items()],
+                "field": [
+                    _field(view, column, feature)
+                    for column, feature in features_of(configs(manifest)[view].kind).items()
+                ],
             }
             for view in views
         ],
@@ -85,6 +90,8 @@ def _field(view: str, column: str, feature: Any) -> Row:
     }
     if isinstance(feature, List):
         field, feature = field | {"repeated": True}, feature.feature
+    if column == "graph":  # Croissant has no lists inside a record
+        return field | _values(view, column, Value("string"), part=None)
     if not isinstance(feature, dict):
         return field | _values(view, column, feature, part="bytes" if column == "image" else None)
     parts = [
@@ -102,6 +109,6 @@ def _field(view: str, column: str, feature: Any) -> Row:
 def _values(view: str, column: str, feature: Any, part: str | None) -> Row:
     source = {"fileSet": {"@id": f"{view}-files"}, "extract": {"column": column}}
     return {
-        "dataType": _TYPES[type_name(feature)],
+        "dataType": _TYPES[type_name(feature).removeprefix("list of ")],
         "source": source | ({"transform": {"jsonPath": part}} if part else {}),
     }

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from benchmarks.scale_corpus import Corpus
+from benchmarks.scale_corpus import RECIPE, Corpus
 from diagrambank import sha256
 from diagrambank_builder.build import Options, build
 from diagrambank_builder.extract.crops import crops_entry
@@ -115,5 +115,7 @@ def test_the_shortcuts_round_the_latex_library_give_what_it_would(text):
 
 def test_the_scale_benchmarks_corpus_builds_with_no_pdf_opened(tmp_path):
     corpus = Corpus.of(60, tmp_path)
-    summary = build(Options([corpus.pdfs, corpus.late], out=tmp_path / "bank", work=corpus.work))
+    summary = build(
+        Options([corpus.pdfs, corpus.late], out=tmp_path / "bank", work=corpus.work, recipe=RECIPE)
+    )
     assert summary.release.manifest.counts.figures == 70 and not summary.skipped

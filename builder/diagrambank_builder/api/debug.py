@@ -1,4 +1,8 @@
-"""Draw what was found on a page over the page itself."""
+"""Draw what was found on a page, or in a figure, over it."""
+
+import io
+import math
+from typing import Any
 
 from PIL import Image, ImageDraw
 
@@ -33,3 +37,24 @@ def draw_layout(layout: Layout) -> Image.Image:
     for caption, box in layout.figures.items():
         outline(box, FIGURE, f"figure {caption.label.number if caption.label else ''}")
     return image
+
+
+def draw_graph(svg: str, graph: dict[str, Any]) -> bytes:
+    """A PNG of the figure, paled, under its nodes and its edges. A dot marks each end that has a head."""
+    from diagrambank_builder.convert.paint import as_pixels
+    from diagrambank_graphs.svg.read import from_svg
+
+    drawing = from_svg(svg)
+    zoom = min(3, _LONGEST_SIDE / max(drawing.width, drawing.height))
+    image = as_pixels(drawing, math.ceil(drawing.width * zoom), math.ceil(drawing.height * zoom))
+    pen = ImageDraw.Draw(image, "RGBA")
+    pen.rectangle((0, 0, *image.size), "#ffffff88")
+    for node in graph["nodes"]:
+        pen.rectangle(box := [edge * zoom for edge in node["bbox"]], outline=FIGURE, width=2)
+        pen.text((box[0] + 3, box[1] + 1), node["id"], FIGURE, stroke_width=2, stroke_fill="white")
+    for edge in graph["edges"]:
+        pen.line(route := [(x * zoom, y * zoom) for x, y in edge["points"]], LOST, 2)
+        for end in {"forward": route[-1:], "both": route[:1] + route[-1:], "none": []}[edge["direction"]]:
+            pen.circle(end, 5, LOST)
+    image.save(png := io.BytesIO(), "PNG")
+    return png.getvalue()

@@ -4,13 +4,14 @@ import json
 import os
 import shutil
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, field
 from functools import partial
 from pathlib import Path
 from typing import Any
 
+from diagrambank_builder.api.vectors import Place, write_vectors
 from diagrambank_builder.executors.local import Executor
 from diagrambank_builder.executors.workers import Failure
 from diagrambank_builder.extract.model import Extraction, Settings, Skip
@@ -21,7 +22,7 @@ from diagrambank_common.progress import Progress, silent
 
 _MARKER = ".diagrambank-extract"  # says that the folder is ours to replace
 _STAGING = ".unfinished"
-_RESULTS = ("images", "debug", "papers.jsonl", "figures.jsonl")
+_RESULTS = ("images", "svg", "debug", "papers.jsonl", "figures.jsonl")
 
 
 @dataclass
@@ -45,6 +46,7 @@ def extract_folder(
     executor: Executor,
     *,
     images: bool = True,
+    vector: bool = False,
     debug: bool = False,
     progress: Progress = silent,
 ) -> Report:
@@ -62,7 +64,11 @@ def extract_folder(
             for (name, _), result in executor.run(stage, sorted(jobs, key=_smallness), settings.max_seconds):
                 results[name] = result
                 progress("extract", len(results), len(jobs))
-            report = _write_rows(staging, {name: results[name] for name, _ in jobs})
+            read = {_printable(n): (path, r) for n, path in jobs if isinstance(r := results[n], Extraction)}
+            vectors = (
+                dict(write_vectors(read, staging, settings.dpi, debug, executor, progress)) if vector else {}
+            )
+            report = _write_rows(staging, {name: results[name] for name, _ in jobs}, vectors)
             if report.papers:
                 _publish(staging, out)
         finally:
@@ -124,7 +130,11 @@ def _claimed(out: Path) -> Iterator[None]:
                         out.rmdir()
 
 
-def _write_rows(folder: Path, results: dict[str, Extraction[str] | Skip | Failure]) -> Report:
+def _write_rows(
+    folder: Path,
+    results: dict[str, Extraction[str] | Skip | Failure],
+    vectors: Mapping[Place, dict[str, Any]],
+) -> Report:
     report = Report()
     with (
         (folder / "figures.jsonl").open("w", encoding="utf-8", newline="\n") as figures,
@@ -141,8 +151,8 @@ def _write_rows(folder: Path, results: dict[str, Extraction[str] | Skip | Failur
             report.figures += len(result.figures)
             report.problems += (file | asdict(problem) for problem in result.problems)
             print(json.dumps(file | vars(result.front) | {"pages": result.pages}), file=papers)
-            for figure in result.figures:
-                print(json.dumps(file | vars(figure)), file=figures)
+            for at, figure in enumerate(result.figures):
+                print(json.dumps(file | vars(figure) | vectors.get((file["file"], at), {})), file=figures)
     return report
 
 

@@ -3,17 +3,18 @@
 import io
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
 from PIL import Image
 
-from diagrambank_builder.api.extract import extract_folder
+from diagrambank_builder.api.extract import distinct_names, extract_folder
 from diagrambank_builder.executors.local import LocalExecutor, cores
 from diagrambank_builder.extract.model import BBox, Settings
 from diagrambank_common.errors import UserError
+from diagrambank_common.files.pdfs import find_pdfs
 from diagrambank_common.notebook import Gallery, figure_html
 from diagrambank_common.progress import progress_bars, warn
 
@@ -28,6 +29,13 @@ class Figure:
     context: list[str] = field(repr=False)
     text: str = field(repr=False)
     encoded: bytes = field(repr=False)
+    pdf: Path | None = field(default=None, repr=False)
+    # With `vector=True`, the columns of these names:
+    form: str | None = field(default=None, repr=False)
+    svg: str | None = field(default=None, repr=False)
+    graph: dict[str, Any] | None = field(default=None, repr=False)
+    graph_coverage: float | None = field(default=None, repr=False)
+    words: list[dict[str, Any]] | None = field(default=None, repr=False)
 
     @property
     def image(self) -> Image.Image:
@@ -38,22 +46,33 @@ class Figure:
 
 
 def extract(
-    paths: str | Path | Sequence[str | Path], *, dpi: int = 150, workers: int | None = None
+    paths: str | Path | Sequence[str | Path],
+    *,
+    vector: bool = False,
+    dpi: int = 150,
+    workers: int | None = None,
 ) -> Gallery[Figure]:
     """Every figure of these PDFs or folders, with its caption and citing paragraphs."""
     pdfs = [Path(path).expanduser() for path in ([paths] if isinstance(paths, str | Path) else paths)]
     with TemporaryDirectory() as out, progress_bars() as progress:
         executor = LocalExecutor(workers or cores())
-        report = extract_folder(pdfs, Path(out), Settings(dpi=dpi), executor, progress=progress)
+        report = extract_folder(
+            pdfs, Path(out), Settings(dpi=dpi), executor, vector=vector, progress=progress
+        )
         if not report.papers:
             raise UserError(f"no PDF could be read. {'; '.join(report.lines())}")
         for line in report.lines():
             warn(line)
+        found = find_pdfs(pdfs)
+        by_name = {name: pdf.path.absolute() for name, pdf in zip(distinct_names(found), found, strict=True)}
         with Path(out, "figures.jsonl").open(encoding="utf-8") as lines:
-            return Gallery(_figure(json.loads(line), Path(out)) for line in lines)
+            return Gallery(
+                _figure(row, Path(out), by_name.get(row["file"])) for row in map(json.loads, lines)
+            )
 
 
-def _figure(row: dict[str, Any], out: Path) -> Figure:
-    fields = {name.removeprefix("figure_"): value for name, value in row.items() if name != "image"}
-    fields |= {"bbox": tuple(row["bbox"]), "encoded": (out / row["image"]).read_bytes()}
-    return Figure(**fields)
+def _figure(row: dict[str, Any], out: Path, pdf: Path | None) -> Figure:
+    given = {name.removeprefix("figure_"): value for name, value in row.items()}
+    given |= {"bbox": tuple(row["bbox"]), "encoded": (out / row["image"]).read_bytes(), "pdf": pdf}
+    given["svg"] = row.get("svg") and (out / row["svg"]).read_text("utf-8")
+    return Figure(**{field.name: given[field.name] for field in fields(Figure) if field.name in given})

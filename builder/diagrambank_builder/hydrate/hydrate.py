@@ -89,8 +89,11 @@ def _earlier_copy(out: Path, source: Release) -> Release | None:
 def _figures_in(release: Release, config: str | None) -> set[str]:
     if not config:
         return set(release.shard_of)
+    config = "cascade_release" if config == "vector" else config
     configs = {
-        name: splits for name, splits in layout(release.manifest.as_dict()).items() if name != "candidates"
+        name: splits
+        for name, splits in layout(release.manifest.as_dict()).items()
+        if name not in ("candidates", "vector")
     }
     if config not in configs:
         raise UserError(f"{release.folder} has no config {config!r} with images; it has {', '.join(configs)}")
@@ -108,7 +111,7 @@ def _filled_in(earlier: Release | None, source: Release) -> dict[str, Row]:
         if paper["extraction"] == source.papers.get(i, {}).get("extraction")
     }
     rows = earlier.candidates(
-        ["figure_id", "paper_id", "link_only", *IMAGE_COLUMNS, *GATED_LIGHT]
+        ["figure_id", "paper_id", "link_only", "svg_size", *IMAGE_COLUMNS, *GATED_LIGHT]
     ).to_pylist()
     return {
         row["figure_id"]: row
@@ -126,6 +129,6 @@ def _figures(source: Release, recovery: Recovery, filled_before: dict[str, Row])
                 yield row
             elif crop := crops.get(row["figure_id"]) or filled_before.get(row["figure_id"]):
                 text = {name: crop.get(name) for name in GATED_LIGHT if row[name] is None}
-                yield row | text | {name: crop.get(name) for name in IMAGE_COLUMNS}
+                yield row | text | {name: crop.get(name) for name in (*IMAGE_COLUMNS, "svg_size")}
             else:
                 yield row | {"image_size": None}

@@ -20,6 +20,8 @@ from diagrambank_builder.sources.published.location import Location, locate
 from diagrambank_builder.sources.published.records import read_papers
 from diagrambank_builder.sources.published.tarballs import store_images
 from diagrambank_builder.store import Store, key_of
+from diagrambank_builder.vector.model import Limits
+from diagrambank_builder.vector.stage import PaperTask, Vectors, vectorize_papers, vectors_entry, with_vectors
 from diagrambank_common.files.archive import Archive
 from diagrambank_common.files.atomic import sha256_of
 from diagrambank_common.progress import Progress
@@ -28,7 +30,7 @@ from diagrambank_release.format.release import Release
 from diagrambank_release.metadata.addresses import masked
 
 IMAGE_COLUMNS = (*FINGERPRINT_COLUMNS, "image_size", "pixels_sha256")
-_SOUGHT = ("figure_id", "paper_id", "figure_number", "figure_caption", "page", "bbox", *IMAGE_COLUMNS)
+_SOUGHT = ("figure_id", "paper_id", "figure_number", "figure_caption", "page", "bbox", "form", *IMAGE_COLUMNS)
 _NOT_FOUND = "no image there has its number and caption"
 
 
@@ -46,6 +48,9 @@ class Recovery:
     changed: set[str] = field(default_factory=set)
     """Papers whose PDF is no longer the one that was released."""
 
+    pdfs: dict[str, SourcePdf] = field(default_factory=dict)
+    vectors: dict[str, Archive] = field(default_factory=dict)
+
     def want(self, wanted: Callable[[Row], bool]) -> None:
         rows = self.release.candidates([*_SOUGHT, "link_only", "restriction"]).to_pylist()
         sought = (row for row in rows if row["restriction"] != "taken_down" and wanted(row))
@@ -53,7 +58,10 @@ class Recovery:
 
     def recover(self, finder: PdfFinder, tarballs: str | None) -> None:
         """The user's own PDFs come first, for their exact pixels. Downloads come last, for their cost."""
-        at_hand = finder.in_folders(self._papers())
+        at_hand, drawn = (
+            finder.in_folders(self._papers()),
+            [r for rows in self.wanted.values() for r in rows if r["form"]],
+        )
         self._from_pdfs(() if finder.dry_run else at_hand.items())
         if tarballs and finder.dry_run:
             finder.note(f"Papers to look for in the tarballs: {len(self.wanted):,}.")
@@ -62,6 +70,21 @@ class Recovery:
                 finder.note(f"Skipped the rest of {fault}.")
         else:
             self._from_pdfs(finder.elsewhere([p for i, p in self._papers().items() if i not in at_hand]))
+        self._vectorize(drawn)
+
+    def _vectorize(self, figures: Sequence[Row]) -> None:
+        """Those that were released with a vector form get it again, from wherever their crop was found."""
+        tasks, crops = {}, self.crops(figures)
+        for paper_id, rows in map_reduce(figures, itemgetter("paper_id")).items():
+            found = [
+                row | crops[row["figure_id"]] for row in rows if crops.get(row["figure_id"], {}).get("bbox")
+            ]
+            if found and (pdf := self.pdfs.get(paper_id)):
+                tasks[paper_id] = PaperTask(
+                    pdf.path, pdf.sha256, found, self._settings(paper_id).dpi, Limits()
+                )
+        keys = vectorize_papers(tasks, self.store, self.executor, self.progress)
+        self.vectors = {paper_id: vectors_entry(self.store, key) for paper_id, key in keys.items()}
 
     def _papers(self) -> dict[str, Row]:
         return {paper_id: self.release.papers[paper_id] for paper_id in self.wanted}
@@ -91,6 +114,7 @@ class Recovery:
         for used, group in groups.items():
             for pdf, result in extract_all(group, used, self.store, self.executor, retry=False):
                 paper_id, entry = pdf.name, crops_of(pdf, used, self.store)
+                self.pdfs[paper_id] = pdf
                 released_hash = self.release.papers[paper_id]["pdf_sha256"]
                 self.changed |= {paper_id} if released_hash not in (None, pdf.sha256) else set()
                 self._match(paper_id, entry, BY_BOX if released_hash == pdf.sha256 else BY_CAPTION)
@@ -112,12 +136,20 @@ class Recovery:
             for figure_id in ids:
                 crop = stored[self.found[figure_id][1]]
                 crops[figure_id] = masked(crop)
+        for paper_id, rows in map_reduce(figures, itemgetter("paper_id")).items():
+            vectors = self.vectors[paper_id].read(Vectors) if paper_id in self.vectors else None
+            ids = [row["figure_id"] for row in rows if row["figure_id"] in crops] if vectors else []
+            crops |= (
+                zip(ids, map(masked, with_vectors(map(crops.__getitem__, ids), vectors)), strict=True)
+                if vectors
+                else ()
+            )
         return crops
 
     def archives(self) -> dict[str, list[Archive]]:
         owners = self.release.rows(self.found, ["paper_id"])
         pairs = dict.fromkeys((owners[i]["paper_id"], archive) for i, (archive, _) in self.found.items())
-        return map_reduce(pairs, itemgetter(0), itemgetter(1))
+        return map_reduce([*pairs, *self.vectors.items()], itemgetter(0), itemgetter(1))
 
     def missing(self) -> Iterator[Row]:
         for paper_id, rows in sorted(self.wanted.items()):

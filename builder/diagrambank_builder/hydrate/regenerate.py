@@ -73,7 +73,8 @@ def _figures(published: Release, recovery: Recovery) -> Iterator[Row]:
         for row in rows:
             crop = crops.get(row["figure_id"], {"image_size": None} if row["figure_id"] in lost else {})
             text = {name: crop[name] for name in GATED_LIGHT if crop.get(name) is not None}
-            yield row | text | {name: crop[name] for name in IMAGE_COLUMNS if name in crop}
+            vector = {"svg_size": crop.get("svg_size")} if crop and row["svg_size"] else {}
+            yield row | text | vector | {name: crop[name] for name in IMAGE_COLUMNS if name in crop}
 
 
 def _difference(published: Release, made: Release, shard: Shard) -> str | None:

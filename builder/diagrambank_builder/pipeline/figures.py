@@ -1,7 +1,7 @@
 """A paper's figures as rows, from the work store or from the release."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import pyarrow as pa
@@ -13,6 +13,7 @@ from diagrambank_builder.extract.stage import extraction_key
 from diagrambank_builder.pipeline.intake import Intake
 from diagrambank_builder.pipeline.job import Job
 from diagrambank_builder.store import Store
+from diagrambank_builder.vector.stage import VECTOR_COLUMNS
 from diagrambank_common.arrow import among
 from diagrambank_common.errors import UserError
 from diagrambank_common.files.archive import Archive
@@ -62,6 +63,10 @@ class FigureRows:
         for paper_id in sorted(unseen):
             yield from self._scored(paper_id, [])
 
+    def decided(self, paper_ids: Collection[str], deciding: Container[str]) -> Iterator[Row]:
+        """The same, with a new verdict where their paper is among those that are being decided."""
+        return (self.job.cascade.decided(f) if f["paper_id"] in deciding else f for f in self.of(paper_ids))
+
     def table(self, columns: Sequence[str]) -> pa.Table:
         """Some columns of every paper's figures."""
         schema = pa.schema(map(FIGURE_FEATURES.arrow_schema.field, columns))
@@ -107,4 +112,5 @@ class FigureRows:
         before = {row["pixels_sha256"]: row for row in released}
         for row, scores in zip(figure_rows(paper_id, crops.figures), scored.figures, strict=True):
             earlier = before.get(row["pixels_sha256"], _UNDECIDED)
-            yield row | scores | {name: earlier[name] for name in _UNDECIDED}
+            lasting = [*_UNDECIDED, *([*VECTOR_COLUMNS, "figure_text"] if earlier.get("form") else [])]
+            yield row | scores | {name: earlier[name] for name in lasting}

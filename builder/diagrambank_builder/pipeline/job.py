@@ -18,6 +18,7 @@ from diagrambank_builder.pipeline.target import Target
 from diagrambank_builder.recipe import Recipe, resolve
 from diagrambank_builder.sources.folder.source import SAMPLE
 from diagrambank_builder.store import Store
+from diagrambank_builder.vector import stage as vector
 from diagrambank_common.errors import UserError
 from diagrambank_common.progress import Note, Progress
 from diagrambank_release.format.release import Release
@@ -67,7 +68,8 @@ class Job:
 @cache
 def software() -> str:
     """What decides a crop's pixels. A node with other versions would file other results under one key."""
-    return f"diagrambank {version('diagrambank')} (extractor {VERSION}) and PyMuPDF {version('pymupdf')}"
+    stages = f"extractor {VERSION}.{vector.VERSION}"
+    return f"diagrambank {version('diagrambank')} ({stages}) and PyMuPDF {version('pymupdf')}"
 
 
 @contextmanager

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 _options = options.together(
     click.option("--out", type=PATH, required=True, help="A new or empty folder."),
     options.selection,
+    click.option("--vector", is_flag=True, help="Add each figure's `svg` to its row."),
     click.option("--json", "as_json", is_flag=True, help="Print the counts as JSON."),
 )
 _no_images = click.option("--images/--no-images", default=True, help="Write the images too.  [default: yes]")

@@ -15,14 +15,16 @@ from diagrambank_common.progress import progress_bars
     "--dpi", default=150, show_default=True, type=click.IntRange(36, 600), help="Resolution of the images."
 )
 @click.option("--no-images", is_flag=True, help="Find boxes and text, but draw nothing.")
+@click.option("--vector", is_flag=True, help="Also give each figure its SVG, words and graph.")
 @options.workers
-@click.option("--debug", is_flag=True, help="Draw what was found on each page with a caption, in DIR/debug.")
+@click.option("--debug", is_flag=True, help="Draw what was found, graphs too, in DIR/debug.")
 @click.option("--json", "as_json", is_flag=True, help="Print the summary as JSON.")
 def extract(
     paths: tuple[Path, ...],
     out: Path,
     dpi: int,
     no_images: bool,
+    vector: bool,
     workers: int | None,
     debug: bool,
     as_json: bool,
@@ -42,7 +44,14 @@ def extract(
     with progress_bars() as progress:
         executor = LocalExecutor(workers or cores())
         report = extract_folder(
-            paths, out, Settings(dpi=dpi), executor, images=not no_images, debug=debug, progress=progress
+            paths,
+            out,
+            Settings(dpi=dpi),
+            executor,
+            images=not no_images,
+            vector=vector,
+            debug=debug,
+            progress=progress,
         )
     show(as_json, report, report.lines())
     if not report.papers:

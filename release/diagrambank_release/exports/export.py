@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
-from datasets import DatasetInfo
+from datasets import DatasetInfo, Features
 from datasets.info import DatasetInfosDict
 from huggingface_hub import DatasetCardData
 from more_itertools import peekable
@@ -15,7 +15,7 @@ from diagrambank_common.errors import UserError
 from diagrambank_common.files.outputs import new_folder
 from diagrambank_common.progress import Progress, silent
 from diagrambank_release.citations.references import bibliography
-from diagrambank_release.exports.formats import Format
+from diagrambank_release.exports.formats import Format, columns_of
 from diagrambank_release.exports.rows import Rows, Selection
 from diagrambank_release.hub.remote import later_decisions, opened
 
@@ -68,15 +68,16 @@ def export(
                     paper_ids.add(row["paper_id"])
                     yield row
 
+        columns = columns_of(chosen.has_svg)
         files = {
-            split: format.write(folder, split, rows)
+            split: format.write(folder, split, rows, columns)
             for split in chosen.splits
             if (rows := peekable(counted(split)))
         }
         if not files:
             raise UserError(_why_nothing(chosen, seen))
         (folder / "references.bib").write_bytes(bibliography(release.papers, paper_ids).encode())
-        (folder / "README.md").write_bytes(_readme(format, files, selection, done).encode())
+        (folder / "README.md").write_bytes(_readme(format.features(columns), files, selection, done).encode())
     return done
 
 
@@ -89,12 +90,12 @@ def _why_nothing(chosen: Rows, seen: int) -> str:
     return f"no chosen row of {config} has an image: `export jsonl` or `export duckdb` takes rows without"
 
 
-def _readme(format: Format, files: dict[str, str], selection: Selection, done: Exported) -> str:
+def _readme(features: Features | None, files: dict[str, str], selection: Selection, done: Exported) -> str:
     about = json.dumps({"selection": asdict(selection), **asdict(done)})
     page = _README.format(sharing=_PRIVATE if done.private else _PUBLIC, about=about)
-    if not format.features:
+    if not features:
         return page
     data_files = [{"split": split, "path": pattern} for split, pattern in files.items()]
     header = DatasetCardData(configs=[{"config_name": "default", "data_files": data_files}])
-    DatasetInfosDict(default=DatasetInfo(features=format.features)).to_dataset_card_data(header)
+    DatasetInfosDict(default=DatasetInfo(features=features)).to_dataset_card_data(header)
     return f"---\n{header.to_yaml()}\n---\n\n{page}"

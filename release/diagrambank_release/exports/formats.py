@@ -24,7 +24,6 @@ from diagrambank_common.images import MAX_WEBP_SIDE, format_of
 
 _TEXT = Value("string")
 _METADATA = Features({**{name: kind for name, kind in FEATURES.items() if name != "image"}, "credit": _TEXT})
-_AS_JSON = Features({**_METADATA, "cdate": _TEXT})
 _BUFFER = 2**20  # tarfile's own would take several writes for each image
 # Later storage versions put a random id in the file, and FSST compresses by a random sample.
 _REPEATABLY = """
@@ -37,12 +36,16 @@ class Format(Protocol):
     needs_images: ClassVar[bool]
     """Whether link-only rows are left out."""
 
-    @property
-    def features(self) -> Features | None:
+    def features(self, columns: Features) -> Features | None:
         """What `datasets` should be told, if it can read the format."""
 
-    def write(self, folder: Path, split: str, rows: Iterable[Row]) -> str:
+    def write(self, folder: Path, split: str, rows: Iterable[Row], columns: Features) -> str:
         """Write a split, which has a row at least. Returns the pattern of its files."""
+
+
+def columns_of(has_svg: bool) -> Features:
+    """What is written beside each image."""
+    return Features({**_METADATA, **({"svg": _TEXT} if has_svg else {})})
 
 
 def key_of(row: Row) -> str:
@@ -50,9 +53,9 @@ def key_of(row: Row) -> str:
     return f"{re.sub('[^A-Za-z0-9-]+', '_', row['figure_id'])[:60]}-{sha256(row['figure_id'].encode())[:10]}"
 
 
-def _json(row: Row, **more: str | None) -> bytes:
+def _json(row: Row, columns: Features, **more: str | None) -> bytes:
     # ASCII, because some readers of JSON lines also break lines at U+2028.
-    return json.dumps({name: row[name] for name in _METADATA} | more, default=str).encode()
+    return json.dumps({name: row[name] for name in columns} | more, default=str).encode()
 
 
 def _save_image(row: Row, folder: Path, number: int) -> str:
@@ -68,26 +71,25 @@ class WebDataset:
     shard_bytes: int = 2**30
     needs_images: ClassVar = True
 
-    @property
-    def features(self) -> Features:
-        members = {"json": dict(_AS_JSON), "txt": _TEXT, self.image_format: Image()}
+    def features(self, columns: Features) -> Features:
+        members = {"json": {**columns, "cdate": _TEXT}, "txt": _TEXT, self.image_format: Image()}
         return Features({**members, "__key__": _TEXT, "__url__": _TEXT})
 
-    def write(self, folder: Path, split: str, rows: Iterable[Row]) -> str:
+    def write(self, folder: Path, split: str, rows: Iterable[Row], columns: Features) -> str:
         waiting, numbers = peekable(rows), count()
         while waiting:
             path = folder / f"{split}-{next(numbers):06}.tar"
             with path.open("wb", _BUFFER) as out, tarfile.TarFile(None, "w", out, copybufsize=_BUFFER) as tar:
                 while waiting and tar.offset < self.shard_bytes:
-                    for name, data in self._members(next(waiting)):
+                    for name, data in self._members(next(waiting), columns):
                         member = tarfile.TarInfo(name)
                         member.size = len(data)
                         tar.addfile(member, io.BytesIO(data))
         return f"{split}-*.tar"
 
-    def _members(self, row: Row) -> Iterator[tuple[str, bytes]]:
+    def _members(self, row: Row, columns: Features) -> Iterator[tuple[str, bytes]]:
         key = key_of(row)
-        yield f"{key}.json", _json(row)
+        yield f"{key}.json", _json(row, columns)
         yield f"{key}.txt", (row["figure_caption"] or "").encode()
         yield f"{key}.{self.image_format}", self._encoded(row)
 
@@ -104,11 +106,13 @@ class WebDataset:
 
 class ImageFolder:
     needs_images: ClassVar = True
-    features = Features({"image": Image(), **_METADATA})
 
-    def write(self, folder: Path, split: str, rows: Iterable[Row]) -> str:
+    def features(self, columns: Features) -> Features:
+        return Features({"image": Image(), **columns})
+
+    def write(self, folder: Path, split: str, rows: Iterable[Row], columns: Features) -> str:
         # Parquet, because `datasets` guesses the types of JSON or CSV anew for each split, and then fails.
-        schema = Features({"file_name": _TEXT, **_METADATA}).arrow_schema
+        schema = Features({"file_name": _TEXT, **columns}).arrow_schema
         (folder / split).mkdir()
         saved = (
             row | {"file_name": _save_image(row, folder / split, number), "image": None}
@@ -122,22 +126,26 @@ class ImageFolder:
 
 class JsonLines:
     needs_images: ClassVar = False
-    features = Features({**_AS_JSON, "image": _TEXT})
 
-    def write(self, folder: Path, split: str, rows: Iterable[Row]) -> str:
+    def features(self, columns: Features) -> Features:
+        return Features({**columns, "cdate": _TEXT, "image": _TEXT})
+
+    def write(self, folder: Path, split: str, rows: Iterable[Row], columns: Features) -> str:
         with (folder / f"{split}.jsonl").open("wb") as out:
             for number, row in enumerate(rows):
                 image = row["image"] and f"images/{_save_image(row, folder / 'images', number)}"
-                out.write(_json(row, image=image) + b"\n")
+                out.write(_json(row, columns, image=image) + b"\n")
         return f"{split}.jsonl"
 
 
 class DuckDB:
     needs_images: ClassVar = False
-    features = None
 
-    def write(self, folder: Path, split: str, rows: Iterable[Row]) -> str:
-        schema = pa.schema([("split", pa.string()), *_METADATA.arrow_schema, ("image", pa.large_binary())])
+    def features(self, columns: Features) -> None:
+        """`datasets` cannot read it."""
+
+    def write(self, folder: Path, split: str, rows: Iterable[Row], columns: Features) -> str:
+        schema = pa.schema([("split", pa.string()), *columns.arrow_schema, ("image", pa.large_binary())])
         path = folder / "diagrambank.duckdb"
         with connect(memory_limit="1GB", temp_directory=str(folder / ".spill")) as db:
             db.execute(_REPEATABLY.format(path=str(path).replace("'", "''")))

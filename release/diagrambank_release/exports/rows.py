@@ -12,7 +12,7 @@ import diagrambank
 from diagrambank import Row, cell_of
 from diagrambank_common.errors import UserError
 from diagrambank_release.citations.credit import credit_line
-from diagrambank_release.format.parquet import bytes_of
+from diagrambank_release.format.parquet import bytes_of, read_columns
 from diagrambank_release.format.release import CELL_COLUMNS, Release
 from diagrambank_release.licensing import gate, takedowns
 from diagrambank_release.licensing.decisions import Decisions
@@ -33,6 +33,7 @@ class Selection:
     require_image: bool = False
     splits: Sequence[str] = ()
     """All of them, if empty."""
+    vector: bool = False
     private: bool = False
     """Let out a private release's images that may not be redistributed."""
 
@@ -44,10 +45,11 @@ class Rows:
         self.release, self.selection = release, selection
         self.is_private = selection.private and release.manifest.kind == "private"
         manifest = release.manifest.as_dict()
+        self.has_svg = selection.vector or selection.config == "vector"
+        view = "cascade_release" if selection.config == "vector" else selection.config
         try:
-            self._config, splits = diagrambank.choose(
-                manifest, selection.config, selection.holdout, selection.temporal
-            )
+            self._config, splits = diagrambank.choose(manifest, view, selection.holdout, selection.temporal)
+            self._svgs = diagrambank.vector_shards(manifest, self._config) if self.has_svg else {}
             self._filter = diagrambank.row_filter(
                 manifest,
                 selection.min_confidence,
@@ -76,7 +78,11 @@ class Rows:
     def of(self, split: str, *, images: bool = True) -> Iterator[Row]:
         """Each row with its `credit`. Its `image` is the stored bytes, or None."""
         settings = self.release.manifest.revised(kind="private" if self.is_private else "public")
-        read = self._from_own_shards if images or self._config.view == "candidates" else self._from_candidates
+        read = (
+            self._from_own_shards
+            if images or self.has_svg or self._config.view == "candidates"
+            else self._from_candidates
+        )
         for row in flatten(batch.to_pylist() for batch in read(split)):
             row = dict.fromkeys(diagrambank.FEATURES) | row  # an older shard may lack a column
             if (removal := self._removals.get(row["figure_id"])) == "rows":
@@ -88,18 +94,27 @@ class Rows:
                 row["restriction"] = gate.own_restriction(row | {"taken_down": False}, settings.licenses)
             if removal:
                 row.update(restriction="taken_down", redistributable=False)
-            row["image"] = bytes_of(row.get("image"))
+            row["image"] = bytes_of(row.get("image")) if images else None
             if withheld := gate.withheld(row, settings):
                 row.update(dict.fromkeys(withheld), link_only=True)
+            if not self.has_svg:
+                row.pop("svg", None)
             if not (self.selection.require_image and row["link_only"]):
                 yield row | {"credit": credit_line(row)}
 
     def _from_own_shards(self, split: str) -> Iterator[pa.RecordBatch]:
-        paths = {shard["path"] for shard in self.splits[split]}
-        for shard in self.release.manifest.shards:
-            if shard.path in paths:
-                batches = pq.ParquetFile(self.release.download(shard)).iter_batches(_BATCH)
-                yield from (batch.filter(self._filter) for batch in batches)
+        by_path = {shard.path: shard for shard in self.release.manifest.shards}
+        for path in (shard["path"] for shard in self.splits[split]):
+            rows, start = pq.ParquetFile(self.release.download(by_path[path])), 0
+            svgs = self._svgs and read_columns(
+                self.release.download(by_path[self._svgs[path]["path"]]), ["svg"]
+            )
+            for batch in rows.iter_batches(_BATCH):
+                if svgs:
+                    batch = batch.append_column(
+                        "svg", svgs["svg"][start : (start := start + len(batch))].combine_chunks()
+                    )
+                yield batch.filter(self._filter)
 
     def _from_candidates(self, split: str) -> Iterator[pa.RecordBatch]:
         """The same rows without their images, so that a partial copy fetches none."""

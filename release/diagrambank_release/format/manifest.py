@@ -72,6 +72,8 @@ class Counts(Strict):
     """Rows of the image views that are link-only though this release might hold their image."""
     problems: dict[str, int]
     """Figures and pages that extraction lost from papers that it read, by reason."""
+    vector_problems: dict[str, int] = {}
+    """Kept figures that have no vector form, by reason."""
 
 
 class Fingerprint(Strict):

@@ -28,15 +28,17 @@ PAPERS = pa.schema(
         ("pages", pa.int32()),
         ("imported", pa.bool_()),  # it has only the figures that the published dataset kept
         ("problems", pa.list_(_PROBLEM)),
+        ("vector_problems", pa.list_(_PROBLEM)),
         ("recipe", pa.string()),
         ("precision", pa.string()),
-        # The work store's keys for the paper's figures and for their scores.
+        # The work store's keys for the paper's figures, their scores and their vector forms.
         ("extraction", pa.string()),
         ("scoring", pa.string()),
+        ("vectorization", pa.string()),
     ]
 )
 # Those that lead to `StoredFigures`, with their stages. They stand for the columns that the gate empties.
-STAGE_KEYS = {"extraction": "crops"}
+STAGE_KEYS = {"extraction": "crops", "vectorization": "vectors"}
 _MASKED = ("title", "abstract", "tldr", "keywords", "bibtex")
 _DERIVED = ("source_url", "bibtex", "platform", "platform_id", "license_source")
 

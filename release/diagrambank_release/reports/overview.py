@@ -21,7 +21,7 @@ def release_lines(release: Release) -> Iterator[str]:
     sizes = sizes_of(manifest)
     for name, splits in sizes.items():
         yield f"  {name:<22} " + ", ".join(f"{split} {rows:,}" for split, rows in splits.items())
-    if missing := sorted({*configs(manifest), "temporal"} - sizes.keys()):
+    if missing := sorted({*configs(manifest), "temporal"} - {*sizes, "vector"}):
         yield f"  left out, for want of rows or of both a train and a test side: {', '.join(missing)}"
     for reason, rows in left_out(manifest).items():
         mend = "; a recipe's [temporal] moves its years" * ("for a year" in reason)
@@ -35,6 +35,8 @@ def release_lines(release: Release) -> Iterator[str]:
             yield "  If a figure that is withheld as a copy is the original, `restore` gives its image back."
         if manifest["kind"] == "public":
             yield f"  {LICENCE_MENDS}"
+    if counts.vector_problems:
+        yield f"  kept figures with no vector form: {tally(Counter(counts.vector_problems))}"
     if unseen := counts.images_not_at_hand:
         yield f"  link-only for want of a copy of the image: {unseen:,}; `hydrate` can fill those in"
     if manifest["incomplete"]:

@@ -156,6 +156,9 @@ def count(papers: Collection[Row], rows: pa.Table) -> Counts:
         restrictions=tally(shown.drop_null(), "restriction"),
         images_not_at_hand=tally(shown, "link_only", "withheld")[True, False],
         problems=Counter(problem["reason"] for paper in papers for problem in paper["problems"]),
+        vector_problems=Counter(
+            lost["reason"] for paper in papers for lost in paper["vector_problems"] or ()
+        ),
     )
 
 

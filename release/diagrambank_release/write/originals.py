@@ -32,13 +32,18 @@ class Originals:
         found: dict[str, Row] = {row["figure_id"]: {} for row in figures}
         for release in self.releases:
             held = release.rows(found.keys() - release.link_only_ids, ["pixels_sha256", *GATED_LIGHT])
-            for row in figures:
-                if (own := held.get(row["figure_id"])) and own["pixels_sha256"] == row["pixels_sha256"]:
-                    found[row["figure_id"]] |= {
-                        name: own[name] for name in GATED_LIGHT if own[name] is not None
-                    }
-                    kinds = (kind for kind in HEAVY if release.shards_of([row["figure_id"]], kind))
-                    found[row["figure_id"]] |= {HEAVY[kind]: True for kind in kinds}
+            same = {
+                r["figure_id"]
+                for r in figures
+                if held.get(r["figure_id"], {}).get("pixels_sha256") == r["pixels_sha256"]
+            }
+            for figure_id in same & held.keys():
+                found[figure_id] |= {
+                    name: value for name, value in held[figure_id].items() if value is not None
+                }
+            for kind, heavy in HEAVY.items():
+                for figure_id in release.shards_of(same & held.keys(), kind):
+                    found[figure_id][heavy] = True
         for _, heavy, pairs in self._stored(figures):
             for row, stored in pairs:
                 found[row["figure_id"]] |= masked({n: stored[n] for n in GATED_LIGHT if n in stored}) | {

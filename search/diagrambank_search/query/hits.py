@@ -57,6 +57,10 @@ class Hit:
         """None on a link-only row."""
         return open_picture(image) if (image := self.index.image(self.figure_id)) else None
 
+    @property
+    def graph(self) -> Row | None:
+        return self.index.release.rows([self.figure_id], ["graph"])[self.figure_id]["graph"]
+
     def as_json(self) -> Row:
         return {name: value for name, value in vars(self).items() if name != "index"}
 

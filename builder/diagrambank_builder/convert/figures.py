@@ -1,0 +1,151 @@
+"""`diagrambank.convert`: find a figure, wherever it is, and give it in another format."""
+
+import io
+import re
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from PIL import Image
+
+from diagrambank_builder.convert.formats import FORMATS, render
+from diagrambank_builder.extract.model import BBox, Extraction, Settings, Skip
+from diagrambank_builder.extract.paper import extract_pdf
+from diagrambank_builder.extract.pdf.document import open_pdf
+from diagrambank_builder.vector.model import Limits
+from diagrambank_builder.vector.stage import Task, Vectorized, vectorize_figure
+from diagrambank_common.errors import UserError
+from diagrambank_common.files.atomic import replacing
+from diagrambank_common.files.tables import read_text
+from diagrambank_common.notebook import figure_html
+from diagrambank_graphs.drawing import Word
+
+MAX_SVG_BYTES = 64 * 2**20
+
+
+class Original(NamedTuple):
+    names: list[str]
+    """Stems for its file. A later one serves if an earlier one is another file's."""
+    svg: str
+    words: list[dict[str, Any]]
+    credit: str | None
+
+
+@dataclass(frozen=True)
+class Converted:
+    format: str
+    data: bytes = field(repr=False)
+    original: Original = field(repr=False)
+
+    @property
+    def text(self) -> str:
+        return self.data.decode()
+
+    def save(self, folder: str | Path = ".") -> Path:
+        """It replaces no other file, which may hold someone's edits."""
+        paths = [Path(folder, name + FORMATS[self.format].extension) for name in self.original.names]
+        if not (path := next((p for p in paths if not p.exists() or p.read_bytes() == self.data), None)):
+            raise UserError(
+                f"{paths[-1]} exists already, and is left as it is: remove it, or name another folder"
+            )
+        with replacing(path) as out:
+            out.write(self.data)
+        return path
+
+    def _repr_html_(self) -> str:
+        picture = Image.open(io.BytesIO(render(self.original.svg, (), None, "png")))
+        return figure_html(picture, f"{self.original.names[0]} as {self.format}", self.original.credit or "")
+
+
+def convert(
+    figure: Any,
+    to: str,
+    *,
+    out: str | Path | None = None,
+    dpi: int = 150,
+    release: str | Path = "diagrambank",
+) -> Converted:
+    """`figure` is a search's hit, a figure from `extract`, a `figure_id`, `paper.pdf:3`, or a PDF or SVG."""
+    original, to = _find(figure, release), to.lower()
+    words = [Word(word["text"], tuple(word["bbox"])) for word in original.words]
+    converted = Converted(to, render(original.svg, words, original.credit, to, dpi), original)
+    if out is not None:
+        converted.save(out)
+    return converted
+
+
+def _find(figure: Any, release: str | Path) -> Original:
+    if hasattr(figure, "figure_id"):
+        return _released(figure.figure_id, figure.index.release.folder)
+    if hasattr(figure, "pdf"):
+        return _in_paper(figure.pdf, figure.number, figure.page)
+    if not isinstance(figure, str | Path):
+        raise UserError(
+            "convert takes a hit, a figure from `extract`, a figure_id, or the path of a PDF or SVG"
+        )
+    path = Path(figure).expanduser()
+    if path.suffix.lower() == ".svg":
+        return Original([path.stem], read_text(path, MAX_SVG_BYTES), [], None)
+    if path.suffix.lower() == ".pdf":
+        return _whole_page(path)
+    if numbered := re.fullmatch(r"(?i)(.+\.pdf):(?:fig(?:ure|\.)? ?)?(.+)", str(path)):
+        return _in_paper(Path(numbered[1]), numbered[2])
+    if path.is_file():
+        raise UserError(f"{path} is neither a PDF nor an SVG, so it holds no vectors to convert")
+    return _released(str(figure), release)
+
+
+def _released(figure_id: str, source: str | Path) -> Original:
+    from diagrambank_release.citations import credit  # a file of the user's needs none of this
+    from diagrambank_release.hub.remote import opened
+
+    with opened(source) as release:
+        release.download_candidates()
+        if not (row := release.rows([figure_id], [*credit.COLUMNS, "link_only", "words"]).get(figure_id)):
+            raise UserError(
+                f"{source} has no figure {figure_id!r}: give a figure_id, paper.pdf:3, or a PDF or SVG"
+            )
+        svg = next((data for _, data in release.download_heavy([figure_id], "vector")), None)
+    if svg:
+        return Original([figure_id], svg.decode(), row["words"] or [], credit.credit_line(row))
+    if row["restriction"] == "taken_down":
+        raise UserError(f"{figure_id} was taken down")
+    cause = (
+        "is link-only: `hydrate` the release"
+        if row["link_only"]
+        else "has no vector form: build with its PDF"
+    )
+    raise UserError(f"{figure_id} {cause}, or convert it from its paper, as paper.pdf:{row['figure_number']}")
+
+
+def _in_paper(pdf: Path, number: str, page: int | None = None) -> Original:
+    from diagrambank_release.citations.credit import credit_line
+    from diagrambank_release.metadata.attribution import is_reproduced
+
+    paper: Extraction[None] | Skip = extract_pdf(pdf, Settings(), None)
+    if isinstance(paper, Skip):
+        raise UserError(f"cannot read {pdf}: {paper.detail}")
+    alike = (f for f in paper.figures if f.figure_number.lower() == number.lower() and page in (None, f.page))
+    if not (figure := next(alike, None)):
+        known = ", ".join(dict.fromkeys(figure.figure_number for figure in paper.figures)) or "none"
+        raise UserError(f"{pdf} has no figure {number}; it has {known}")
+    names = [pdf.stem, f"{pdf.stem}_fig{re.sub(r'[^A-Za-z0-9]', '-', figure.figure_number)}"]
+    restriction = "reproduced" if is_reproduced(figure.figure_caption) else None
+    credit = credit_line(
+        asdict(paper.front) | {"figure_number": figure.figure_number, "restriction": restriction}
+    )
+    return Original(names, *_traced(pdf, figure.page, figure.bbox), credit)
+
+
+def _whole_page(pdf: Path) -> Original:
+    if isinstance(document := open_pdf(pdf, Settings()), Skip):
+        raise UserError(f"cannot read {pdf}: {document.detail}")
+    if len(document) > 1:
+        raise UserError(f"{pdf} has {len(document):,} pages, so it is not one figure: name one, as {pdf}:3")
+    return Original([pdf.stem], *_traced(pdf, 1, tuple(document[0].rect)), None)
+
+
+def _traced(pdf: Path, page: int, bbox: BBox) -> tuple[str, list[dict[str, Any]]]:
+    if not isinstance(found := vectorize_figure(Task(pdf, page, bbox, Settings.dpi, Limits())), Vectorized):
+        raise UserError(f"the figure of {pdf} has no vector form: {found.detail}")
+    return found.svg.decode(), found.columns["words"]
