@@ -69,9 +69,6 @@ def test_the_card_has_every_part(bank):
     assert faults_of(bank) == []
 
 
-def test_every_column_has_a_meaning():
-
-
 @pytest.mark.parametrize("kind", ["public", "private"])
 def test_only_what_the_gate_allows_is_shown(tmp_path, kind):
     rows = [
