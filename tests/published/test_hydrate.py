@@ -188,7 +188,7 @@ def test_a_release_cannot_send_hydrate_into_this_network(site, monkeypatch):
 @pytest.mark.parametrize(
     ("link", "reason"),
     [
-        ("file://{desk}/pdfs/late-clients.pdf", "No connection adapters"),
+        ("file://{desk}/pdfs/late-clients.pdf", "not a web address"),
         ("{site}/pdfs/papers.csv", "does not lead to a PDF"),
         ("{site}/nothing.pdf", "404"),
         ("{site}/pdfs/late-clients.pdf", "than the limit"),

@@ -10,7 +10,7 @@ from PIL import Image
 from diagrambank_builder.sources.folder.source import SAMPLE
 from diagrambank_common.errors import UserError
 from diagrambank_search.index.filters import Filters
-from diagrambank_search.models import image_model, text_model
+from diagrambank_search.models import image_model, text_model, text_tower
 from diagrambank_search.pictures import open_picture
 from diagrambank_search.query import ranking
 from diagrambank_search.query.request import MODES
@@ -43,7 +43,8 @@ def test_the_image_alone_is_read_from_a_request_in_int8_as_in_floats(sample, mon
     fast = reader(request)
     cosines = sample.index.fields["image"].cosines(fast, np.arange(len(sample.index)))
     assert "Repair" in sample.index.rows([np.nanargmax(cosines)], ["title"])[0]["title"]
-    monkeypatch.setattr(reader, "encode", reader.model.encode_text)
+    monkeypatch.setattr(text_tower, "best_precision", lambda *_, **__: "fp32")
+    reader = text_tower.TextTower(sample.index.models.image.name, sample.index.models.image.revision)
     assert fast @ reader(request) > 0.99
 
 

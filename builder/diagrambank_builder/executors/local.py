@@ -43,7 +43,8 @@ class LocalExecutor:
         # Each thread waits on one input: two to a worker, so that its next one is always queued.
         workers, threads = Workers(self.workers), ThreadPoolExecutor(2 * self.workers)
         try:
-            submit = partial(threads.submit, workers.run, stage, timeout)
+            submit: Callable[[Item], Future[Result | Failure]]
+            submit = partial(threads.submit, partial(workers.run, stage, timeout))
             for item, future in as_finished(submit, items, lambda: AHEAD * self.workers):
                 yield item, future.result()
         finally:
