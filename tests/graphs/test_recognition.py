@@ -244,6 +244,11 @@ NODES = {
         line((175, 97), (225, 97)),
         text("size", 200, 115),
     ],
+    "a banded gradient": [
+        *(filled(corners(200, 89.5 + 3 * n, 50, 3), fill=f"#8080{160 + 4 * n:x}") for n in range(8)),
+        B[1],
+    ],
+    "a cube": [filled([(175, 88), (181, 82), (231, 82), (231, 106), (225, 112), (175, 112)], fill=BLUE), *B],
     "bare text": [text("B", 182, 100)],
 }
 
@@ -354,3 +359,23 @@ def test_a_scatter_plot_is_given_up_quickly(count, spread):
     started = time.process_time()
     assert recognize(drawing(marks)).graph is None
     assert time.process_time() - started < 3
+
+
+def test_a_raster_gives_its_plain_arrows_and_counts_the_rest():
+    image = Image.new("RGB", (800, 600), "white")
+    pen = ImageDraw.Draw(image)
+    for x, y in ((100, 200), (400, 200), (100, 400)):
+        pen.rectangle((x - 50, y - 24, x + 50, y + 24), BLUE, BLACK, 2)
+    pen.line((150, 200, 340, 200), BLACK, 2)
+    pen.polygon(head((150, 200), (349, 200), 14), BLACK)
+    pen.line((100, 224, 100, 376), BLACK, 2)
+    image.save(data := io.BytesIO(), "PNG")
+    figure = Picture((0, 0, 400, 300), data.getvalue())
+    words = [
+        Word(label, (x - 10, y - 6, x + 10, y + 6))
+        for label, x, y in (("A", 50, 100), ("B", 200, 100), ("C", 50, 200))
+    ]
+    assert arrows(figure, words=words) == FORWARD
+    found = recognize(drawing(figure), words)
+    assert (found.coverage, found.node_elements, found.edge_elements) == (0.5, {}, ())
+    assert recognize(drawing(figure)).graph is None

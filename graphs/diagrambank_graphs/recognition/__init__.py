@@ -23,8 +23,9 @@ from diagrambank_graphs.recognition.nodes.boxes import label_boxes
 from diagrambank_graphs.recognition.nodes.icons import gather_icons
 from diagrambank_graphs.recognition.nodes.regions import find_regions
 from diagrambank_graphs.recognition.paths import trace
-from diagrambank_graphs.recognition.phrases import usual_size
+from diagrambank_graphs.recognition.phrases import Phrase, usual_size
 from diagrambank_graphs.recognition.pictures import footprint
+from diagrambank_graphs.recognition.raster import panels, trace_picture
 from diagrambank_graphs.recognition.text import read_phrases
 
 MOST_PARTS = 20_000  # subpaths, pictures and lines of text
@@ -35,19 +36,19 @@ def recognize(drawing: Drawing, words: Sequence[Word] = ()) -> Recognition:
 
     A drawing that is far busier than any diagram, as a scatter plot is, has no graph.
     """
-    parts = sum(len(e.subpaths) if isinstance(e, Shape) else 1 for e in drawing.elements)
+    if sum(len(e.subpaths) if isinstance(e, Shape) else 1 for e in drawing.elements) > MOST_PARTS:
+        return Recognition(None, None)
     try:
-        return _recognize(drawing, words) if parts <= MOST_PARTS else Recognition(None, None)
+        phrases = read_phrases(drawing, words)
+        em = usual_size(phrases, drawing)
+        return (_from_pixels if words and panels(drawing) else _from_paths)(drawing, phrases, em)
     except TooCrowded:
         return Recognition(None, None)
 
 
-def _recognize(drawing: Drawing, words: Sequence[Word]) -> Recognition:
-    phrases = read_phrases(drawing, words)
-    em = usual_size(phrases, drawing)
+def _from_paths(drawing: Drawing, phrases: list[Phrase], em: float) -> Recognition:
     spelled = {place for phrase in phrases for place in phrase.elements}
     rest = [(place, element) for place, element in enumerate(drawing.elements) if place not in spelled]
-
     paths = trace(
         (place, shape) for place, shape in rest if isinstance(shape, Shape) and shape.opacity > 0.03
     )
@@ -72,3 +73,22 @@ def _recognize(drawing: Drawing, words: Sequence[Word]) -> Recognition:
     connections, loose_ends = connect(lines, attach(lines, regions, em), em)
     label_the_rest(regions, connections, em)
     return assemble(regions, connections, loose_ends, phrases, em)
+
+
+def _from_pixels(drawing: Drawing, phrases: list[Phrase], em: float) -> Recognition:
+    """Only plain arrows between two labelled boxes are sure enough. No element stands for a node or an edge."""
+    traced = [trace_picture(place, picture, phrases, em) for place, picture in panels(drawing)]
+    outlines = [path for paths, _ in traced for path in paths if path.closed]
+    lines = [path for paths, _ in traced for path in paths if not path.closed]
+    regions, loose = find_regions(outlines, [], phrases, (0, 0, drawing.width, drawing.height))
+    regions += label_boxes(regions, loose, lines, em)
+    attached = attach(lines, regions, em)
+    sure = {
+        end: at for end, at in attached.items() if at.region.outline and at.region.label and at.distance < 1.3
+    }
+    connections, loose_ends = connect(lines, sure, em)
+    between = [connection for connection in connections if connection.source is not connection.target]
+    loose_ends += len(connections) - len(between) + sum(unread for _, unread in traced)
+    label_the_rest(regions, between, em)
+    found = assemble(regions, between, loose_ends, phrases, em)
+    return Recognition(found.graph, found.coverage)
