@@ -28,7 +28,7 @@ from diagrambank_graphs.recognition.pictures import footprint
 from diagrambank_graphs.recognition.raster import panels, trace_picture
 from diagrambank_graphs.recognition.text import read_phrases
 
-MOST_PARTS = 20_000  # subpaths, pictures and lines of text
+MOST_PARTS = 12_000  # subpaths, pictures and lines of text
 
 
 def recognize(drawing: Drawing, words: Sequence[Word] = ()) -> Recognition:
@@ -76,7 +76,7 @@ def _from_paths(drawing: Drawing, phrases: list[Phrase], em: float) -> Recogniti
 
 
 def _from_pixels(drawing: Drawing, phrases: list[Phrase], em: float) -> Recognition:
-    """Only plain arrows between two labelled boxes are sure enough. No element stands for a node or an edge."""
+    """Only plain arrows between labelled boxes are sure enough. No element stands for a node or an edge."""
     traced = [trace_picture(place, picture, phrases, em) for place, picture in panels(drawing)]
     outlines = [path for paths, _ in traced for path in paths if path.closed]
     lines = [path for paths, _ in traced for path in paths if not path.closed]

@@ -165,7 +165,7 @@ def _boxes(boxes: Sequence[Box]) -> np.ndarray:
     return shapely.linestrings(np.array(boxes, dtype=float).reshape(-1, 2, 2))  # the tree reads only bounds
 
 
-def groups(items: Iterable[T], pairs: Iterable[tuple[T, T]]) -> list[list[T]]:
+def groups(items: Iterable[T], pairs: Iterable[tuple[object, object]]) -> list[list[T]]:
     """The items, gathered as the pairs connect them, in their first order."""
     sets = UnionFind()
     for a, b in pairs:

@@ -48,10 +48,11 @@ def recognized_word(
 
 
 def _spells(shape: Shape, box: Box, thickness: float) -> bool:
-    if not shape.fill or share_within(shape.bbox, geometry.grown(box, 0.12 * thickness)) < 0.9:
-        return False
+    within = share_within(shape.bbox, geometry.grown(box, 0.12 * thickness))
     if shape.reads is not None:
-        return True
+        return within > 0.6
+    if not shape.fill or within < 0.9:
+        return False
     width, height = geometry.sides(shape.bbox)
     if len(shape.subpaths) == 1 and geometry.area(shape.bbox) > 0.75 * geometry.area(box):
         return False  # a backdrop
@@ -83,9 +84,14 @@ def outlined_words(
         if not (thickness < 1.4 * size < 3 * em and 0.5 < covered < 1.9):
             continue
         sizes = {round(geometry.area(glyph) / size**2, 2) for glyph in glyphs}
-        if (len(sizes) > 2 and length > 1.2 * size) or (
-            0.3 * em < size < 1.6 * em and _is_framed(box, frames, em)
-        ):
+        is_word = len(sizes) > 2 and length > 1.2 * size
+        is_pair = (
+            len(row) == len(sizes) == 2
+            and covered < 1.1
+            and size > 0.6 * em
+            and all(len(part.segments) > 12 for part in parts)
+        )  # a symbol and its index
+        if is_word or is_pair or (0.3 * em < size < 1.6 * em and _is_framed(box, frames, em)):
             places = tuple(place for place, _ in row)
             words.append(
                 Phrase("", geometry.grown(box, 0.1 * size), size, places, 270 * sideways, unread=len(glyphs))

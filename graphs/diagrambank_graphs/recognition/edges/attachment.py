@@ -76,4 +76,4 @@ def _distance(line: Path, end: int, at: complex, direction: complex, region: Reg
         return inf
     if region.kind == "text":
         return handicap + 0.5 + step.real + (1.5 if away < 0.4 else 4) * miss
-    return handicap + 0.3 + step.real + 3 * abs(step.imag)
+    return handicap + 0.3 + step.real + 3 * abs(step.imag) + 3 * miss

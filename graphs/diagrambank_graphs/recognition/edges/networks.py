@@ -31,7 +31,7 @@ def connect(lines: list[Path], attached: dict[End, Attachment], em: float) -> tu
     """The connections, and the number of arrows that gave none."""
     junctions = find_junctions(lines, attached, em)
     pairs = [(line, other) for (line, _), met in junctions.items() for other, _ in met]
-    connections = []
+    connections: list[Connection] = []
     for network in geometry.groups(lines, pairs):
         if len(network) <= MOST_LINES:
             connections += _connections(network, junctions, attached, em)
