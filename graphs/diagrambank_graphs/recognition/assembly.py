@@ -8,6 +8,7 @@ from diagrambank_graphs.graph import Edge, Graph, Node, Recognition
 from diagrambank_graphs.recognition import geometry
 from diagrambank_graphs.recognition.edges.captions import label_connections
 from diagrambank_graphs.recognition.edges.networks import Connection
+from diagrambank_graphs.recognition.geometry import neighbours
 from diagrambank_graphs.recognition.nodes.regions import Region
 from diagrambank_graphs.recognition.phrases import Phrase, lines_of
 
@@ -49,9 +50,11 @@ def _edge_elements(connection: Connection, label: Region | None) -> tuple[int, .
 
 
 def _unread(ends: Iterable[Region], phrases: list[Phrase]) -> tuple[Box, ...]:
-    starting_at = {phrase.elements[0]: phrase for phrase in phrases if phrase.elements}
     labels = [end.label for end in ends if end.label and end.label.unread]
-    pieces = ([starting_at[place] for place in label.elements if place in starting_at] for label in labels)
+    pieces = [
+        [piece for piece in near if piece.elements and piece.elements[0] in label.elements]
+        for label, near in neighbours(labels, phrases)
+    ]
     return tuple(line.box for label in pieces for line in lines_of(label) if line.unread)
 
 

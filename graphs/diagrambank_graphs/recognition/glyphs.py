@@ -8,13 +8,27 @@ from diagrambank_graphs.recognition.geometry import Index, share_within
 from diagrambank_graphs.recognition.phrases import Phrase
 
 
-def marked_glyphs(place: int, shape: Shape) -> Phrase:
-    """Glyphs that the PDF holds as text, but that could not stay live."""
+def marked_glyphs(place: int, shape: Shape, read: Index[Phrase]) -> list[Phrase]:
+    """Glyphs that the PDF holds as text but that could not stay live, by line, less those that OCR has read."""
+    words = [phrase.box for phrase in read.near(shape.bbox)]
+    glyphs = [
+        box for box in map(_reach, shape.subpaths) if not any(share_within(box, word) > 0.5 for word in words)
+    ]
     width, height = geometry.sides(shape.bbox)
-    size = 1.3 * (height if len(shape.subpaths) < 4 else min(width, height))
-    text = shape.reads if shape.reads and shape.reads.isprintable() else ""
-    unread = 0 if text else len(shape.subpaths)
-    return Phrase(text, geometry.grown(shape.bbox, 0.1 * size), size, (place,), unread=unread)
+    if shape.reads and shape.reads.isprintable() and len(glyphs) == len(shape.subpaths):
+        size = 1.3 * (height if len(shape.reads) < 3 else min(width, height))
+        return [Phrase(shape.reads, geometry.grown(shape.bbox, 0.1 * size), size, (place,))]
+    reach = max((max(geometry.sides(glyph)) for glyph in glyphs), default=0)
+    phrases = []
+    for row in split_when(glyphs, lambda a, b: geometry.gap(a, b) > 1.2 * reach):
+        box = geometry.enclosing(row)
+        width, height = geometry.sides(box)
+        sideways = height > 1.8 * width and len(row) > 3
+        size = 1.3 * (width if sideways else height)
+        phrases.append(
+            Phrase("", geometry.grown(box, 0.1 * size), size, (place,), 270 * sideways, unread=len(row))
+        )
+    return phrases
 
 
 def recognized_word(
@@ -38,7 +52,9 @@ def recognized_word(
     ):
         box = word.bbox
     elif any(shape.reads is not None or _is_intricate(shape) or text in "Il1" for shape in glyphs.values()):
-        ink = [shape.bbox for shape in glyphs.values()] + [phrase.box for phrase in live]
+        parts = [_reach(part) for shape in glyphs.values() for part in shape.subpaths]
+        ink = [part for part in parts if share_within(part, word.bbox) > 0.5] or [word.bbox]
+        ink += [phrase.box for phrase in live]
         box = geometry.grown(geometry.enclosing(ink), 0.08 * thickness)
     else:
         return None
@@ -48,10 +64,9 @@ def recognized_word(
 
 
 def _spells(shape: Shape, box: Box, thickness: float) -> bool:
-    within = share_within(shape.bbox, geometry.grown(box, 0.12 * thickness))
     if shape.reads is not None:
-        return within > 0.6
-    if not shape.fill or within < 0.9:
+        return any(share_within(_reach(part), box) > 0.5 for part in shape.subpaths)
+    if not shape.fill or share_within(shape.bbox, geometry.grown(box, 0.12 * thickness)) < 0.9:
         return False
     width, height = geometry.sides(shape.bbox)
     if len(shape.subpaths) == 1 and geometry.area(shape.bbox) > 0.75 * geometry.area(box):
@@ -128,4 +143,6 @@ def _is_framed(box: Box, shapes: Index[tuple[int, Shape]], em: float) -> bool:
 
 
 def _reach(subpath: Subpath) -> Box:
-    return geometry.bounds([complex(*segment[-1]) for segment in subpath.segments])
+    return geometry.bounds(
+        [complex(*subpath.start), *(complex(*segment[-1]) for segment in subpath.segments)]
+    )

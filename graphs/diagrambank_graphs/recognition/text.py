@@ -26,9 +26,14 @@ def read_phrases(drawing: Drawing, words: Sequence[Word]) -> list[Phrase]:
     spelled = {place for phrase in read for place in phrase.elements}
     phrases = [phrase for phrase in live if phrase.elements[0] not in spelled] + read
 
-    rest = [(place, shape) for place, shape in shapes.items if shape.fill and place not in spelled]
-    phrases += [marked_glyphs(place, shape) for place, shape in rest if shape.reads is not None]
-    unmarked = [(place, shape) for place, shape in rest if shape.reads is None]
+    marked, by_ocr = (
+        [found for found in shapes.items if found[1].reads is not None],
+        Index(read, lambda phrase: phrase.box),
+    )
+    phrases += [phrase for place, shape in marked for phrase in marked_glyphs(place, shape, by_ocr)]
+    unmarked = [
+        (n, shape) for n, shape in shapes.items if shape.fill and shape.reads is None and n not in spelled
+    ]
     em, known = usual_size(phrases, drawing), Index(phrases, lambda phrase: phrase.box)
     formulas = [
         Phrase("", picture.bbox, min(1.2 * geometry.sides(picture.bbox)[1], em), (place,), unread=1)

@@ -79,7 +79,7 @@ def _as_caption(region: Region, text: Region, em: float) -> float:
     offset = geometry.centre(text.box) - geometry.centre(region.box)
     text_width, text_height = geometry.sides(text.box)
     handicap = (
-        1.2 * (text_width > 3 * width + 6 * em or text_height > 5 * em)
+        1.2 * (text_width > 3 * width + 6 * em or min(text_width, text_height) > 5 * em)
         + 0.3 * region.is_container
         + 0.7 * (text.parent is not region.parent)
     )
