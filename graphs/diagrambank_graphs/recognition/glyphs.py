@@ -5,11 +5,12 @@ from more_itertools import split_when
 from diagrambank_graphs.drawing import Box, Picture, Shape, Subpath, Word
 from diagrambank_graphs.recognition import geometry
 from diagrambank_graphs.recognition.geometry import Index, share_within
+from diagrambank_graphs.recognition.paths import is_white
 from diagrambank_graphs.recognition.phrases import Phrase
 
 
 def marked_glyphs(place: int, shape: Shape, read: Index[Phrase]) -> list[Phrase]:
-    """Glyphs that the PDF holds as text but that could not stay live, by line, less those that OCR has read."""
+    """Glyphs that the PDF holds as text but that could not stay live, by line, less what OCR has read."""
     words = [phrase.box for phrase in read.near(shape.bbox)]
     glyphs = [
         box for box in map(_reach, shape.subpaths) if not any(share_within(box, word) > 0.5 for word in words)
@@ -35,7 +36,7 @@ def recognized_word(
     word: Word, live: list[Phrase], shapes: list[tuple[int, Shape]], pictures: list[Picture]
 ) -> Phrase | None:
     """An OCR line, unless it repeats live text or misreads a shape. It replaces text that it completes."""
-    text = word.text.strip(" →←↑↓")
+    text = word.text.strip(" →←↑↓—")
     if not any(map(str.isalnum, text)) or any(
         phrase.text == text and share_within(word.bbox, phrase.box) > 0.5 for phrase in live
     ):
@@ -54,6 +55,9 @@ def recognized_word(
     elif any(shape.reads is not None or _is_intricate(shape) or text in "Il1" for shape in glyphs.values()):
         parts = [_reach(part) for shape in glyphs.values() for part in shape.subpaths]
         ink = [part for part in parts if share_within(part, word.bbox) > 0.5] or [word.bbox]
+        others = [shape for place, shape in shapes if place not in glyphs]
+        if any(_parts_letters(shape, ink) or _runs_between(shape, ink) for shape in others):
+            return None  # OCR ran the labels of two nodes together
         ink += [phrase.box for phrase in live]
         box = geometry.grown(geometry.enclosing(ink), 0.08 * thickness)
     else:
@@ -61,6 +65,29 @@ def recognized_word(
     elements = (*glyphs, *(place for phrase in live for place in phrase.elements))
     size = max((phrase.size for phrase in live), default=0.8 * thickness)
     return Phrase(text, box, size, elements, 270 * sideways)
+
+
+def _parts_letters(shape: Shape, letters: list[Box]) -> bool:
+    """Whether a filled box holds one stretch of the letters, and the rest lie well outside it."""
+    if not shape.fill or is_white(shape.stroke or shape.fill) or len(shape.subpaths) > 1:
+        return False
+    inside = sum(share_within(letter, shape.bbox) > 0.95 for letter in letters)
+    outside = sum(not share_within(letter, shape.bbox) for letter in letters)
+    return inside > 1 and outside > 1 and inside + outside >= len(letters) - 1
+
+
+def _runs_between(shape: Shape, letters: list[Box]) -> bool:
+    """Whether a stroke lies level in a gap between the letters."""
+    whole = geometry.enclosing(letters)
+    is_within = (
+        share_within(shape.bbox, whole) > 0.99
+        and geometry.sides(shape.bbox)[0] > 0.4 * geometry.sides(whole)[1]
+    )
+    return (
+        bool(shape.stroke)
+        and is_within
+        and all(geometry.overlaps(shape.bbox, letter)[0] <= 0 for letter in letters)
+    )
 
 
 def _spells(shape: Shape, box: Box, thickness: float) -> bool:

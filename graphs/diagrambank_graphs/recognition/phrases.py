@@ -46,10 +46,11 @@ def lines_of(phrases: Sequence[Phrase]) -> list[Phrase]:
     def adjoin(a: Phrase, b: Phrase) -> bool:
         across, down = geometry.overlaps(a.upright, b.upright)
         small, large = sorted((a.size, b.size))
-        if (a.unread or b.unread) and small < 0.7 * large and across > -0.2 * large and down > -0.1 * large:
+        is_mark = small < 0.7 * large and any(0 < piece.unread < 4 for piece in (a, b))
+        if is_mark and across > -0.2 * large and down > -0.1 * large:
             return True  # an accent or an index, whose size is known only from its ink
         return (
-            across > -0.45 * large
+            -0.45 * large < across < 1.2 * large
             and large < 2.2 * small
             and down > (0.55 if small > 0.85 * large else 0.25) * small
         )
