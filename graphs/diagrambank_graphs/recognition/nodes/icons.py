@@ -109,29 +109,27 @@ def _meshes(lines: list[Path], shapes: Index[Region], em: float) -> set[Path]:
 
 
 def _axes(lines: list[Path], boxes: Index[Region], em: float) -> set[Path]:
-    """An arrow up and an arrow to the right, from one point that is on no box, are a plot's axes."""
-    rays = {
-        line: line.points[:: 1 if line.tips[1] else -1]
-        for line in lines
-        if sum(line.tips) == 1 and min(geometry.sides(line.box)) < 0.02 * line.size
-    }
-    rightward = Index(
-        (line for line, ray in rays.items() if ray[-1].real - ray[0].real > em),
-        lambda line: geometry.around(rays[line][0], 0),
-    )
-    axes = set()
-    for line, ray in rays.items():
-        origin = geometry.around(ray[0], 0.4 * em)
-        if ray[0].imag - ray[-1].imag > em and (across := rightward.near(origin)):
-            leads_in = any(
-                other.line.distance(geometry.point(ray[0])) < 0.2 * em
-                for other in lines[:500]
-                if other not in (line, across[0])
-            )
-            if not leads_in and not any(
-                box.border.distance(geometry.point(ray[0])) < 0.3 * em for box in boxes.near(origin)
-            ):
-                axes |= {line, across[0]}
+    """An arrow up and an arrow to the right, alone at a point that is on no box, are a plot's axes."""
+
+    def origin(line: Path, heading: complex) -> complex | None:
+        tail, tip = (line.points[n] for n in ((0, -1) if line.tips[1] else (-1, 0)))
+        return (
+            tail
+            if sum(line.tips) == 1 and ((tip - tail) / heading).real > max(em, 0.99 * line.length)
+            else None
+        )
+
+    index, axes = Index(lines, lambda line: line.box), set()
+    for line in lines:
+        if (at := origin(line, -1j)) is None:
+            continue
+        spot, near = geometry.point(at), geometry.around(at, 0.4 * em)
+        met = [
+            other for other in index.near(near) if other is not line and other.line.distance(spot) < 0.3 * em
+        ]
+        is_boxed = any(box.border.distance(spot) < 0.3 * em for box in boxes.near(near))
+        if len(met) == 1 and (start := origin(met[0], 1)) and abs(start - at) < 0.5 * em and not is_boxed:
+            axes |= {line, met[0]}
     return axes
 
 
