@@ -14,8 +14,9 @@ from diagrambank_graphs.formats.canvas.items import Connector, Item, walk
 from diagrambank_graphs.formats.drawio import to_drawio
 from diagrambank_graphs.formats.pptx import to_pptx
 from diagrambank_graphs.formats.text import one_line
+from diagrambank_graphs.graph import Recognition
 from diagrambank_graphs.svg.geometry import bounds, rectangle
-from formats.diagrams import Diagram, line, oval, pipeline, text
+from formats.diagrams import Diagram, line, oval, picture, pipeline, text
 
 
 def items_of(diagram):
@@ -95,6 +96,13 @@ def test_the_patch_under_an_arrow_s_label_goes_with_the_label():
     diagram.edge_elements[0] += (label,)
     _, _, connector = items_of(diagram)
     assert (connector.label.text, connector.label.backdrop) == ("yes", "#fffff0")
+
+
+def test_a_graph_that_was_read_from_pixels_adds_nothing_to_the_picture():
+    diagram = Diagram()
+    diagram.draw(picture((0, 0, 400, 240), "white"))
+    [item] = walk(arrange(diagram.drawing, Recognition(pipeline().recognition.graph, 1)))
+    assert item.body is diagram.elements[0]
 
 
 @st.composite

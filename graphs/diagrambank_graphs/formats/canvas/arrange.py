@@ -14,12 +14,15 @@ from diagrambank_graphs.formats.canvas.stacking import Placed, stacked
 from diagrambank_graphs.graph import Graph, Recognition
 from diagrambank_graphs.svg.geometry import area, grown
 
+MOST_NESTED = 2000  # more loose elements are a plot's marks, and nesting those takes their square in time
+
 
 def arrange(
     drawing: Drawing, recognition: Recognition, can_draw: CanDraw = lambda _: True
 ) -> list[Item | Connector]:
     """The outermost items, from back to front. `can_draw` says whether the editor has such a connector."""
-    graph, pool = recognition.graph or Graph((), ()), Pool(drawing)
+    is_drawn = any(recognition.edge_elements) or any(recognition.node_elements.values())  # and not a raster's
+    graph, pool = (is_drawn and recognition.graph) or Graph((), ()), Pool(drawing)
     nodes = take_nodes(pool, graph.nodes, recognition.node_elements)
     connectors = take_edges(pool, nodes, graph.edges, recognition.edge_elements, can_draw)
     return stacked([*nodes.placed.values(), *nodes.borders, *connectors, *_the_rest(pool, nodes)])
@@ -27,6 +30,9 @@ def arrange(
 
 def _the_rest(pool: Pool, nodes: Nodes) -> Iterator[Placed[Item]]:
     """Each moves with the node that it is a part of, or else with the smallest that it lies on."""
+    if len(pool.free) > MOST_NESTED:
+        yield from (Placed(item, place) for place, item in _free_items(pool, nodes))
+        return
     holders = sorted(nodes.placed.values(), key=lambda placed: area(placed.item.bbox))
     frames = shapely.STRtree([shapely.box(*grown(placed.item.bbox, 1)) for placed in holders])
     for place, item in _free_items(pool, nodes):

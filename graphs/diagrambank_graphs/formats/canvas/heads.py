@@ -15,6 +15,8 @@ from diagrambank_graphs.formats.canvas.items import WHITE, Connector, Head
 from diagrambank_graphs.formats.canvas.outlines import flattened
 from diagrambank_graphs.svg.geometry import region
 
+LARGEST = 40  # points across a head that is a shape of its own
+
 
 def last_head(
     points: list[Point], connector: Connector, ink: Sequence[Shape], fork: Geometry, is_arrow: bool
@@ -29,24 +31,25 @@ def last_head(
         window = min(window, line.length / 2)
     end = complex(*points[-1])
     way = cmath.rect(1, cmath.phase(end - complex(*line.interpolate(-min(3, line.length)).coords[0])))
-    found = []
+    found, widens = [], False
     for shape in ink:
         corners = np.array([point for subpath in shape.subpaths for point in flattened(subpath)])
         local = (corners @ [1, 1j] - end) / way  # the end is the origin, and the arrow points along x
-        near = abs(local) < window
-        barbs = local[
-            near & (abs(local.imag) > half) & (shapely.distance(fork, shapely.points(corners)) > half)
-        ]
+        diagonal = math.dist(shape.bbox[:2], shape.bbox[2:])
+        is_separate = diagonal < min(LARGEST, line.length) and abs(local).min() < window / 4
+        near = abs(local) < (max(window, diagonal + 1) if is_separate else window)
+        is_aside = near & (shapely.distance(fork, shapely.points(corners)) > half)
+        barbs, widens = local[is_aside & (abs(local.imag) > half)], widens or is_aside.any()
         if len(barbs) and (span := min(-barbs.imag.min(), barbs.imag.max())) > 0:
             barbs = barbs[abs(barbs.imag) < 1.5 * span]  # a head is as wide on either side
             spine = local.real[near & (abs(local.imag) < half / 3 + 0.25)]
             found.append((shape, barbs, float(spine.max()) if len(spine) else 0))
-    if not found:
+    if not found:  # a line that runs on under a box has no head there
         size = min(3 * connector.width + 1.5, line.length)
-        return points, Head(size, size) if is_arrow else None
+        return points, Head(size, size) if is_arrow and widens else None
     shape, barbs, tip = min(found, key=lambda head: abs(head[1]).min())
     back = float(barbs.real[abs(barbs.imag) > 0.9 * abs(barbs.imag).max()].mean())
-    head = Head(max(tip - back, 1), float(np.ptp(barbs.imag)))
+    head = Head(max(tip - back, 1), 2 * float(abs(barbs.imag).max()))
     if knob := _knob(shape, head):
         head = knob
     elif not is_arrow:
@@ -68,19 +71,15 @@ def triangle(head: Head, tip: complex, way: complex) -> Geometry:
 
 def _knob(shape: Shape, front: Head) -> Head | None:
     """A dot or a diamond, of which `front` is the half before its widest place."""
-    corners = flattened(shape.subpaths[0])
-    if len(shape.subpaths) > 1 or len(corners) < 5:
+    corners, segments = flattened(shape.subpaths[0]), shape.subpaths[0].segments
+    is_round = any(len(segment) == 3 for segment in segments)
+    if len(shape.subpaths) > 1 or len(corners) < 5 or len(segments) > 5:
         return None
     share = shapely.Polygon(corners).area / (2 * front.length * front.width)  # a triangle's is a quarter
-    is_round = any(len(segment) == 3 for segment in shape.subpaths[0].segments)
-    if (
-        abs(share - (math.pi / 4 if is_round else 0.5)) > 0.08
-        or math.dist(shape.bbox[:2], shape.bbox[2:]) > 3 * front.width
-    ):
+    if abs(share - (math.pi / 4 if is_round else 0.5)) > 0.08:
         return None
-    return Head(
-        2 * front.length, front.width, "dot" if is_round else "diamond", shape.fill not in (None, WHITE)
-    )
+    is_filled = shape.fill not in (None, WHITE)
+    return Head(2 * front.length, front.width, "dot" if is_round else "diamond", is_filled)
 
 
 def _styled(head: Head, shape: Shape, extent: Geometry, line_colour: str) -> Head:

@@ -102,6 +102,11 @@ def joined(under: Shape, over: Shape) -> Shape | None:
         return None
     if lines_of(under.subpaths).hausdorff_distance(lines_of(over.subpaths)) > 1.5 * slack:
         return None
+    if (
+        under.subpaths != over.subpaths
+        and abs(_filled(under).area - _filled(over).area) > slack * lines_of(over.subpaths).length / 2
+    ):
+        return None  # the border is in pieces, which would not hold the fill
     paint = {"fill": under.fill, "gradient": under.gradient, "opacity": under.opacity}
     return replace(over, stroke_opacity=stroke_opacity(over), **paint)  # type: ignore[arg-type]
 

@@ -32,7 +32,7 @@ class Pool:
     def under(self, box: Box) -> dict[int, Element]:
         """All that reaches well into a box, free or not, from back to front."""
         area = shapely.box(*box)
-        places = sorted(map(int, self._boxes.query(area.buffer(-1) or area.centroid)))
+        places = sorted(map(int, self._boxes.query(area.buffer(-0.3) or area.centroid)))
         return {place: self.elements[place] for place in places if place not in self._fills}
 
     def between(self, box: Box, one: float, other: float) -> dict[int, Element]:

@@ -12,6 +12,7 @@ from shapely.ops import substring
 
 from diagrambank_graphs.formats.canvas.items import Connector, Item
 from diagrambank_graphs.formats.canvas.pool import can_hide
+from diagrambank_graphs.svg.geometry import union
 
 MOST_LEVELS = 16  # of containers inside containers
 
@@ -33,7 +34,7 @@ def stacked(entries: Sequence[Placed[Item] | Placed[Connector]]) -> list[Item | 
     entries = sorted(entries, key=lambda entry: entry.place)
     inks = [_ink(entry.item) for entry in entries]
     covers = shapely.STRtree(
-        [ink if _is_solid(e.item) else None for e, ink in zip(entries, inks, strict=True)]
+        [ink if _can_cover(e.item) else None for e, ink in zip(entries, inks, strict=True)]
     )
     outermost: list[Item | Connector] = []
     paths: dict[Item | Connector | None, tuple[int, ...]] = {None: ()}  # they sort in the editor's order
@@ -55,8 +56,8 @@ def stacked(entries: Sequence[Placed[Item] | Placed[Connector]]) -> list[Item | 
     return outermost
 
 
-def _is_solid(item: Item | Connector) -> bool:
-    return can_hide(item.body if isinstance(item, Item) else item.block)
+def _can_cover(item: Item | Connector) -> bool:
+    return isinstance(item, Connector) or can_hide(item.body)
 
 
 def _ink(item: Item | Connector) -> shapely.Geometry:
@@ -65,6 +66,6 @@ def _ink(item: Item | Connector) -> shapely.Geometry:
         line = shapely.LineString(item.points)
         trim = min(2, line.length / 3)
         return substring(line, trim, line.length - trim)
-    left, top, right, bottom = item.bbox
-    trim = min(1, *(side / 3 for side in item.size))
+    left, top, right, bottom = union(item.bbox, item.label.box) if item.label else item.bbox
+    trim = min(0.2, *(side / 3 for side in item.size))
     return shapely.box(left + trim, top + trim, right - trim, bottom - trim)

@@ -8,6 +8,7 @@ from diagrambank_graphs.formats.canvas.outlines import stroke_opacity
 from diagrambank_graphs.formats.canvas.routes import spline_of
 from diagrambank_graphs.formats.drawio.shapes import PARABOLA, fill
 from diagrambank_graphs.formats.drawio.style import SCALE, Style, compass, pen
+from diagrambank_graphs.svg.geometry import grown, holds
 
 MARKERS = {"triangle": "block", "notched": "classic", "open": "open", "diamond": "diamond", "dot": "oval"}
 
@@ -48,7 +49,7 @@ def _routing(connector: Connector) -> Style:
     if _is_plain_corner(connector):
         sides = {"sourcePortConstraint": leaves, "targetPortConstraint": enters}
         return {"edgeStyle": "orthogonalEdgeStyle", "jettySize": 0, **sides}
-    if len(connector.points) == 4:
+    if _is_plain_step(connector):
         return {
             "edgeStyle": "elbowEdgeStyle",
             "elbow": "horizontal" if leaves in ("east", "west") else "vertical",
@@ -60,7 +61,15 @@ def _is_plain_corner(connector: Connector) -> bool:
     """Whether draw.io finds the route by itself: one corner, between boxes that lie aslant of each other."""
     one, other = connector.source.bbox, connector.target.bbox
     gaps = (max(one[axis] - other[axis + 2], other[axis] - one[axis + 2]) for axis in (0, 1))
-    return connector.route == "elbow" and len(connector.points) == 3 and min(gaps) > 1
+    is_close = all(holds(grown(item.bbox, 2), (*tip, *tip)) for item, (tip, _) in connector.ends)
+    return connector.route == "elbow" and len(connector.points) == 3 and is_close and min(gaps) > 1
+
+
+def _is_plain_step(connector: Connector) -> bool:
+    """Whether draw.io's elbow keeps the route: two corners outside the boxes, and both tips at them."""
+    boxes = grown(connector.source.bbox, 2), grown(connector.target.bbox, 2)
+    inside = [any(holds(box, (*point, *point)) for box in boxes) for point in connector.points]
+    return inside == [True, False, False, True]
 
 
 def _pin(end: str, item: Item, point: Point) -> Style:

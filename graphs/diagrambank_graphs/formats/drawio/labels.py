@@ -18,7 +18,7 @@ def label_style(label: Label) -> Style:
         "fontSize": round(main.size * SCALE, 1),
         "fontStyle": main.bold + 2 * main.italic,
         "fontColor": main.fill,
-        "labelBackgroundColor": label.backdrop or "none",
+        "labelBackgroundColor": label.backdrop if label.backdrop and not label.angle else "none",
         "spacing": 0,
         **faint("textOpacity", label.opacity),
     }
@@ -30,12 +30,13 @@ def markup(label: Label, turn: float = 0) -> str:
     lines = ["".join(_run(run, main) for run in line.runs) for line in label.lines]
     rules = [[f"margin-top:{pixels(line.gap)}px"] if line.gap else [] for line in label.lines]
     if any(rules):
-        html = "".join(_tag("div", rule, line) for rule, line in zip(rules, lines, strict=True))
+        html = " ".join(_tag("div", rule, line) for rule, line in zip(rules, lines, strict=True))
     else:
-        html = "<br>".join(lines)
-    return (
-        _tag("div", [f"transform:rotate({turn:g}deg)", f"text-align:{label.align}"], html) if turn else html
-    )
+        html = " <br>".join(lines)  # the space keeps words apart for a search
+    if not turn:
+        return html
+    backdrop = f"background-color:{label.backdrop or 'transparent'}"
+    return _tag("div", [f"transform:rotate({turn:g}deg)", f"text-align:{label.align}", backdrop], html)
 
 
 def _main(label: Label) -> Run:

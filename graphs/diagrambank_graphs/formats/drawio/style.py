@@ -30,7 +30,7 @@ def pen(colour: str | None, width: float, dashes: Sequence[float], opacity: floa
         return {"strokeColor": "none"}
     style: Style = {"strokeColor": colour, "strokeWidth": width * SCALE}
     if dashes:  # a dash of no length is a round cap's dot
-        pattern = " ".join(pixels(max(dash, width / 2)) for dash in dashes)
+        pattern = " ".join(pixels(max(dash, width / 2, 0.5)) for dash in dashes)
         style |= {"dashed": 1, "fixDash": 1, "dashPattern": pattern}
     return style | faint("strokeOpacity", opacity)
 

@@ -18,6 +18,7 @@ from diagrambank_graphs.formats.pptx.shapes import Geometry
 HEADS = {"triangle": "triangle", "notched": "stealth", "open": "arrow", "diamond": "diamond", "dot": "oval"}
 HEAD_SIZES = {"sm": 2, "med": 3, "lg": 5}  # in widths of the line
 THINNEST = 2.0  # the head of a thinner line, in points on the slide, is as large as this one's
+LEAST_CURVE = 30  # points: LibreOffice takes a tighter one round the back of its boxes
 MOST_STRAY = 5  # of a bend from halfway, in points
 
 
@@ -53,7 +54,8 @@ def course_of(connector: Connector) -> Course | None:
         line = shapely.LineString(points)
         fits = [(line.hausdorff_distance(curve), course) for course, curve in _curves(points[0], points[-1])]
         error, course = min(fits, key=lambda fit: fit[0])
-        return course if error < 0.5 + 0.02 * line.length else None
+        has_room = abs(points[-1][course.is_turned] - points[0][course.is_turned]) > LEAST_CURVE
+        return course if has_room and error < 0.5 + 0.02 * line.length else None
     if connector.route != "elbow" or len(points) > 4:
         return None
     is_turned = abs(points[1][0] - points[0][0]) < abs(points[1][1] - points[0][1])
