@@ -5,23 +5,38 @@ from more_itertools import split_when
 from diagrambank_graphs.drawing import Box, Picture, Shape, Subpath, Word
 from diagrambank_graphs.recognition import geometry
 from diagrambank_graphs.recognition.geometry import Index, share_within
+from diagrambank_graphs.recognition.paths import is_white
 from diagrambank_graphs.recognition.phrases import Phrase
 
 
-def marked_glyphs(place: int, shape: Shape) -> Phrase:
-    """Glyphs that the PDF holds as text, but that could not stay live."""
+def marked_glyphs(place: int, shape: Shape, read: Index[Phrase]) -> list[Phrase]:
+    """Glyphs that the PDF holds as text but that could not stay live, by line, less what OCR has read."""
+    words = [phrase.box for phrase in read.near(shape.bbox)]
+    glyphs = [
+        box for box in map(_reach, shape.subpaths) if not any(share_within(box, word) > 0.5 for word in words)
+    ]
     width, height = geometry.sides(shape.bbox)
-    size = 1.3 * (height if len(shape.subpaths) < 4 else min(width, height))
-    text = shape.reads if shape.reads and shape.reads.isprintable() else ""
-    unread = 0 if text else len(shape.subpaths)
-    return Phrase(text, geometry.grown(shape.bbox, 0.1 * size), size, (place,), unread=unread)
+    if shape.reads and shape.reads.isprintable() and len(glyphs) == len(shape.subpaths):
+        size = 1.3 * (height if len(shape.reads) < 3 else min(width, height))
+        return [Phrase(shape.reads, geometry.grown(shape.bbox, 0.1 * size), size, (place,))]
+    reach = max((max(geometry.sides(glyph)) for glyph in glyphs), default=0)
+    phrases = []
+    for row in split_when(glyphs, lambda a, b: geometry.gap(a, b) > 1.2 * reach):
+        box = geometry.enclosing(row)
+        width, height = geometry.sides(box)
+        sideways = height > 1.8 * width and len(row) > 3
+        size = 1.3 * (width if sideways else height)
+        phrases.append(
+            Phrase("", geometry.grown(box, 0.1 * size), size, (place,), 270 * sideways, unread=len(row))
+        )
+    return phrases
 
 
 def recognized_word(
     word: Word, live: list[Phrase], shapes: list[tuple[int, Shape]], pictures: list[Picture]
 ) -> Phrase | None:
     """An OCR line, unless it repeats live text or misreads a shape. It replaces text that it completes."""
-    text = word.text.strip(" →←↑↓")
+    text = word.text.strip(" →←↑↓—")
     if not any(map(str.isalnum, text)) or any(
         phrase.text == text and share_within(word.bbox, phrase.box) > 0.5 for phrase in live
     ):
@@ -38,7 +53,12 @@ def recognized_word(
     ):
         box = word.bbox
     elif any(shape.reads is not None or _is_intricate(shape) or text in "Il1" for shape in glyphs.values()):
-        ink = [shape.bbox for shape in glyphs.values()] + [phrase.box for phrase in live]
+        parts = [_reach(part) for shape in glyphs.values() for part in shape.subpaths]
+        ink = [part for part in parts if share_within(part, word.bbox) > 0.5] or [word.bbox]
+        others = [shape for place, shape in shapes if place not in glyphs]
+        if any(_parts_letters(shape, ink) or _runs_between(shape, ink) for shape in others):
+            return None  # OCR ran the labels of two nodes together
+        ink += [phrase.box for phrase in live]
         box = geometry.grown(geometry.enclosing(ink), 0.08 * thickness)
     else:
         return None
@@ -47,11 +67,34 @@ def recognized_word(
     return Phrase(text, box, size, elements, 270 * sideways)
 
 
+def _parts_letters(shape: Shape, letters: list[Box]) -> bool:
+    """Whether a filled box holds one stretch of the letters, and the rest lie well outside it."""
+    if not shape.fill or is_white(shape.stroke or shape.fill) or len(shape.subpaths) > 1:
+        return False
+    inside = sum(share_within(letter, shape.bbox) > 0.95 for letter in letters)
+    outside = sum(not share_within(letter, shape.bbox) for letter in letters)
+    return inside > 1 and outside > 1 and inside + outside >= len(letters) - 1
+
+
+def _runs_between(shape: Shape, letters: list[Box]) -> bool:
+    """Whether a stroke lies level in a gap between the letters."""
+    whole = geometry.enclosing(letters)
+    is_within = (
+        share_within(shape.bbox, whole) > 0.99
+        and geometry.sides(shape.bbox)[0] > 0.4 * geometry.sides(whole)[1]
+    )
+    return (
+        bool(shape.stroke)
+        and is_within
+        and all(geometry.overlaps(shape.bbox, letter)[0] <= 0 for letter in letters)
+    )
+
+
 def _spells(shape: Shape, box: Box, thickness: float) -> bool:
+    if shape.reads is not None:
+        return any(share_within(_reach(part), box) > 0.5 for part in shape.subpaths)
     if not shape.fill or share_within(shape.bbox, geometry.grown(box, 0.12 * thickness)) < 0.9:
         return False
-    if shape.reads is not None:
-        return True
     width, height = geometry.sides(shape.bbox)
     if len(shape.subpaths) == 1 and geometry.area(shape.bbox) > 0.75 * geometry.area(box):
         return False  # a backdrop
@@ -83,9 +126,14 @@ def outlined_words(
         if not (thickness < 1.4 * size < 3 * em and 0.5 < covered < 1.9):
             continue
         sizes = {round(geometry.area(glyph) / size**2, 2) for glyph in glyphs}
-        if (len(sizes) > 2 and length > 1.2 * size) or (
-            0.3 * em < size < 1.6 * em and _is_framed(box, frames, em)
-        ):
+        is_word = len(sizes) > 2 and length > 1.2 * size
+        is_pair = (
+            len(row) == len(sizes) == 2
+            and covered < 1.1
+            and size > 0.6 * em
+            and all(len(part.segments) > 12 for part in parts)
+        )  # a symbol and its index
+        if is_word or is_pair or (0.3 * em < size < 1.6 * em and _is_framed(box, frames, em)):
             places = tuple(place for place, _ in row)
             words.append(
                 Phrase("", geometry.grown(box, 0.1 * size), size, places, 270 * sideways, unread=len(glyphs))
@@ -122,4 +170,6 @@ def _is_framed(box: Box, shapes: Index[tuple[int, Shape]], em: float) -> bool:
 
 
 def _reach(subpath: Subpath) -> Box:
-    return geometry.bounds([complex(*segment[-1]) for segment in subpath.segments])
+    return geometry.bounds(
+        [complex(*subpath.start), *(complex(*segment[-1]) for segment in subpath.segments)]
+    )
