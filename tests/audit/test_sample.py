@@ -16,10 +16,6 @@ from made_up_rows import files_of, paper, picture, release_of
 ROWS = population(3000, 0.1, random.Random(0))
 
 
-def nothing_stored(paper, figures):
-    return {}
-
-
 def test_a_seed_gives_one_sample_whatever_the_order_of_the_rows():
     assert choose(ROWS, 200, 1) == choose(ROWS[::-1], 200, 1)
     assert choose(ROWS, 200, 1)[1] != choose(ROWS, 200, 2)[1]
@@ -58,14 +54,14 @@ def test_dropped_and_link_only_figures_get_their_own_images(tmp_path):
 
 
 def test_the_release_supplies_the_images_that_it_holds(tmp_path):
-    audit = draw(release_of(tmp_path / "bank", [paper("a")]), tmp_path / "audit", nothing_stored, size=5)
+    audit = draw(release_of(tmp_path / "bank", [paper("a")]), tmp_path / "audit", {}, size=5)
     assert (audit.folder / audit.sample.items[0].image).read_bytes() == picture("a/1")
 
 
 def test_a_missing_image_is_an_error_that_leaves_nothing(tmp_path):
     release = release_of(tmp_path / "bank", ten_papers())
     with pytest.raises(UserError, match=r"images of 15 sampled figures.*--work"):
-        draw(release, tmp_path / "out" / "audit", nothing_stored, size=400)
+        draw(release, tmp_path / "out" / "audit", {}, size=400)
     assert list((tmp_path / "out").iterdir()) == []
 
 
@@ -74,9 +70,9 @@ def test_an_audit_is_never_overwritten_or_put_in_the_release(tmp_path):
     label_truly(audit)
     before = files_of(tmp_path)
     with pytest.raises(UserError, match="replaces nothing"):
-        draw(release, audit.folder, nothing_stored, size=400)
+        draw(release, audit.folder, {}, size=400)
     with pytest.raises(UserError, match="inside the release"):
-        draw(release, release.folder / "audit", nothing_stored, size=400)
+        draw(release, release.folder / "audit", {}, size=400)
     assert files_of(tmp_path) == before
 
 

@@ -1,8 +1,11 @@
 """Audits of made-up figures whose true kind is known."""
 
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
 from diagrambank_release.audit.folder import Item, Labeller, Labels, Sample
 from diagrambank_release.audit.sample import choose, draw, selected_by
-from made_up_rows import PLOT, paper, release_of
+from made_up_rows import PLOT, archive_of, paper, release_of
 
 TESTER = Labeller(name="Tester", kind="person")
 
@@ -61,15 +64,10 @@ def true_label(figure_id):
 
 def audit_of(folder, papers, size=400, **terms):
     """A release of the papers, and an audit of it that has every image at hand."""
-    figures = {figure["figure_id"]: figure for row in papers for figure in row["figures"]}
     release = release_of(folder / "bank", papers, **terms)
-    audit = draw(
-        release,
-        folder / "audit",
-        lambda _, rows: {r["figure_id"]: figures[r["figure_id"]] for r in rows},
-        size=size,
-    )
-    return release, audit
+    with TemporaryDirectory() as store:
+        archives = {p["paper_id"]: archive_of(Path(store, f"{n}.zip"), p["figures"]) for n, p in enumerate(papers)}
+        return release, draw(release, folder / "audit", archives, size=size)
 
 
 def label_truly(audit, labeller=TESTER):

@@ -1,7 +1,7 @@
 """The vector stage: each figure is a task of its own, so one that fails loses only its vector form."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, astuple, dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -58,7 +58,7 @@ class PaperTask:
 
     @property
     def settings(self) -> str:
-        return key_of(self.pdf_sha256, VERSION, self.dpi, vars(self.limits))
+        return key_of(self.pdf_sha256, VERSION, self.dpi, [*map(float, astuple(self.limits))])
 
     @property
     def key(self) -> str:
@@ -134,7 +134,8 @@ def with_vectors(figures: Iterable[Row], vectors: Vectors) -> Iterator[Row]:
 
 
 def _where(figure: Row) -> tuple[int, BBox]:
-    return figure["page"], tuple(figure["bbox"])
+    left, top, right, bottom = map(float, figure["bbox"])
+    return figure["page"], (left, top, right, bottom)
 
 
 def _earlier(paper: PaperTask, store: Store) -> Iterator[tuple[tuple, Vectorized | Failure]]:

@@ -26,7 +26,7 @@ _CONDITIONS = {"NC": "no commercial use", "ND": "no adaptations", "SA": "adaptat
 
 def credit_line(row: Row) -> str:
     """One line of plain text, to be escaped for wherever it is shown. The row may be a whole paper's."""
-    figure = f"Figure {row['figure_number']}, cropped" if row.get("figure_number") else "Crops"
+    figure = f"Figure {row['figure_number']}, cropped" if row.get("figure_number") else "Cropped"
     title = f"“{row['title']}”" if row.get("title") else "an untitled paper"
     authors = f" by {_names(row['authors'])}" if row.get("authors") else ""
     published = " ".join(str(part) for part in (row.get("venue"), row.get("year")) if part)

@@ -57,8 +57,9 @@ def _hashes_match(a: Row, b: Row) -> bool:
 
 def _signatures_match(a: Row, b: Row) -> bool:
     signatures = a.get("image_signature"), b.get("image_signature")
-    shapes = a["width"], a["height"], b["width"], b["height"]
-    if not (all(signatures) and _same_shape(*shapes, MAX_TRIMMED_STRETCH)):
+    if not all(signatures):
+        return False
+    if not _same_shape(a["width"], a["height"], b["width"], b["height"], MAX_TRIMMED_STRETCH):
         return False
     words = keypoints.decode(signatures, 2)
     keys = keypoints.keys(words)
