@@ -40,7 +40,7 @@ def papers_in(folder="diagrambank"):
 def test_the_sample_fills_every_config_but_rejected(built_sample, monkeypatch):
     monkeypatch.chdir(built_sample)
     assert set(datasets.get_dataset_config_names("diagrambank")) == {
-        *("cascade_release", "all_clip", "high_confidence", "temporal", "confidence", "candidates"),
+        *("cascade_release", "all_clip", "high_confidence", "temporal", "confidence", "candidates", "vector"),
         *("holdout_sampleconf", "holdout_mockml", "holdout_demovision"),
     }
     rows = datasets.load_dataset("diagrambank", "cascade_release", split="train")
@@ -176,7 +176,7 @@ def test_prune_never_takes_an_unreadable_pdf_for_a_missing_one(desk):
 def test_the_summary_names_what_is_pruned_and_what_is_another_version(desk):
     build(Options(["pdfs"]))
     pymupdf.open(UNLICENSED).save("pdfs/saved-again.pdf", garbage=4, deflate=True)
-    Path("again.csv").write_text("file,year\nsaved-again.pdf,2031")
+    Path("again.csv").write_text("file,year\nhaze-removal.pdf,2031")
     output = run("build", "pdfs", "--metadata", "again.csv").stdout
     assert "saved-again.pdf has the title of" in output and "after 2025" in output
     assert run("build", UNLICENSED, "--prune", "--dry-run").stdout.count("  pruned ") == 6

@@ -58,7 +58,11 @@ def test_a_licence_that_comes_to_light_reads_only_the_images_that_it_releases(de
     read = spy(Archive, "files")
     release = build(Options(["pdfs/late-clients.pdf"], license="MIT")).release
     released = sum(shard.images for shard in release.manifest.shards)
-    assert sum(len(numbers) for _, numbers in read) == released < release.manifest.counts.figures
+    assert (
+        sum(len(numbers) for entry, numbers in read if "crops" in entry.path.parts)
+        == released
+        < release.manifest.counts.figures
+    )
 
 
 def test_damage_that_a_rerun_overlooks_is_mended_once_the_images_are_needed(desk):

@@ -12,7 +12,7 @@ from PIL import Image
 import diagrambank
 from diagrambank_common.errors import UserError
 from diagrambank_release.exports.export import export
-from diagrambank_release.exports.formats import DuckDB, JsonLines, WebDataset
+from diagrambank_release.exports.formats import DuckDB, JsonLines, WebDataset, columns_of
 from diagrambank_release.exports.rows import Selection
 from diagrambank_release.format.release import Release
 from diagrambank_release.hub.push import push
@@ -198,5 +198,5 @@ def test_a_database_large_enough_to_be_compressed_repeats_its_bytes(tmp_path):
     folders = [tmp_path / "Ada's", tmp_path / "other"]
     for folder in folders:
         folder.mkdir()
-        DuckDB().write(folder, "train", rows)
+        DuckDB().write(folder, "train", rows, columns_of(has_svg=False))
     assert files_of(folders[0]) == files_of(folders[1])

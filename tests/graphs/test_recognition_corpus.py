@@ -4,9 +4,9 @@ import json
 from dataclasses import asdict
 
 import pymupdf
-from diagrambank_graphs.recognition import recognize
 
 from diagrambank_builder.vector.pdf.trace import read_drawing
+from diagrambank_graphs.recognition import recognize
 
 
 def test_the_arrows_of_drawn_figures_are_read(shared, monkeypatch):

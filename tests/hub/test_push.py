@@ -1,6 +1,8 @@
 import json
+import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import datasets
 import pytest
@@ -28,11 +30,9 @@ def test_a_first_push_is_one_tagged_commit_of_the_listed_files(hub, unpushed):
     assert len(hub.repos[REPO].commits) == 2 and list(hub.repos[REPO].tags) == ["v1"]
 
 
-def test_a_stored_card_without_a_licence_name_gets_one(hub, unpushed):
-    card = (unpushed / "README.md").read_bytes()
-    (unpushed / "README.md").write_bytes(card.replace(b"license_name: per-figure\n", b""))
-    assert (unpushed / "README.md").read_bytes() != card
-    push(unpushed, REPO)
+def test_a_release_of_format_1_is_pushed_with_a_licence_name(hub):
+    shutil.unpack_archive(Path(__file__).parents[1] / "stored/format-1.zip")
+    push(Path("diagrambank"), REPO)
     assert hub.files(REPO)["README.md"].count(b"\nlicense_name: per-figure\n") == 1
 
 

@@ -66,7 +66,9 @@ def audit_of(folder, papers, size=400, **terms):
     """A release of the papers, and an audit of it that has every image at hand."""
     release = release_of(folder / "bank", papers, **terms)
     with TemporaryDirectory() as store:
-        archives = {p["paper_id"]: archive_of(Path(store, f"{n}.zip"), p["figures"]) for n, p in enumerate(papers)}
+        archives = {
+            p["paper_id"]: archive_of(Path(store, f"{n}.zip"), p["figures"]) for n, p in enumerate(papers)
+        }
         return release, draw(release, folder / "audit", archives, size=size)
 
 

@@ -16,9 +16,10 @@ from diagrambank_release.hub.pull import pull
 from diagrambank_release.hub.push import push
 from diagrambank_release.reports.verify import verify
 from fake_hub import serving
-from hub_steps import REPO, run, take_down
+from hub_steps import run, take_down
 from made_up_rows import files_of
 
+REPO = "ada/vectors"  # `datasets` remembers a name for as long as the process lives
 OPEN, CLOSED = "pdfs/gated-memory.pdf", "pdfs/late-clients.pdf"
 WITHHELD = ("svg", "graph", "graph_coverage", "words", "words_source", "smallest_text", "figure_text")
 

@@ -58,11 +58,16 @@ def push(
     """`reopen` names the papers whose withdrawn licences are given back on purpose."""
     release, withholds = Release.open(folder), []
     _require_publishable(release)
-    if unmet := Decisions.load(work, folder).unmet_by(release):
+    unmet, is_older = Decisions.load(work, folder).unmet_by(release), release.manifest.format < FORMAT
+    if (unmet or is_older) and release.origin and (head := Remote.if_any(repo)) and MANIFEST in head.files:
+        with head.release() as published:  # a folder that is only behind must stay so
+            if published.sha256 != release.sha256:
+                _require_built_on(release, head, published)
+    if unmet:
         settings, papers = unmet
         withholds = [*(t.target for t in settings.takedowns if t not in release.manifest.takedowns), *papers]
         release = release if dry_run else amend(release, papers, **dict(settings))
-    if release.manifest.format < FORMAT and not dry_run:
+    if is_older and not dry_run:
         release = amend(release)  # it may publish what today's rules withhold
     # No build may change the files between their check and their upload.
     with nullcontext() if dry_run else transaction(folder, release):
@@ -119,7 +124,8 @@ def _plan(release: Release, repo: str, head: Remote | None, prune: bool, reopen:
         with head.release() as published:
             there |= head.origin(published).files.items()
             if is_new := published.sha256 != release.sha256:
-                _require_successor(release, head, published, prune)
+                _require_built_on(release, head, published)
+                _require_nothing_undone(release, published, repo, prune)
                 _require_meant(release, published, repo, reopen)
                 plan.gains = gains(Published.by(published, release), Published.by(release, published))
             ours |= head.files.keys() & {file.path for file in published.manifest.listed()}
@@ -140,8 +146,7 @@ def _plan(release: Release, repo: str, head: Remote | None, prune: bool, reopen:
     return plan
 
 
-def _require_successor(release: Release, head: Remote, published: Release, prune: bool) -> None:
-    """The release must have been built on the published one, and must undo none of it by accident."""
+def _require_built_on(release: Release, head: Remote, published: Release) -> None:
     origin, repo = release.origin, head.repo
     if not origin or origin.repo.lower() != repo.lower():
         raise UserError(
@@ -153,6 +158,9 @@ def _require_successor(release: Release, head: Remote, published: Release, prune
         raise _overtaken(
             release, repo, both_changed=origin.manifest_sha256 not in (release.sha256, published.sha256)
         )
+
+
+def _require_nothing_undone(release: Release, published: Release, repo: str, prune: bool) -> None:
     if takedowns_beyond(published, release):
         raise UserError(f"{repo} records a takedown that {release.folder} lacks: {_catch_up(release, repo)}")
     taken_down = removed_papers(published.papers, release.manifest.takedowns)
