@@ -18,6 +18,15 @@ def show(as_json: bool, data: object, lines: Iterable[str]) -> None:
         say(line)
 
 
+def report_findings(findings: Iterable[Any], as_json: bool, service: str) -> None:
+    failed = False
+    for finding in findings:
+        failed |= not finding.ok
+        show(as_json, finding, [f"{'ok    ' if finding.ok else 'FAILED'} {finding.venue}: {finding.detail}"])
+    if failed:
+        raise click.ClickException(f"{service} does not answer as expected: see the findings above")
+
+
 def say_missing(papers: Iterable[Mapping[str, Any]]) -> None:
     for paper in papers:
         say(f"Not recovered: {', '.join(paper['figures'])} ({paper['title']}): {paper['reason']}")

@@ -1,8 +1,10 @@
 """How long-running work tells its caller how far it has come, and what the user should know at once."""
 
+import math
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from datetime import timedelta
 
 from tqdm import tqdm
 
@@ -38,6 +40,10 @@ def progress_bars() -> Iterator[Progress]:
 def warn(line: str) -> None:
     """A `Note` that stays clear of the bars and of --json."""
     tqdm.write(printable(line), file=sys.stderr)
+
+
+def duration(seconds: float) -> str:
+    return str(timedelta(seconds=math.ceil(seconds)))
 
 
 def printable(line: str) -> str:

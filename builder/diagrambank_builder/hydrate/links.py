@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 from diagrambank_builder.extract.model import Settings, Skip
-from diagrambank_builder.sources.openreview.pdfs.cache import is_pdf
+from diagrambank_builder.sources.downloads.cache import is_pdf
 from diagrambank_common.files.atomic import replacing, sha256_of
 from diagrambank_common.web.adapter import PrivateAddressRefused, RequestError
 from diagrambank_common.web.download import download

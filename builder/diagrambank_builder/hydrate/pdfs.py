@@ -32,10 +32,7 @@ class PdfFinder:
 
     def elsewhere(self, rest: Sequence[Row]) -> Iterator[tuple[str, Path | Skip]]:
         """Each paper's id with its PDF, as they are downloaded."""
-        sources = {source.platform: source for source in SOURCES}
-        hosted = map_reduce(
-            rest, lambda paper: sources.get(paper["platform"]) if paper["platform_id"] else None
-        )
+        hosted = map_reduce(rest, lambda paper: next((s for s in SOURCES if s.hosts(paper)), None))
         if linked := hosted.pop(None, []):
             self.note(f"PDFs to fetch by their links: {len(linked):,}.")
         yield from ((paper["paper_id"], self._by_link(paper)) for paper in linked if not self.dry_run)

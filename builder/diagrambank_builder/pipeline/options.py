@@ -34,7 +34,9 @@ class Options:
     workers: int = field(default_factory=cores)
     executor: Literal["local", "ray"] = "local"
     address: str | None = None
-    # For OpenReview:
+    # For services:
+    workshops: bool = False
+    all_licenses: bool = False
     rejected: bool = False
     limit: int | None = None
     pdfs: Sequence[Path] = ()

@@ -78,6 +78,8 @@ def describe(before: Row, pdf: SourcePdf, front: Front, license: str | None, pol
             corrections = {"license": pdf.listed["license"]} | corrections
         before["listed_license"] = listed
     listing = listed_of(before) if pdf.listed is None else pdf.listed
+    if pdf.presumed_license and front.license:
+        listing = {name: value for name, value in listing.items() if name != "license"}
     return described(before, asdict(front), listing, corrections, license)
 
 

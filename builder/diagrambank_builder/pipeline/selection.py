@@ -2,6 +2,7 @@
 
 from diagrambank import Row
 from diagrambank_builder.pipeline.figures import FigureRows
+from diagrambank_builder.pipeline.harvest import one_version_of_each
 from diagrambank_builder.pipeline.intake import Intake
 from diagrambank_builder.pipeline.job import Job
 from diagrambank_builder.pipeline.reading import Reading
@@ -29,11 +30,15 @@ def warn_if_unlicensed(gathered: Gathered, job: Job) -> None:
 def select(gathered: Gathered, reading: Reading, intake: Intake) -> tuple[dict[str, Row], ReleaseSettings]:
     job, papers = reading.job, {**reading.job.released, **intake.papers}
     settings = _settings(reading, FigureRows(job, intake, papers))
+    settings = settings.revised(
+        skipped={k: why for k, why in (settings.skipped | gathered.unfetched).items() if why}
+    )
     volumes = {pdf.sha256 for pdf, skip in reading.skipped if skip.reason == "several_papers"}
     leaving = takedowns.removed_papers(papers, settings.takedowns)
     leaving |= {paper_id for paper_id, paper in papers.items() if paper["pdf_sha256"] in volumes}
     leaving |= _pruned(papers, gathered, reading, intake) if job.options.prune else set()
     papers = {paper_id: paper for paper_id, paper in papers.items() if paper_id not in leaving}
+    papers = one_version_of_each(papers, gathered, job)
     withdrawn = job.decisions.withdrawals(
         papers, settings, papers.keys() - job.released.keys(), _relicensed(intake, job)
     )

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from html import escape
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -37,6 +38,12 @@ class Summary:
     figureless: list[str] = field(default_factory=list)
     """PDFs just read in which no figure was found."""
     pruned: list[str] = field(default_factory=list)
+    downloads: list[dict[str, Any]] = field(default_factory=list)
+    """What each service listed, and the estimate for its PDFs."""
+    unfetched: int = 0
+    """Listed papers that the release lacks because their PDFs did not come."""
+    superseded: dict[str, str] = field(default_factory=dict)
+    """Papers that give way to a version from another source, with its id."""
     versions: dict[str, str] = field(default_factory=dict)
     """New PDFs that have the title of a released paper, with that paper's id."""
     renamed: dict[str, str] = field(default_factory=dict)
@@ -59,12 +66,14 @@ class Summary:
         summary = cls(reading.job.options.out, skipped=[{"file": file, **vars(skip)} for file, skip in skips])
         if skips and not (intake.pdfs or gathered.relisted) and papers.keys() == reading.job.released.keys():
             raise UserError(f"no PDF could be read, so nothing was changed. {'; '.join(summary.skips()[:5])}")
+        summary.downloads, summary.superseded = gathered.downloads, gathered.superseded
+        summary.unfetched = sum(map(bool, gathered.unfetched.values()))
         summary.figureless = sorted(map(_shown, reading.figureless))
         summary._count(intake, papers, reading.job)
         return summary
 
     def _count(self, intake: Intake, papers: Mapping[str, Row], job: Job) -> None:
-        for paper_id in intake.papers:
+        for paper_id in (i for i in intake.papers if i not in self.superseded):
             outcome = "redone" if paper_id in job.released else "added"
             outcome = outcome if paper_id in intake.fresh else "already released"
             self.papers[outcome if paper_id in papers else "taken down earlier"] += 1
@@ -75,8 +84,12 @@ class Summary:
                 self.renamed[_shown(pdf)] = paper_id
             if fields := outranked(pdf, intake.papers[paper_id]):
                 self.outranked[_shown(pdf)] = fields
-        self.pruned = [f"{i} ({paper['title']})" for i, paper in job.released.items() if i not in papers]
-        self.papers += Counter(pruned=len(self.pruned))
+        self.pruned = [
+            f"{i} ({paper['title']})"
+            for i, paper in job.released.items()
+            if i not in papers and i not in self.superseded
+        ]
+        self.papers += Counter(pruned=len(self.pruned), superseded=len(self.superseded))
         if added := [
             paper_id for paper_id in intake.pdfs if paper_id in papers and paper_id not in job.released
         ]:
@@ -127,6 +140,10 @@ class Summary:
             yield f"Papers{'' if self.release else ', were it not a dry run'}: {tally(outcomes)}."
         yield from (f"  skipped {skip}" for skip in self.skips())
         yield from (f"  pruned {paper}" for paper in self.pruned)
+        if self.unfetched:
+            yield f"  Incomplete: listed PDFs that did not come: {self.unfetched:,}. The same command asks again"
+        for paper_id, other in islice(self.superseded.items(), 20):
+            yield f"  {paper_id} gives way to {other}, which is the same paper"
         for file, paper_id in self.versions.items():
             yield f"  {file} has the title of {paper_id}. Both stay, unless you --prune without one"
         for file, paper_id in self.renamed.items():

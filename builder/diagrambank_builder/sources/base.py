@@ -1,14 +1,14 @@
 """What a source of papers is, and what it gives a build."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Generator, Iterable, Sequence
+from collections.abc import Callable, Generator, Iterable, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Literal
 
 from diagrambank_builder.extract.model import Skip
-from diagrambank_common.progress import Note, Progress
+from diagrambank_common.progress import Note, Progress, duration
 
 
 @dataclass(frozen=True)
@@ -39,6 +39,34 @@ class SourceContext:
     rejected: bool = False
     own_pdfs: Sequence[Path] = ()
     venues: Path | None = None
+    workshops: bool = False
+    wants: Callable[[str | None], bool] = lambda license: True
+    """Whether a paper under this licence is worth its download, for a source that has many that are not."""
+    patient: bool = True
+    """A check neither waits long nor asks twice."""
+
+
+@dataclass(frozen=True)
+class Estimate:
+    downloads: int
+    bytes: int = 0
+    seconds: float = 0
+    """The waiting that the service's pace implies. The transfers come on top."""
+
+    def __str__(self) -> str:
+        size = (
+            f", about {self.bytes / 1e6:,.1f} MB, in at least {duration(self.seconds)}" if self.bytes else ""
+        )
+        return f"PDFs to download: {self.downloads:,}{size}."
+
+
+@dataclass(frozen=True)
+class Finding:
+    """Of a check that a service answers as expected."""
+
+    venue: str
+    ok: bool
+    detail: str
 
 
 class Source(ExitStack, ABC):
@@ -47,6 +75,11 @@ class Source(ExitStack, ABC):
     platform: ClassVar[str]
     example: ClassVar[str]
     """An argument that names it, for messages."""
+    sample: ClassVar[str | None] = None
+    """An argument that names a few licensed papers, for `diagrambank check`."""
+    publishes: ClassVar[Literal["proceedings", "preprints"] | None] = None
+    """Proceedings outrank a paper's other versions, and their licence is the publisher's rule, which a notice
+    in the PDF outranks. Preprints give way to other versions, and each revision has a licence of its own."""
 
     def __init__(self, context: SourceContext) -> None:
         super().__init__()
@@ -67,12 +100,18 @@ class Source(ExitStack, ABC):
     @abstractmethod
     def link(paper_id: str) -> str: ...
 
+    @classmethod
+    def hosts(cls, paper: Mapping[str, Any]) -> bool:
+        """Whether a released paper's PDF is to be had from here."""
+        return paper["platform"] == cls.platform and bool(paper["platform_id"])
+
     def look_up(self, released: Sequence[dict[str, Any]]) -> dict[str, Any]:
         """By `platform_id`, those of a release's papers that `fetch` can still get."""
         return {p["platform_id"]: ListedPaper(p["platform_id"], {}, p["source_version"]) for p in released}
 
-    def estimate(self, papers: Sequence[Any]) -> str:
-        return f"PDFs to download: {len(papers):,}."
+    def estimate(self, papers: Sequence[Any]) -> object:
+        """A dataclass that reads as a sentence. It makes no request."""
+        return Estimate(len(papers))
 
 
 @dataclass(frozen=True)
@@ -88,6 +127,8 @@ class SourcePdf:
     """Those from --metadata."""
     is_guesses: bool = False
     """Whether the corrections are a row of a build's guesses, handed back."""
+    presumed_license: bool = False
+    """Whether the listed licence is only its publisher's rule."""
     source: str = "folder"
     version: str | None = None
 
@@ -111,6 +152,14 @@ class Gathered:
     """Those that the sources state."""
     relisted: dict[str, dict[str, Any]] = field(default_factory=dict)
     """Released papers that need no PDF, by id, with what their source lists now."""
+    downloads: list[dict[str, Any]] = field(default_factory=list)
+    """Each service's estimate."""
+    unfetched: dict[str, str | None] = field(default_factory=dict)
+    """Why each listed paper's PDF did not come, or None if it is missed no more, by a hash of its name."""
+    left_out: dict[str, dict[str, Any]] = field(default_factory=dict)
+    """Listed papers that are not fetched, since they give way to another version."""
+    superseded: dict[str, str] = field(default_factory=dict)
+    """Those, and any others that give way, each with the id of the version that stays."""
     named: set[str] = field(default_factory=set)
     """The PDF hashes and released paper ids that the sources name, which --prune spares."""
     failed: list[tuple[str, Skip]] = field(default_factory=list)

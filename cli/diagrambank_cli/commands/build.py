@@ -27,7 +27,9 @@ if TYPE_CHECKING:
 @click.option("--dry-run", is_flag=True, help="Count downloads and judges' calls, and make none.")
 @click.option("--max-calls", type=click.IntRange(min=0), help="Ask the judges at most this many times.")
 @click.option("--rejected", is_flag=True, help="OpenReview: also harvest rejected papers.")
-@click.option("--limit", type=click.IntRange(min=1), help="OpenReview: take only this many papers.")
+@click.option("--limit", type=click.IntRange(min=1), help="Take only the first N papers of each service.")
+@click.option("--workshops", is_flag=True, help="ACL Anthology: also take a conference's workshops.")
+@click.option("--all-licenses", is_flag=True, help="arXiv: also take papers whose rows will be link-only.")
 @click.option("--venues", type=FILE, help="OpenReview: a TOML file of more venues.")
 @options.pdfs
 @click.option("--from-manifest", type=PATH, metavar="RELEASE", help="Regenerate this release, and compare.")
@@ -39,11 +41,14 @@ if TYPE_CHECKING:
 def build(from_manifest: Path | None, tarballs: str | None, as_json: bool, **values: Any) -> None:
     """Build a release from papers, or add them to one.
 
-    SOURCE is a PDF, a folder of PDFs, or VENUE:YEAR on OpenReview. With none, the bundled sample is built.
+    SOURCE is a PDF, a folder of PDFs, or papers of the ACL Anthology, PMLR, arXiv or OpenReview, which alone
+    needs a login. With none, the bundled sample is built.
 
     \b
     Examples:
       diagrambank build ./pdfs --private
+      diagrambank build ACL:2024 --limit 50
+      diagrambank build pmlr:ICML:2019 pmlr:v235 arxiv:2401.01234 arxiv:cs.CL:2025-03 --dry-run
       diagrambank build ICLR:2025 TMLR:2022-2026 --limit 20
       diagrambank build ./pdfs --executor ray --address auto
     """

@@ -1,10 +1,9 @@
-import json
 from pathlib import Path
 
 import click
 
 from diagrambank_cli import options
-from diagrambank_cli.display import say
+from diagrambank_cli.display import report_findings
 from diagrambank_common.progress import warn
 
 
@@ -25,10 +24,4 @@ def openreview(sources: tuple[str, ...], venues: Path | None, as_json: bool) -> 
     from diagrambank_builder.sources.openreview.check import ONE_OF_EACH_KIND, check
     from diagrambank_builder.sources.openreview.venues import venue_years
 
-    failed = False
-    for finding in check(venue_years(sources or ONE_OF_EACH_KIND, venues), warn):
-        failed |= not finding.ok
-        line = f"{'ok    ' if finding.ok else 'FAILED'} {finding.venue}: {finding.detail}"
-        say(json.dumps(vars(finding)) if as_json else line)
-    if failed:
-        raise click.ClickException("OpenReview does not answer as expected: see the findings above")
+    report_findings(check(venue_years(sources or ONE_OF_EACH_KIND, venues), warn), as_json, "OpenReview")

@@ -4,6 +4,7 @@ import io
 import time
 from collections.abc import Collection
 from dataclasses import dataclass
+from importlib.metadata import version
 from threading import Event
 from typing import IO, Any
 
@@ -82,6 +83,7 @@ class GuardedAdapter(HTTPAdapter):
         """One that knows http(s) alone, after a redirect too."""
         session = requests.Session()
         session.max_redirects = 8
+        session.headers["User-Agent"] = f"diagrambank/{version('diagrambank')} (DiagramBank dataset builder)"
         session.mount("https://", self)
         session.mount("http://", self)
         # It would look for them in `raw`, which `send` replaces.

@@ -21,10 +21,14 @@ def download(
     """Fill `file` with the answer, or raise a `RequestError`. `GuardedAdapter` explains the options."""
     stop = stop or Event()
     with GuardedAdapter(timeout, private_hosts, stop, Sink(file, max_bytes)).session() as session:
-        try:
-            retrying(timeout, stop)(session.get, url)
-        except (requests.RequestException, ValueError):
-            raise RequestRefused("its link is not a web address that can be followed") from None
+        retrying(timeout, stop)(get, session, url)
+
+
+def get(session: requests.Session, url: str) -> requests.Response:
+    try:
+        return session.get(url)
+    except (requests.RequestException, ValueError):
+        raise RequestRefused("its link is not a web address that can be followed") from None
 
 
 def retrying(

@@ -16,6 +16,7 @@ _WHATEVER_THE_LICENCE = {
     "reproduced": "The paper credits this figure to another source: ask that source before reusing it.",
     "repeats_restricted": "It repeats a figure of other authors: ask them before reusing it.",
 }
+_STANDINGS = {"Findings": "Findings of {}", "retracted": "{} (retracted)", "removed": "{} (removed)"}
 _CREATIVE_COMMONS = re.compile(r"CC-(BY(?:-NC)?(?:-SA|-ND)?)-(\d\.\d)(?:-([A-Z]+))?")
 _PUBLIC_DOMAIN = {
     "CC0-1.0": "Dedicated to the public domain, CC0 1.0 (https://creativecommons.org/publicdomain/zero/1.0/).",
@@ -29,10 +30,15 @@ def credit_line(row: Row) -> str:
     figure = f"Figure {row['figure_number']}, cropped" if row.get("figure_number") else "Cropped"
     title = f"“{row['title']}”" if row.get("title") else "an untitled paper"
     authors = f" by {_names(row['authors'])}" if row.get("authors") else ""
-    published = " ".join(str(part) for part in (row.get("venue"), row.get("year")) if part)
-    published = f"submitted to {published}" if row.get("venue") and is_submission(row) else published
-    work = ", ".join(filter(None, [f"{figure} from {title}{authors}", published, link(row)]))
+    work = ", ".join(filter(None, [f"{figure} from {title}{authors}", _published(row), link(row)]))
     return " ".join(f"{work}. {_terms(row)}".split())
+
+
+def _published(row: Row) -> str:
+    place = " ".join(str(part) for part in (row.get("venue"), row.get("year")) if part)
+    if row.get("venue") and (wording := _STANDINGS.get(row.get("decision_text") or "")):
+        return wording.format(place)
+    return f"submitted to {place}" if row.get("venue") and is_submission(row) else place
 
 
 def _names(authors: list[str]) -> str:

@@ -116,7 +116,7 @@ class ReleaseSettings(Strict):
     withdrawn: dict[str, str | None] = {}
     """The withdrawn licences of pruned papers, by hashes of their PDFs and ids, in case they come back."""
     skipped: dict[Sha256, str] = {}
-    """PDFs that gave no paper, by hash, with the reason."""
+    """PDFs that gave no paper, by hash, with the reason. One that did not come has its name's hash."""
     copy_of: Sha256 | None = None
     """The release that `hydrate` made this one from, so long as no paper has been added since."""
     audit: dict[str, Any] | None = None

@@ -13,6 +13,7 @@ from diagrambank_release.duplicates.near_duplicates import FINGERPRINT_COLUMNS, 
 from diagrambank_release.duplicates.versions import people_of
 from diagrambank_release.format.manifest import ReleaseSettings
 from diagrambank_release.metadata.policy import LicensePolicy
+from diagrambank_release.metadata.provenance import is_withdrawn
 
 # Figures that stay in a release without their image, and why.
 RESTRICTIONS = {
@@ -46,6 +47,9 @@ def restrictions(
         np.zeros(len(rows), bool),
     )
     repeats[free] = _may_repeat(rows.take(free), rows.take(closed), papers)
+    if withdrawn := [i for i, paper in papers.items() if is_withdrawn(paper, policy)]:
+        barred = rows.filter(among(rows["paper_id"], withdrawn))
+        repeats[free] |= _from_another_source(rows.take(free), barred, papers)
     return pc.if_else(repeats, "repeats_restricted", own)
 
 
@@ -55,6 +59,19 @@ def own_restriction(row: Row, policy: LicensePolicy) -> str | None:
     if not policy.permits(row["license"]):
         return "license_terms" if row["license"] else "unknown_license"
     return "reproduced" if row["reproduced"] else None
+
+
+def _from_another_source(rows: pa.Table, barred: pa.Table, papers: Mapping[str, Row]) -> np.ndarray:
+    """Whether each row is a `barred` figure in its authors' paper from elsewhere, of any title."""
+
+    def is_version(a: Row, b: Row) -> bool:
+        return a["source"] != b["source"] and not people_of(a).isdisjoint(people_of(b))
+
+    def are_versions(ours: np.ndarray, theirs: np.ndarray) -> np.ndarray:
+        a, b = rows["paper_id"].take(ours).to_pylist(), barred["paper_id"].take(theirs).to_pylist()
+        return np.array([is_version(papers[i], papers[j]) for i, j in zip(a, b, strict=True)], bool)
+
+    return first_matches(rows, barred, np.full(len(rows), len(barred)), are_versions) != NONE
 
 
 def _may_repeat(rows: pa.Table, closed: pa.Table, papers: Mapping[str, Row]) -> np.ndarray:

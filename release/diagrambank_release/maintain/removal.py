@@ -23,6 +23,13 @@ from diagrambank_release.write.assemble import amend
 from diagrambank_release.write.transaction import finish
 
 _NAMES = (*PAPER_IDS, "source_url", "pdf_sha256", "title")
+# The id in a link to a paper's page or PDF.
+_LINKS = {
+    r"openreview\.net/\w+\?id=([^&]*)": r"\1",
+    r"(?:aclanthology\.org|aclweb\.org/anthology)/(\d{4}\.\w+-\w+\.\d+|[a-z]\d\d-\d{4})": r"\1",
+    r"(?:mlr\.press|\w+\.com/mlresearch)/([vr]\d+)/(?:[^?#]*/)?([^/?#]+)\.(?:html|pdf)": r"pmlr-\1-\2",
+    r"arxiv\.org/\w+/(\d{4}\.\d{4,5}|[a-z.-]+/\d{7})": r"\1",
+}
 
 
 @dataclass(frozen=True)
@@ -96,9 +103,10 @@ def _originals(release: Release, rows: pa.Table, figures: pa.Table, paper: Row) 
 
 def _bare(name: str) -> str:
     """An id without the prefix, link or version that a request may spell it with."""
-    if link := re.match(r"(?i)https?://(?:\w+\.)?openreview\.net/\w+\?id=([^&]*)", name.strip()):
-        return link[1]
-    name = re.sub(r"(?i)^(arxiv:|doi:|https?://(\w+\.)?(arxiv\.org/\w+/|doi\.org/))", "", name.strip())
+    for pattern, template in _LINKS.items():
+        if link := re.match(rf"(?i)(?:https?://)?(?:\w+\.)?{pattern}", name.strip()):
+            return link.expand(template)
+    name = re.sub(r"(?i)^(arxiv:|acl:|doi:|https?://(\w+\.)?doi\.org/)", "", name.strip())
     return re.sub(r"(?<=\d{4})(v\d+)?(\.pdf)?$", "", name)
 
 

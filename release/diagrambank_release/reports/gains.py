@@ -21,6 +21,7 @@ _COLUMNS = pa.schema(
 )
 _HAS_IMAGE = ~pc.field("link_only") & ((pc.field("fate") == "kept") | (pc.field("clip_label") == "diagram"))
 _SOURCES = {"pdf": "the PDF", "metadata": "its metadata", "openreview": "OpenReview", "command": "--license"}
+_SOURCES |= {"acl anthology": "the ACL Anthology's rule", "pmlr": "PMLR's rule", "arxiv": "arXiv"}
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,6 @@ import sys
 from collections.abc import Callable
 from contextlib import redirect_stdout
 from dataclasses import dataclass, field, replace
-from datetime import timedelta
 from functools import partial
 from threading import Event, Lock
 from typing import Any, TypeVar
@@ -23,7 +22,7 @@ from diagrambank_builder.sources.openreview.adapter import (
 from diagrambank_builder.sources.openreview.quota import Quotas
 from diagrambank_builder.store import Store
 from diagrambank_common.errors import UserError
-from diagrambank_common.progress import Progress
+from diagrambank_common.progress import Progress, duration
 from diagrambank_common.web.adapter import (
     Cancelled,
     RequestError,
@@ -160,7 +159,3 @@ class Api:
     def _retried(self, attempt: Callable[[], T], context: CallContext) -> T:
         policy = partial(retrying, self.account.timeout, context.stop)
         return policy(QuotaExceeded, _QUOTA_ATTEMPTS)(policy(), attempt)
-
-
-def duration(seconds: float) -> str:
-    return str(timedelta(seconds=math.ceil(seconds)))

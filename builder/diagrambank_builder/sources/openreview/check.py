@@ -1,25 +1,19 @@
 """A quick check that OpenReview answers as this package expects."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from diagrambank_builder.extract.model import Skip
+from diagrambank_builder.sources.base import Finding
+from diagrambank_builder.sources.downloads.cache import sha1_at
 from diagrambank_builder.sources.openreview.client import OpenReview
-from diagrambank_builder.sources.openreview.pdfs.cache import sha1_at, stated_hash
+from diagrambank_builder.sources.openreview.pdfs.hashes import stated_hash
 from diagrambank_builder.sources.openreview.venues import VenueYear
 
 ONE_OF_EACH_KIND = ("ICLR:2023", "ICLR:2025", "TMLR:2025")
 _ESSENTIAL = ("title", "abstract", "authors")
 _OPTIONAL = ("tldr", "keywords", "areas", "scores", "bibtex", "license")
-
-
-@dataclass(frozen=True)
-class Finding:
-    venue: str
-    ok: bool
-    detail: str
 
 
 def check(editions: Sequence[VenueYear], note: Callable[[str], None]) -> Iterator[Finding]:

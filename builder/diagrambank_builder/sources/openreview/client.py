@@ -3,16 +3,16 @@
 from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from queue import SimpleQueue
-from threading import Event, Thread
+from threading import Event
 from typing import Self
 
 from diagrambank_builder.extract.model import Skip
+from diagrambank_builder.sources.downloads.ahead import run_ahead
+from diagrambank_builder.sources.downloads.cache import PdfCache
 from diagrambank_builder.sources.openreview.account import logged_in, read_account
 from diagrambank_builder.sources.openreview.api import Api
 from diagrambank_builder.sources.openreview.listing import Lister, Listing
 from diagrambank_builder.sources.openreview.notes import Submission
-from diagrambank_builder.sources.openreview.pdfs.cache import PdfCache
 from diagrambank_builder.sources.openreview.pdfs.downloads import Downloads, Estimate, Outcome, estimate
 from diagrambank_builder.sources.openreview.pdfs.local import LocalPdfs
 from diagrambank_builder.sources.openreview.venues import VenueYear
@@ -76,15 +76,9 @@ class OpenReview:
         needed = [paper for paper in papers if paper.id not in available]
         if stale := sum(paper.id in local.outdated for paper in needed):
             self._api.note(f"Downloading {stale} PDFs anew, as your copies are not the current revisions.")
-        try:
-            queue = self._prefetched(Downloads(self._api, self._cache, stop).fetch(needed), len(needed))
-            yield from ((paper, available[paper.id]) for paper in papers if paper.id in available)
-            for _ in needed:
-                if isinstance(outcome := queue.get(), BaseException):
-                    raise outcome
-                yield outcome
-        finally:
-            stop.set()
+        at_hand = ((paper, available[paper.id]) for paper in papers if paper.id in available)
+        downloads = Downloads(self._api, self._cache, stop).fetch(needed)
+        yield from run_ahead(at_hand, downloads, len(needed), stop, self._api.progress)
 
     def _available(self, papers: Sequence[Submission], local: LocalPdfs) -> dict[str, Path | Skip]:
         return {
@@ -92,21 +86,6 @@ class OpenReview:
             **local.current,
             **{paper.id: self._cache.path(paper) for paper in papers if self._cache.intact(paper)},
         }
-
-    def _prefetched(self, outcomes: Iterator[Outcome], total: int) -> SimpleQueue[Outcome | BaseException]:
-        queue = SimpleQueue[Outcome | BaseException]()
-
-        def run() -> None:
-            try:
-                for done, outcome in enumerate(outcomes, 1):
-                    self._api.progress("download", done, total)
-                    queue.put(outcome)
-            except BaseException as error:
-                queue.put(error)
-
-        # A daemon, so that Ctrl-C need not wait for a stalled request.
-        Thread(target=run, name="openreview", daemon=True).start()
-        return queue
 
     @contextmanager
     def _explained(self) -> Iterator[None]:

@@ -10,7 +10,7 @@ from diagrambank_builder.sources.base import Listing, Source
 from diagrambank_builder.sources.openreview.venues import is_venue, venue_years
 
 if TYPE_CHECKING:
-    from diagrambank_builder.sources.openreview.client import OpenReview, Submission
+    from diagrambank_builder.sources.openreview.client import Estimate, OpenReview, Submission
 
 
 class OpenReviewSource(Source):
@@ -48,5 +48,5 @@ class OpenReviewSource(Source):
             }
         )
 
-    def estimate(self, papers: Sequence["Submission"]) -> str:
-        return str(self._client.estimate(papers, self.context.own_pdfs))
+    def estimate(self, papers: Sequence["Submission"]) -> "Estimate":
+        return self._client.estimate(papers, self.context.own_pdfs)

@@ -1,6 +1,5 @@
 """Which venues and years there are, and where OpenReview keeps them."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
@@ -10,11 +9,10 @@ from typing import Literal
 
 from pydantic import Field, ValidationError
 
+from diagrambank_builder.sources.years import venue_and_years
 from diagrambank_common.errors import UserError, explain
 from diagrambank_common.files.tables import read_toml
 from diagrambank_release.format.manifest import Strict
-
-_SOURCE = re.compile(r"\s*([a-z][\w-]+): ?(\d{1,4})(?:[-–](\d{1,4}))?\s*", re.IGNORECASE)
 
 
 class Series(Strict):
@@ -62,7 +60,13 @@ class VenueYear:
 
 
 def is_venue(source: str) -> bool:
-    return _SOURCE.fullmatch(source) is not None
+    return venue_and_years(source) is not None
+
+
+def is_described(source: str, extra: Path) -> bool:
+    """Whether the user's file of venues has the one that the source names."""
+    named = venue_and_years(source)
+    return named is not None and any(series.name.casefold() == named[0].casefold() for series in _read(extra))
 
 
 def venue_years(sources: Sequence[str], extra: Path | None = None) -> list[VenueYear]:
@@ -70,15 +74,14 @@ def venue_years(sources: Sequence[str], extra: Path | None = None) -> list[Venue
     known = known_years(extra)
     chosen = set()
     for source in sources:
-        if not (match := _SOURCE.fullmatch(source)):
+        if not (named := venue_and_years(source)):
             raise UserError(f"{source} is not a venue: write it like ICLR:2025 or TMLR:2022-2026")
-        name, *ends = match.groups(match[2])
-        first, last = sorted(int(end) + (2000 if len(end) == 2 else 0) for end in ends)
-        for year in range(first, last + 1):
+        name, years = named
+        for year in years:
             if (name.casefold(), year) not in known:
                 raise UserError(
                     f"{name} {year} is not a known venue and year: choose from {_offer(known)}, "
-                    "or describe it in a venues file (docs/openreview.md)"
+                    "describe it in a venues file (docs/openreview.md), or see docs/sources.md"
                 )
             chosen.add((name.casefold(), year))
     return [known[key] for key in sorted(chosen)]

@@ -14,18 +14,12 @@ from zipfile import is_zipfile
 from more_itertools import chunked
 
 from diagrambank_builder.extract.model import Skip
-from diagrambank_builder.sources.openreview.api import Api, CallContext, duration
+from diagrambank_builder.sources.downloads.cache import MAX_PDF_BYTES, NotPdf, PdfCache, digest_of, is_pdf
+from diagrambank_builder.sources.openreview.api import Api, CallContext
 from diagrambank_builder.sources.openreview.notes import Submission
 from diagrambank_builder.sources.openreview.pdfs.batches import unpack
-from diagrambank_builder.sources.openreview.pdfs.cache import (
-    MAX_PDF_BYTES,
-    PdfCache,
-    is_hosted,
-    is_pdf,
-    is_whole,
-    sha1_of,
-    stated_hash,
-)
+from diagrambank_builder.sources.openreview.pdfs.hashes import is_hosted, is_whole, stated_hash
+from diagrambank_common.progress import duration
 from diagrambank_common.web.adapter import RequestError, RequestRefused, RetryableError, Sink, UnexpectedHtml
 from diagrambank_common.web.download import download
 
@@ -47,10 +41,6 @@ class Estimate:
     def __str__(self) -> str:
         waiting = f", with about {duration(self.seconds)} of waiting for the quota" if self.seconds else ""
         return f"PDFs to download: {self.downloads:,}. Requests: {self.requests:,}{waiting}."
-
-
-class NotPdf(RequestError):
-    reason = "not_a_pdf"
 
 
 def estimate(api: Api, papers: Iterable[Submission]) -> Estimate:
@@ -122,7 +112,7 @@ class Downloads:
                 raise NotPdf("the answer has no PDF header")
             if not is_whole(file, paper):
                 raise RetryableError("the PDF was cut short")
-            if None not in expected and (sha1 := sha1_of(file)) not in expected:
+            if None not in expected and (sha1 := digest_of(file)) not in expected:
                 expected.add(sha1)  # the same bytes twice are no accident
                 raise RetryableError("the PDF was damaged on its way")
 

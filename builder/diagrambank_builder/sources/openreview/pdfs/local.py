@@ -5,8 +5,9 @@ from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
+from diagrambank_builder.sources.downloads.cache import MAX_PDF_BYTES, sha1_at
 from diagrambank_builder.sources.openreview.notes import Submission
-from diagrambank_builder.sources.openreview.pdfs.cache import MAX_PDF_BYTES, holds_pdf, sha1_at, stated_hash
+from diagrambank_builder.sources.openreview.pdfs.hashes import holds_pdf, stated_hash
 from diagrambank_common.files.pdfs import find_pdfs
 
 

@@ -1,0 +1,1 @@
+"""What every service's downloads share: the cache, and running ahead of extraction."""

@@ -1,0 +1,1 @@
+"""The Proceedings of Machine Learning Research."""
