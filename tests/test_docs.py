@@ -12,6 +12,7 @@ import fake_hub
 import fake_judges
 import fake_model_apis
 import fake_openreview
+import fake_sources
 from diagrambank_builder.build import Options, build
 from diagrambank_builder.sources.folder.source import SAMPLE
 from diagrambank_cli.main import main
@@ -40,6 +41,7 @@ SHOWS = {
     "drafting.md": ["draft.png"],
     "import.md": ["Images filled in: 2", "identical"],
     "publishing.md": ["Pushed v2", "Pushed v3", "Purged"],
+    "sources.md": ["a whole PDF", "from the ACL Anthology's rule", "gives way to 2024.acl-long.1"],
     "training.md": ["2024: 0 of 2 rows", "[3, 3, 448, 448]", "1 torch.Size", "train 3 rows (3 with images)"],
 }
 
@@ -83,6 +85,7 @@ def reader(steps, lab, tmp_path, monkeypatch):
         fake_openreview.FakeOpenReview(login="export OPENREVIEW" not in str(steps), timeout=30) as openreview,
         fake_judges.serving() as judges,
         fake_model_apis.serving() as apis,
+        fake_sources.serving() as services,
         pytest.MonkeyPatch.context() as patch,
     ):
         release = {path: data for path, data in files_of(lab / "diagrambank").items() if path[0] != "."}
@@ -93,6 +96,10 @@ def reader(steps, lab, tmp_path, monkeypatch):
         openreview.add("ICLR", 2025, SAMPLE / "scene-graphs.pdf")
         openreview.add("TMLR", 2025, SAMPLE / "verified-retrieval.pdf")
         openreview.add("ICML", 2026, SAMPLE / "verified-retrieval.pdf")
+        services.with_samples()
+        services.acl("2024.acl-long.1", SAMPLE / "scene-graphs.pdf")
+        services.pmlr("v97", "lee19a", SAMPLE / "verified-retrieval.pdf")
+        services.arxiv("2503.00001", title=services.anthology["2024.acl-long.1"].title)
         for name in ("GEMINI_API_KEY", "GOOGLE_API_KEY", "OPENAI_API_KEY", "DIAGRAMBANK_EMBEDDINGS_KEY"):
             patch.delenv(name, raising=False)
         for name in ("DIAGRAMBANK_EMBEDDINGS_URL", "OPENAI_BASE_URL", "GOOGLE_GEMINI_BASE_URL"):

@@ -19,6 +19,7 @@ TRIALS = {
     "read_only": 13,
     "limits": 4,
     "mutants": 1,
+    "services": 36,
 }
 
 

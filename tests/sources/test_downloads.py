@@ -121,8 +121,7 @@ def test_a_bad_setting_is_named(listed, monkeypatch, name, value):
 
 
 def test_the_check_says_which_service_has_changed(fake):
-    fake.acl("2022.naloma-1.1"), fake.arxiv("1706.03762")
-    fake.pmlr("v78", "a", volume_title="1st Annual Conference on Robot Learning", published="2017-10-18")
+    fake.with_samples()
     checked = run("check")
     assert (checked.exit_code, checked.stdout.count("ok "), len(fake.downloads())) == (0, 9, 3)
     fake.preprints["1706.03762"].licenses = [None]

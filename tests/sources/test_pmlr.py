@@ -96,7 +96,7 @@ def test_a_list_that_is_cut_anywhere_is_never_taken_for_a_shorter_one(fake, list
 
 
 def test_yaml_without_end_is_refused(fake, listed):
-    fake.files[LIST] = b"[" * 100_000
+    fake.files[LIST] = b"- " * 100_000
     with pytest.raises(UserError, match="nested too deeply"):
         listed("pmlr:v97")
 

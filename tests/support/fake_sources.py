@@ -71,6 +71,11 @@ class FakeSources:
     def arxiv(self, paper_id, pdf=None, **fields):
         return self._add(self.preprints, paper_id, pdf, fields)
 
+    def with_samples(self):
+        """What `diagrambank check` asks for."""
+        self.acl("2022.naloma-1.1"), self.arxiv("1706.03762")
+        self.pmlr("v78", "a", volume_title="1st Annual Conference on Robot Learning", published="2017-10-18")
+
     def _add(self, papers, name, pdf, fields):
         pdf = pdf.read_bytes() if isinstance(pdf, Path) else pdf or stub_pdf(name)
         papers[name] = Paper(name, [pdf], **{"title": f"A Study of the Method in {name}"} | fields)
@@ -155,11 +160,13 @@ class FakeSources:
                 path = f"mlresearch/{volume}/main/assets/{paper.id}/{paper.id}.pdf"
                 files[path] = paper.pdfs[-1]
                 records.append(
-                    f"- title: '{paper.title}'\n  abstract: 'On <em>{paper.id}</em>.'\n  volume: {volume[1:]}\n"
-                    f"  URL: https://proceedings.mlr.press/{volume}/{paper.id}.html\n"
-                    f"  PDF: https://raw.githubusercontent.com/{path}\n  container-title: '{title}'\n  author: \n"
+                    f"- title: '{paper.title}'\n  abstract: 'On <em>{paper.id}</em>.'\n"
+                    f"  volume: {volume[1:]}\n  URL: https://proceedings.mlr.press/{volume}/{paper.id}.html\n"
+                    f"  PDF: https://raw.githubusercontent.com/{path}\n"
+                    f"  container-title: '{title}'\n  author: \n"
                     + "".join(f"  - given: {a}\n    family: {b}\n" for a, b in paper.authors)
-                    + f"  page: {paper.more or '1-9'}\n  id: {paper.id}\n  published: {published} 00:00:00 +0000\n"
+                    + f"  page: {paper.more or '1-9'}\n  id: {paper.id}\n"
+                    f"  published: {published} 00:00:00 +0000\n"
                 )
             files[f"{volume}/assets/bib/citeproc.yaml"] = "\n" + "".join(records)
             entries = (f"@InProceedings{{pmlr-{volume}-{name},\n}}\n" for name in papers)

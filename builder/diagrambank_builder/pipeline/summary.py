@@ -141,7 +141,7 @@ class Summary:
         yield from (f"  skipped {skip}" for skip in self.skips())
         yield from (f"  pruned {paper}" for paper in self.pruned)
         if self.unfetched:
-            yield f"  Incomplete: listed PDFs that did not come: {self.unfetched:,}. The same command asks again"
+            yield f"  Incomplete: {self.unfetched:,} of the listed PDFs did not come. A rerun asks again"
         for paper_id, other in islice(self.superseded.items(), 20):
             yield f"  {paper_id} gives way to {other}, which is the same paper"
         for file, paper_id in self.versions.items():
