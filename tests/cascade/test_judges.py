@@ -110,13 +110,13 @@ def test_figures_are_judged_at_the_same_time(desk, judges):
 
 
 def test_a_dry_run_counts_and_a_cap_stops(desk, judges):
-    hearing = judged(judges, dry_run=True).hearing
-    assert (hearing.figures, hearing.fewest_calls, hearing.most_calls) == (3, 6, 9)
+    judging = judged(judges, dry_run=True).judging
+    assert (judging.figures, judging.fewest_calls, judging.most_calls) == (3, 6, 9)
     assert judges.calls == [] and not Path("diagrambank").exists()
 
     assert "pending" in fates(judged(judges, max_calls=4))
     assert len(judges.calls) == 4
-    assert judged(judges, dry_run=True).hearing.fewest_calls == 2
+    assert judged(judges, dry_run=True).judging.fewest_calls == 2
 
 
 def test_a_dead_endpoint_is_given_up_on_and_its_key_is_never_shown(desk, judges, monkeypatch):
@@ -133,7 +133,7 @@ def test_a_dead_endpoint_is_given_up_on_and_its_key_is_never_shown(desk, judges,
 def test_a_judge_that_is_out_of_credit_is_given_up_on(desk, judges):
     judges.script = lambda call: Reply({"error": {"message": "Your credit balance is too low"}}, 400)
     summary = judged(judges, ["pdfs"], {"concurrency": 1})
-    assert len(judges.calls) == summary.hearing.calls == 8 < summary.hearing.figures
+    assert len(judges.calls) == summary.judging.calls == 8 < summary.judging.figures
     assert "credit balance is too low" in str([*summary.lines()])
 
 
@@ -146,14 +146,14 @@ def test_bad_images_never_end_a_judge_however_many_come_in_a_row(desk, judges, c
         return Reply({"error": {"message": "Invalid image"}}, 400)
 
     judges.script = script
-    hearing = judged(judges, ["pdfs"], {"concurrency": concurrency}).hearing
-    assert list(hearing.unanswered) == ["one: HTTP 400 Invalid image"] and hearing.unanswered.total() > 8
+    judging = judged(judges, ["pdfs"], {"concurrency": concurrency}).judging
+    assert list(judging.unanswered) == ["one: HTTP 400 Invalid image"] and judging.unanswered.total() > 8
 
 
 def test_what_was_taken_down_is_sent_to_no_judge(desk, judges):
     release = build(Options([PAPER])).release
     take_down(release.folder, min(rows_of(release)), "asked", "images")
-    assert judged(judges).hearing.figures == 2
+    assert judged(judges).judging.figures == 2
 
 
 def test_a_missing_key_is_named(desk, judges):

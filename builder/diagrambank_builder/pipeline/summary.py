@@ -46,7 +46,7 @@ class Summary:
     gains: list[Gain] = field(default_factory=list)
     earlier_scores: int = 0
     """Papers that keep the figures and scores of an earlier recipe."""
-    hearing: JudgeReport = field(default_factory=JudgeReport)
+    judging: JudgeReport = field(default_factory=JudgeReport)
     guesses: Path | None = None
     release: Release | None = None
     """None after a dry run."""
@@ -104,7 +104,7 @@ class Summary:
 
     def as_json(self) -> dict[str, Any]:
         data = vars(self) | {
-            "hearing": vars(self.hearing),
+            "judging": vars(self.judging),
             "gains": [*map(vars, self.gains)],
             "out": str(self.out),
             "guesses": self.guesses and str(self.guesses),
@@ -151,17 +151,17 @@ class Summary:
             yield from release_lines(release)
 
     def _judges(self) -> Iterator[str]:
-        hearing = self.hearing
+        judging = self.judging
         if not self.release:
             calls = (
-                f"{hearing.fewest_calls:,} to {hearing.most_calls:,} calls" if hearing.figures else "no calls"
+                f"{judging.fewest_calls:,} to {judging.most_calls:,} calls" if judging.figures else "no calls"
             )
-            yield f"Dry run, with nothing released: {hearing.figures:,} figures await judges, in {calls}."
-        elif hearing.figures:
-            yield f"Judges: {hearing.calls:,} calls about {hearing.figures:,} figures."
-        for reason, images in hearing.unanswered.most_common():
+            yield f"Dry run, with nothing released: {judging.figures:,} figures await judges, in {calls}."
+        elif judging.figures:
+            yield f"Judges: {judging.calls:,} calls about {judging.figures:,} figures."
+        for reason, images in judging.unanswered.most_common():
             yield f"  no vote on {images:,}: {reason}"
-        if hearing.unanswered:
+        if judging.unanswered:
             yield "  They stay pending, or keep an earlier verdict. The same command asks again."
 
 

@@ -49,8 +49,8 @@ def work_numbers(papers: Mapping[str, Row]) -> dict[str, int]:
     """A number for each paper. Those that share an id, or a title and first author, share it."""
     rows = list(papers.values())
     ids = ((key, n) for n, paper in enumerate(rows) for key in ids_of(paper))
-    holders: dict[str, list[int]] = map_reduce(ids, itemgetter(0), itemgetter(1))
-    pairs = [(places[0], n) for places in holders.values() for n in places[1:]]
+    places_of: dict[str, list[int]] = map_reduce(ids, itemgetter(0), itemgetter(1))
+    pairs = [(places[0], n) for places in places_of.values() for n in places[1:]]
     for title, places in map_reduce(range(len(rows)), lambda n: title_of(rows[n])).items():
         if title and len(places) > 1:
             by_surname = map_reduce(places, lambda n: surname_of(rows[n]))

@@ -74,8 +74,8 @@ def touching(rows: pa.Table, papers: Mapping[str, Row], takedowns: Sequence[Take
 def copies(rows: pa.Table, takedowns: Sequence[Takedown]) -> list[tuple[str, Takedown]]:
     """The figures that look like one that was taken down."""
     taken = [(dict(seen), takedown) for takedown in takedowns for seen in takedown.fingerprints]
-    looks = pa.Table.from_pylist([seen for seen, _ in taken], rows.select(FINGERPRINT_COLUMNS).schema)
-    found = ((rows["figure_id"][twin].as_py(), taken[at][1]) for at, twin in all_pairs(looks, rows))
+    fingerprints = pa.Table.from_pylist([seen for seen, _ in taken], rows.select(FINGERPRINT_COLUMNS).schema)
+    found = ((rows["figure_id"][copy].as_py(), taken[at][1]) for at, copy in all_pairs(fingerprints, rows))
     return [(figure_id, takedown) for figure_id, takedown in found if figure_id not in takedown.spares]
 
 

@@ -88,8 +88,8 @@ def restored(release: Release, figure_ids: Collection[str]) -> dict[str, tuple[s
 
 def _originals(release: Release, rows: pa.Table, figures: pa.Table, paper: Row) -> list[str]:
     """What the paper copied from other people's earlier papers is not its to remove."""
-    twins = rows.take(pa.array([twin for _, twin in all_pairs(figures, rows)], pa.int64())).to_pylist()
-    others = ((twin["figure_id"], release.papers[twin["paper_id"]]) for twin in twins)
+    copies = rows.take(pa.array([copy for _, copy in all_pairs(figures, rows)], pa.int64())).to_pylist()
+    others = ((copy["figure_id"], release.papers[copy["paper_id"]]) for copy in copies)
     years = {i: other["year"] for i, other in others if people_of(other).isdisjoint(people_of(paper))}
     return sorted(figure_id for figure_id, year in years.items() if year and year < (paper["year"] or 0))
 
