@@ -67,7 +67,7 @@ def audit_of(folder, papers, size=400, **terms):
     release = release_of(folder / "bank", papers, **terms)
     with TemporaryDirectory() as store:
         archives = {
-            p["paper_id"]: archive_of(Path(store, f"{n}.zip"), p["figures"]) for n, p in enumerate(papers)
+            p["paper_id"]: [archive_of(Path(store, f"{n}.zip"), p["figures"])] for n, p in enumerate(papers)
         }
         return release, draw(release, folder / "audit", archives, size=size)
 
