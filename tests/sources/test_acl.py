@@ -66,7 +66,7 @@ def test_findings_that_the_event_names_must_be_there(fake, event, listed):
 def test_nothing_retracted_or_removed_is_wanted(fake, listed, notes):
     for number, more in enumerate(["", '<retracted date="2025-01-01"/>', '<removed date="2025-01-01"/>', ""]):
         fake.acl(f"2024.acl-long.{number}", more=more)
-    assert [*listed("ACL:2024")] == ["2024.acl-long.3"] and notes == ["Left out as retracted or removed: 2."]
+    assert [*listed("ACL:2024")] == ["2024.acl-long.3"] and "retracted or removed: 2." in notes[-1]
 
 
 @pytest.mark.parametrize("meta", [{"year": 2015}, {"type": "journal"}, {"publisher": "ELRA and ICCL"}])

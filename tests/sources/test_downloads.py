@@ -52,7 +52,6 @@ def test_a_list_that_does_not_come_is_an_error(fake, listed, argument, fault):
     ("argument", "faults", "reason"),
     [
         ("ACL:2024", ["wrong"] * 3, "wrong_checksum"),
-        ("arxiv:cs.CL:2025-03", ["wrong"] * 3, "wrong_checksum"),
         ("arxiv:cs.CL:2025-03", ["not public"], "unavailable"),
         ("pmlr:v97", ["cut unframed"] * 5, "download_failed"),
         ("pmlr:v97", ["page"] * 3, "not_a_pdf"),

@@ -1,6 +1,5 @@
 """A loopback mirror of the ACL Anthology, PMLR and arXiv, in the shapes of their records, with faults."""
 
-import hashlib
 import threading
 import time
 import zlib
@@ -235,8 +234,6 @@ def _handler(fake):
             body = fake.answer(self.path, fault)
             status, body = (404, PAGE) if body is None else (200, body)
             headers = {"Content-Length": len(body)}
-            if "/arxiv/pdf/" in self.path:
-                headers["ETag"] = f'"sha256:{hashlib.sha256(body).hexdigest()}"'
             others = {"page": PAGE, "nothing": b"", "rate exceeded": b"Rate exceeded.", "entities": _BOMB}
             if fault == "hang up":
                 return
@@ -245,8 +242,7 @@ def _handler(fake):
             elif fault == "huge":
                 headers = {"Content-Length": 10**10}
             elif fault == "wrong":
-                body = stub_pdf("another paper")
-                headers["Content-Length"] = len(body)
+                body, headers = stub_pdf("another paper"), {}
             elif fault in others:
                 body, headers = others[fault], {}
             elif fault == "not public":

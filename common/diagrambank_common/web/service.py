@@ -106,12 +106,13 @@ class Service:
     def url(self, home: str, path: str) -> str:
         return f"{self.mirror or home}/{path}"
 
-    def fetch(self, url: str, file: IO[bytes], max_bytes: int, read: Callable[[requests.Response], T]) -> T:
+    def fetch(self, url: str, file: IO[bytes], max_bytes: int, read: Callable[[], T]) -> T:
         """What `read` makes of the answer in `file`. It may raise `RetryableError` to have it sent again."""
 
         def attempt() -> T:
             self._adapter.sink = Sink(file, max_bytes)
-            return read(get(self._session, url))
+            get(self._session, url)
+            return read()
 
         patience = retrying(self._adapter.timeout, self.stop, attempts=self._attempts)
         try:
@@ -121,7 +122,7 @@ class Service:
 
     def read(self, url: str, parse: Callable[[bytes], T]) -> T:
         file = io.BytesIO()
-        return self.fetch(url, file, MAX_LIST_BYTES, lambda _: parse(file.getvalue()))
+        return self.fetch(url, file, MAX_LIST_BYTES, lambda: parse(file.getvalue()))
 
 
 def _mirror_pace(default: float) -> float:

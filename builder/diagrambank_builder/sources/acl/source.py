@@ -1,7 +1,7 @@
 """The ACL Anthology as a source."""
 
 import zlib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import IO, Any
 
@@ -50,7 +50,8 @@ class AclSource(HostedSource):
                     f"{argument} is nothing in the ACL Anthology: write it like ACL:2024, EMNLP:2021-2023, "
                     "acl:bionlp:2024 or acl:2024.acl-long.1"
                 )
-        wanted, others = [], []
+        wanted: list[HostedPaper] = []
+        others: list[HostedPaper] = []
         for entry in entries.values():
             (wanted if entry.checksum and not entry.ending else others).append(self._paper(entry))
         if ended := sum(bool(entry.ending) for entry in entries.values()):
@@ -69,7 +70,7 @@ class AclSource(HostedSource):
             if id and (entry := entries.get(id)) and entry.checksum and entry.ending != "removed"
         }
 
-    def matches_checksum(self, paper: HostedPaper, file: IO[bytes], headers: Mapping[str, str]) -> bool:
+    def matches_checksum(self, paper: HostedPaper, file: IO[bytes]) -> bool:
         file.seek(0)
         return f"{zlib.crc32(file.read()):08x}" == paper.version
 
@@ -90,7 +91,9 @@ class AclSource(HostedSource):
         findings = Id(f"{year}.findings", slug)
         # Not every event names its Findings. Those that it names must be there.
         if findings not in colocated and year >= _FIRST_FINDINGS and slug in venues():
-            yield from self._held_by(findings)
+            yield from (unnamed := self._held_by(findings))
+            if not unnamed:
+                self.context.note(f"The Anthology shows no Findings of {name_of(slug)} {year}.")
         for volume in sorted(colocated, key=lambda volume: volume.collection != findings.collection):
             if workshops or volume.collection == findings.collection:
                 yield from self._part(volume)

@@ -64,7 +64,7 @@ class Record:
             "year": day and day.year,
             "cdate": day,
         }
-        subject = next(iter(fields["areas"]), None)
+        subject = next(iter(self.fields["areas"]), None)
         paper = columns(
             fields, "misc", f"arxiv:{self.id}", eprint=self.id, archivePrefix="arXiv", primaryClass=subject
         )

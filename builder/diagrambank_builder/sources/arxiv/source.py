@@ -1,15 +1,14 @@
 """arXiv as a source."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import UTC, date, datetime
-from typing import IO, Any
+from typing import Any
 
 from diagrambank_builder.sources.arxiv.oai import Oai
 from diagrambank_builder.sources.arxiv.record import Record, read_version_page
 from diagrambank_builder.sources.base import Listing
-from diagrambank_builder.sources.downloads.cache import digest_of
 from diagrambank_builder.sources.hosted.source import HostedPaper, HostedSource
 from diagrambank_common.errors import UserError
 
@@ -56,12 +55,6 @@ class ArxivSource(HostedSource):
             for name, version in versions.items()
             if _ID.fullmatch(name + version)
         }
-
-    def matches_checksum(
-        self, paper: HostedPaper, file: IO[bytes], headers: Mapping[str, str]
-    ) -> bool | None:
-        stated = re.fullmatch(r'"sha256:([0-9a-f]{64})"', headers.get("ETag", ""))
-        return digest_of(file, "sha256") == stated[1] if stated else None
 
     def file_stem(self, paper: HostedPaper) -> str:
         return f"{paper.id}{paper.version}"

@@ -22,14 +22,14 @@ class NotPdf(RequestError):
     reason = "not_a_pdf"
 
 
-def digest_of(file: IO[bytes], kind: str = "sha1") -> str:
+def sha1_of(file: IO[bytes]) -> str:
     file.seek(0)
-    return hashlib.file_digest(cast(BufferedReader, file), kind).hexdigest()
+    return hashlib.file_digest(cast(BufferedReader, file), "sha1").hexdigest()
 
 
 def sha1_at(path: Path) -> str:
     with path.open("rb") as file:
-        return digest_of(file)
+        return sha1_of(file)
 
 
 def is_pdf(file: IO[bytes]) -> bool:
@@ -59,7 +59,7 @@ class PdfCache:
 
     def put(self, paper: ListedPaper, file: IO[bytes]) -> Path:
         with replacing(self._checksum(paper), scratch=self.store.scratch) as out:
-            out.write(digest_of(file).encode())
+            out.write(sha1_of(file).encode())
         file.seek(0)
         with replacing(self.path(paper), scratch=self.store.scratch) as out:
             shutil.copyfileobj(file, out)

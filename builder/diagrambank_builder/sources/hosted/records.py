@@ -72,4 +72,4 @@ def columns(fields: Row, kind: str, key: str, **cited: str | None) -> Row:
 
 
 def page_range(pages: str | None) -> str | None:
-    return pages and re.sub(r"[-–]+", "–", pages)
+    return pages and re.sub(r"[-–]+", "--", pages)

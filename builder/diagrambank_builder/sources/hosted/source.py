@@ -9,8 +9,6 @@ from pathlib import Path
 from tempfile import TemporaryFile
 from typing import IO, Any, ClassVar, TypeVar
 
-from requests import Response
-
 from diagrambank_builder.extract.model import Skip
 from diagrambank_builder.sources.base import Estimate, ListedPaper, Source
 from diagrambank_builder.sources.downloads.ahead import run_ahead
@@ -25,7 +23,8 @@ from diagrambank_release.licensing.takedowns import file_safe
 T = TypeVar("T")
 _USUAL_BYTES = 1_200_000  # the mean of the benchmark's papers
 _BAD_COPIES = 3
-_FAILURES_IN_A_ROW = 5  # so many are the service's, and no paper's
+# So many failures in a row are the service's and no paper's: of the kinds that an outage gives, and of any.
+_OUTAGE, _FAILURES = 5, 50
 
 
 @dataclass(frozen=True)
@@ -62,9 +61,7 @@ class HostedSource(Source):
     @abstractmethod
     def look_up(self, released: Sequence[dict[str, Any]]) -> dict[str, HostedPaper]: ...
 
-    def matches_checksum(
-        self, paper: HostedPaper, file: IO[bytes], headers: Mapping[str, str]
-    ) -> bool | None:
+    def matches_checksum(self, paper: HostedPaper, file: IO[bytes]) -> bool | None:
         """None if there is no checksum."""
         return None
 
@@ -111,23 +108,24 @@ class HostedSource(Source):
     def _at_hand(self, paper: HostedPaper) -> Path | None:
         if (path := self._own.get(file_safe(self.file_stem(paper)))) and path.is_file():
             with path.open("rb") as file:
-                if not self._fault(paper, file, {}):
+                if not self._fault(paper, file):
                     return path
         return self._cache.path(paper) if self._cache.intact(paper) else None
 
     def _downloads(self, papers: Sequence[HostedPaper]) -> Iterator[Outcome]:
         # Those that failed before go last, or a few that always fail would end every run.
         failed = {paper.id for paper in papers if self._cache.has_failed(paper)}
-        in_a_row, ending = 0, None
+        in_a_row: list[bool] = []
+        ending = None
         for paper in sorted(papers, key=lambda paper: paper.id in failed):
             try:
                 outcome: Path | Skip = ending or self._download(paper)
-                in_a_row = 0
+                in_a_row.clear()
             except RequestError as error:
                 self._cache.mark_failed(paper)
                 outcome = Skip(error.reason, f"{self.platform} did not give its PDF ({error})")
-                in_a_row += isinstance(error, RetryableError | NotPdf)
-                if isinstance(error, AccessDenied) or in_a_row >= _FAILURES_IN_A_ROW:
+                in_a_row.append(isinstance(error, RetryableError | NotPdf))
+                if isinstance(error, AccessDenied) or sum(in_a_row) >= _OUTAGE or len(in_a_row) >= _FAILURES:
                     if paper.id not in failed:
                         raise self.stopped(error, paper.url) from None
                     ending = Skip(RequestError.reason, f"{self.platform} kept failing: run this again later")
@@ -136,8 +134,8 @@ class HostedSource(Source):
     def _download(self, paper: HostedPaper) -> Path:
         copies = count(1)
 
-        def check(response: Response) -> None:
-            if fault := self._fault(paper, file, response.headers):
+        def check() -> None:
+            if fault := self._fault(paper, file):
                 raise (
                     fault
                     if next(copies) == _BAD_COPIES or not self.context.patient
@@ -149,10 +147,10 @@ class HostedSource(Source):
             self.service.fetch(paper.url, file, MAX_PDF_BYTES, check)
             return self._cache.put(paper, file)
 
-    def _fault(self, paper: HostedPaper, file: IO[bytes], headers: Mapping[str, str]) -> RequestError | None:
+    def _fault(self, paper: HostedPaper, file: IO[bytes]) -> RequestError | None:
         if not is_pdf(file):
             return NotPdf("the answer has no PDF header")
-        if matches := self.matches_checksum(paper, file, headers):
+        if matches := self.matches_checksum(paper, file):
             return None
         if not has_end(file):
             return RetryableError("the PDF was cut short")

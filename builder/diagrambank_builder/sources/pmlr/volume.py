@@ -21,7 +21,7 @@ Record = dict[str, Any]
 _AGREEMENT = date(2017, 4, 14)  # when PMLR posted the CC BY agreement that its authors sign
 _DEEPEST = 8
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ufeff\ufffe\uffff]")
-_NAME = re.compile(r"^([ -]+(?:family|given|prefix|suffix): +)(?!'.*'\s*$|\".*\"\s*$)(\S.*?)\s*$", re.M)
+_NAME = re.compile(r"^([ -]+(?:family|given|prefix|suffix): +)(?!'.*'\r?$|\".*\"\r?$)(\S.*)", re.MULTILINE)
 _TAG = re.compile(r"</?(?:a|b|i|p|em|br|sub|sup|strong|span|code|tt|u)(?: [^<>]*)?/?>")
 
 

@@ -9,7 +9,7 @@ from tempfile import TemporaryFile
 from typing import IO
 from zipfile import BadZipFile, ZipFile
 
-from diagrambank_builder.sources.downloads.cache import MAX_PDF_BYTES, digest_of, is_pdf
+from diagrambank_builder.sources.downloads.cache import MAX_PDF_BYTES, is_pdf, sha1_of
 from diagrambank_builder.sources.openreview.notes import Submission
 from diagrambank_builder.sources.openreview.pdfs.hashes import stated_hash
 
@@ -27,7 +27,7 @@ def unpack(
         for member in members[: 2 * len(batch)]:
             with suppress(*_DAMAGE), archive.open(member) as source, TemporaryFile(dir=scratch) as file:
                 shutil.copyfileobj(source, file)
-                sha1 = digest_of(file)
+                sha1 = sha1_of(file)
                 for paper in [paper for paper in unmatched if stated_hash(paper) == sha1 and is_pdf(file)]:
                     unmatched.remove(paper)
                     yield paper, file

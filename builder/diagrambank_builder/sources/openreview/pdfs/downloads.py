@@ -14,7 +14,7 @@ from zipfile import is_zipfile
 from more_itertools import chunked
 
 from diagrambank_builder.extract.model import Skip
-from diagrambank_builder.sources.downloads.cache import MAX_PDF_BYTES, NotPdf, PdfCache, digest_of, is_pdf
+from diagrambank_builder.sources.downloads.cache import MAX_PDF_BYTES, NotPdf, PdfCache, is_pdf, sha1_of
 from diagrambank_builder.sources.openreview.api import Api, CallContext
 from diagrambank_builder.sources.openreview.notes import Submission
 from diagrambank_builder.sources.openreview.pdfs.batches import unpack
@@ -112,7 +112,7 @@ class Downloads:
                 raise NotPdf("the answer has no PDF header")
             if not is_whole(file, paper):
                 raise RetryableError("the PDF was cut short")
-            if None not in expected and (sha1 := digest_of(file)) not in expected:
+            if None not in expected and (sha1 := sha1_of(file)) not in expected:
                 expected.add(sha1)  # the same bytes twice are no accident
                 raise RetryableError("the PDF was damaged on its way")
 

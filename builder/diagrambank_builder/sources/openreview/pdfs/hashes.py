@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 from typing import IO
 
-from diagrambank_builder.sources.downloads.cache import digest_of, has_end, is_pdf
+from diagrambank_builder.sources.downloads.cache import has_end, is_pdf, sha1_of
 from diagrambank_builder.sources.openreview.notes import Submission
 
 
@@ -20,7 +20,7 @@ def stated_hash(paper: Submission) -> str | None:
 
 
 def is_whole(file: IO[bytes], paper: Submission) -> bool:
-    return has_end(file) or digest_of(file) == stated_hash(paper)
+    return has_end(file) or sha1_of(file) == stated_hash(paper)
 
 
 def holds_pdf(path: Path, paper: Submission) -> bool:
