@@ -124,7 +124,7 @@ def test_a_new_threshold_applies_to_the_whole_release_with_no_pdf_or_model(desk)
     Path("all.toml").write_text("[cascade]\nthreshold = 0\ndoubt = [0, 0]")
 
     assert build(Options(recipe="all.toml")).release.manifest.counts.fates == {"kept": before.figures}
-    assert build(Options(["pdfs"])).shards_written == 0  # the recipe is inherited
+    assert build(Options(["pdfs"])).release.manifest.counts.fates == {"kept": before.figures}  # inherited
     assert not Path(".diagrambank/cache/scores").exists() and verify("diagrambank") == []
 
 

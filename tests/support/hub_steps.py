@@ -46,6 +46,9 @@ def visible(files):
 
 
 def images_in(files):
-    """The bytes of every image in these files' shards."""
+    """The bytes of every image and SVG in these files' shards."""
     tables = [pq.read_table(io.BytesIO(data)) for data in files if data.startswith(b"PAR1")]
-    return {i["bytes"] for t in tables if "image" in t.column_names for i in t["image"].to_pylist() if i}
+    cells = (
+        cell for t in tables for name in {"image", "svg"} & {*t.column_names} for cell in t[name].to_pylist()
+    )
+    return {cell.encode() if isinstance(cell, str) else cell["bytes"] for cell in cells if cell}

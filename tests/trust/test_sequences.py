@@ -84,7 +84,7 @@ class Maintainers(RuleBasedStateMachine):
             yield self.copies[name]
 
     def shown(self, files):
-        """The papers of which these files hold an image, in a shard or by itself."""
+        """The papers of which these files hold an image or an SVG, in a shard or by itself."""
         return {
             self.owners[image]
             for image in (*images_in(files.values()), *files.values())
@@ -234,7 +234,12 @@ def test_any_sequence_of_commands(desk, request):
         list_papers()
         release = build_these(PAPERS, out=Path("all")).release
         shards = (pq.read_table(release.path(shard)).to_pylist() for shard in release.manifest.shards)
-        owners = {row["image"]["bytes"]: row["paper_id"] for rows in shards for row in rows if row["image"]}
+        owners = {
+            row["svg"].encode() if "svg" in row else row["image"]["bytes"]: row["paper_id"]
+            for rows in shards
+            for row in rows
+            if row.get("image") or row.get("svg")
+        }
         shutil.rmtree("all")
         Path(".diagrambank/decisions.json").unlink()
     assert {*owners.values()} == {ANCHOR, *PAPERS}
