@@ -71,6 +71,7 @@ class Rows:
             release.download_candidates()
         if unmet := later and later.unmet_by(release):
             settings, self._withdrawn = unmet
+            release.download_candidates()
             self._removals = takedowns.removals(
                 release.candidates(takedowns.COLUMNS), release.papers, settings
             )
