@@ -9,11 +9,11 @@ import numpy as np
 import pyarrow as pa
 
 from diagrambank_release.duplicates import keypoints
-from diagrambank_release.duplicates.keypoints import KEY_BITS, MAX_KEYPOINTS
+from diagrambank_release.duplicates.keypoints import MAX_KEYPOINTS
 
 MAX_DISTANCE = 32  # of a hash's 256 bits
 _PAIRS_AT_ONCE = 2**18
-_PART_BITS = 6  # keypoints are indexed a part at a time, to save memory
+_ROWS_TO_A_PART = 2**13  # keypoints are indexed a part at a time, to save memory
 
 Pairs = tuple[np.ndarray, np.ndarray]
 
@@ -38,15 +38,13 @@ def close_hashes(rows: pa.Table, others: pa.Table, before: np.ndarray) -> Iterat
 
 def anchors(a: np.ndarray, b: np.ndarray, before: np.ndarray) -> Iterator[Pairs]:
     """The flat places, in two arrays of signatures, of the keypoints about which two figures may line up."""
-    our_parts = _parts(a)
-    their_parts = our_parts if b is a else _parts(b)
-    for part in range(2**_PART_BITS):
+    parts = min(1 + (len(a) + len(b)) // _ROWS_TO_A_PART, 64)
+    our_parts = _parts(a, parts)
+    their_parts = our_parts if b is a else _parts(b, parts)
+    for part in range(parts):
         asking, asked, our_words = ours_sorted = _by_key(a, our_parts == part)
         listed, keys, their_words = ours_sorted if b is a else _by_key(b, their_parts == part)
-        edges = np.cumulative_sum(
-            np.bincount(keys, minlength=2**KEY_BITS >> _PART_BITS), include_initial=True
-        )
-        buckets = edges[:-1][asked], edges[1:][asked]
+        buckets = np.searchsorted(keys, asked), np.searchsorted(keys, asked, side="right")
         for ours, theirs in _walk(asking // MAX_KEYPOINTS, *buckets, listed // MAX_KEYPOINTS, before):
             found = keypoints.anchors(our_words[ours], their_words[theirs])
             yield asking[ours[found]], listed[theirs[found]]
@@ -61,19 +59,19 @@ def _hashes(rows: pa.Table) -> tuple[np.ndarray, np.ndarray]:
     return places, bands
 
 
-def _parts(words: np.ndarray) -> np.ndarray:
-    """Each keypoint's part, which is the low bits of its key. Where there is no keypoint, it is -1."""
+def _parts(words: np.ndarray, count: int) -> np.ndarray:
+    """Each keypoint's part, which follows from its key. Where there is no keypoint, it is -1."""
     parts = np.empty(words.shape, np.int8)
-    for some, out in zip(np.array_split(words, 64), np.array_split(parts, 64), strict=True):
-        out[:] = np.where(some, keypoints.keys(some).astype(int) % 2**_PART_BITS, -1)
+    for some, out in zip(np.array_split(words, count), np.array_split(parts, count), strict=True):
+        out[:] = np.where(some, keypoints.keys(some).astype(int) % count, -1)
     return parts
 
 
 def _by_key(words: np.ndarray, chosen: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """A part's keypoints by key, then by place: their flat places, keys' high bits and words."""
+    """A part's keypoints by key, then by place: their flat places, keys and words."""
     places = np.flatnonzero(chosen)
     found = words.take(places)
-    keys = keypoints.keys(found).astype(int) >> _PART_BITS
+    keys = keypoints.keys(found).astype(int)
     order = np.sort(keys << 32 | np.arange(len(keys))) & 2**32 - 1  # far quicker than a stable argsort
     return places[order], keys[order], found[order]
 

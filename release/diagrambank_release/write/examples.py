@@ -65,7 +65,7 @@ def thumbnails(
         figure_id for figure_id, name in names.items() if name not in files
     ):
         encoded = io.BytesIO()
-        _thumbnail(image).save(encoded, "WEBP", lossless=True, method=1)
+        _thumbnail(image).save(encoded, "WEBP", lossless=True, method=0)
         files[names[row["figure_id"]]] = draft.add("assets/example", ".webp", encoded.getvalue())
     return files
 
