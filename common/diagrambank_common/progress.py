@@ -1,5 +1,6 @@
 """How long-running work tells its caller how far it has come, and what the user should know at once."""
 
+import builtins
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -23,7 +24,7 @@ def quiet(line: str) -> None:
 def progress_bars() -> Iterator[Progress]:
     """One bar for each stage, shown only on a terminal or in a notebook."""
     bars: dict[str, tqdm] = {}
-    disable = False if "ipykernel" in sys.modules else None
+    disable = False if hasattr(builtins, "__IPYTHON__") else None
     with ExitStack() as stack:
 
         def report(stage: str, done: int, total: int) -> None:

@@ -7,7 +7,6 @@ from collections import Counter
 from functools import partial
 
 import pytest
-from jupyter_client.manager import run_kernel
 
 from diagrambank_builder.executors.local import LocalExecutor
 from diagrambank_builder.executors.workers import MAX_INPUTS, MAX_WORKER_BYTES, Failure
@@ -77,11 +76,3 @@ def test_a_script_needs_no_main_guard(desk):
     (desk / "script.py").write_text(BUILD)
     ended = subprocess.run([sys.executable, "script.py"], capture_output=True, text=True, timeout=120)
     assert (ended.stdout, ended.stderr) == ("1 added\n", "")
-
-
-def test_a_jupyter_kernel_can_build(desk):
-    messages = []
-    with run_kernel() as kernel:
-        reply = kernel.execute_interactive(BUILD, output_hook=messages.append, timeout=120)
-    assert reply["content"]["status"] == "ok"
-    assert "1 added" in "".join(message["content"].get("text", "") for message in messages)

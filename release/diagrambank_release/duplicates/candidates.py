@@ -13,7 +13,7 @@ from diagrambank_release.duplicates.keypoints import MAX_KEYPOINTS
 
 MAX_DISTANCE = 32  # of a hash's 256 bits
 _PAIRS_AT_ONCE = 2**18
-_ROWS_TO_A_PART = 2**13  # keypoints are indexed a part at a time, to save memory
+_ROWS_TO_A_PART = 2**7  # keypoints are indexed a part at a time, to save memory
 
 Pairs = tuple[np.ndarray, np.ndarray]
 
