@@ -2,9 +2,12 @@
 
 import statistics
 import unicodedata
+from collections import Counter
 from functools import cache
+from itertools import permutations
 from typing import Any
 
+from more_itertools import map_reduce
 from pymupdf import mupdf
 
 from diagrambank_graphs.drawing import Box
@@ -14,6 +17,7 @@ from .calls import IDENTITY, edges
 Key = tuple[int, str]  # a glyph's number, and what it is said to spell
 
 _FIRST_CODES = set("!\"#$%&'")
+_ALPHABET = 52  # glyphs, in both cases
 
 
 def ink_box(font: Any, glyph: int) -> Box | None:
@@ -53,7 +57,8 @@ def scale(inks: dict[Key, Box]) -> float:
 
 def trusted(inks: dict[Key, Box], codes: dict[Key, int], em: float, for_maths: bool) -> dict[Key, str]:
     """What each glyph spells, where that can be trusted. A broken encoding shows in the font as a whole."""
-    said = {key: text for key in inks if (text := plain(key[1]))}
+    borrowed = _borrowed(list(inks))
+    said = {key: text for key in inks if key not in borrowed and (text := plain(key[1]))}
     # Where a PDF says nothing of a glyph, its code is read as ASCII. Subsets are numbered from "!".
     bare = {key: text for key, text in said.items() if key[1] == chr(codes[key] & 0xFFFF)}
     mapped = {key: text for key, text in said.items() if key not in bare}
@@ -66,6 +71,23 @@ def trusted(inks: dict[Key, Box], codes: dict[Key, int], em: float, for_maths: b
     if _misfits(mapped, inks, em) <= 0.5:
         spelled |= mapped
     return spelled
+
+
+def _borrowed(keys: list[Key]) -> set[Key]:
+    """Word may give each glyph of a formula's word the first one's letter, so that "sam" says "sss".
+
+    An alphabet's glyphs are numbered in order. Of those that claim one letter, the true one is in step
+    with the most others.
+    """
+    shifts = {key: key[0] - ord(key[1][0]) for key in keys if len(key[1]) == 2 and _is_styled(key[1][0])}
+    in_step = Counter(shifts.values())
+    claims = map_reduce(shifts, lambda key: key[1])
+    return {
+        key
+        for rivals in claims.values()
+        for key, rival in permutations(rivals[:_ALPHABET], 2)
+        if abs(key[0] - rival[0]) < _ALPHABET and in_step[shifts[key]] <= in_step[shifts[rival]]
+    }
 
 
 def _misfits(spelled: dict[Key, str], inks: dict[Key, Box], em: float, bound: float = 1) -> float:
