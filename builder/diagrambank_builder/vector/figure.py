@@ -11,7 +11,7 @@ from diagrambank_graphs.svg.write import to_svg
 from .contents import Contents
 from .model import Budget, Limits, NoVectorForm, VectorForm
 from .pdf.trace import trace, upright_page
-from .words import ocr_lines, own_lines, small_type
+from .words import ocr_labels, ocr_lines, own_lines, small_type
 
 
 def vectorize(page: pymupdf.Page, bbox: BBox, dpi: int, limits: Limits) -> VectorForm:
@@ -26,8 +26,10 @@ def vectorize(page: pymupdf.Page, bbox: BBox, dpi: int, limits: Limits) -> Vecto
         unread = contents.unread
         read = ocr_lines(upright, bbox, drawing, unread, own) if unread else []
         budget.check()
-        words = tuple(line.word for line in own + read)
-        recognition = recognize(drawing, words)
+        recognition = recognize(drawing, [line.word for line in own + read])
+        if recognition.unread and (labels := ocr_labels(upright, bbox, drawing, recognition.unread)):
+            read += labels
+            recognition = recognize(drawing, [line.word for line in own + read])
     except (*PDF_ERRORS, ArithmeticError, ShapelyError) as error:
         raise NoVectorForm("not_drawn", f"it cannot be drawn ({error})") from error
     small = small_type(own + read)
@@ -36,7 +38,7 @@ def vectorize(page: pymupdf.Page, bbox: BBox, dpi: int, limits: Limits) -> Vecto
         svg=svg,
         graph=recognition.graph,
         graph_coverage=recognition.coverage,
-        words=words,
+        words=tuple(line.word for line in own + read),
         words_source="ocr" if read else "pdf",
         smallest_text=small and round(small * dpi / 72, 1),
     )

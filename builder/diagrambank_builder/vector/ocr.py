@@ -22,7 +22,7 @@ _SURE_OF_A_SIGN = 0.9  # icons and arrows are read as one or two characters
 
 def read_lines(image: Image.Image) -> list[Word]:
     """From the top down, with boxes in pixels."""
-    found = _engine()(image)
+    found = _engine()(image, use_det=True, use_cls=True)
     if not found.txts:
         return []
     return [
@@ -30,6 +30,12 @@ def read_lines(image: Image.Image) -> list[Word]:
         for text, corners, score in zip(found.txts, found.boxes, found.scores, strict=True)
         if _is_wording(text, score)
     ]
+
+
+def read_line(image: Image.Image) -> str:
+    """What a picture of one upright line says, or nothing if that is unsure."""
+    found = _engine()(image, use_det=False, use_cls=False)
+    return found.txts[0].strip() if found.txts and _is_wording(found.txts[0], found.scores[0]) else ""
 
 
 def _is_wording(text: str, score: float) -> bool:

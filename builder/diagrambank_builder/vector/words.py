@@ -1,6 +1,7 @@
 """A figure's lines of text: the PDF's own, and OCR's where the PDF has none."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import reduce
 
@@ -13,9 +14,11 @@ from diagrambank_builder.extract.text.words import tidy
 from diagrambank_graphs.drawing import Box, Drawing, Shape, Text, Word
 from diagrambank_graphs.svg.geometry import area, grown, overlap, union
 
-from .ocr import read_lines
+from .ocr import read_line, read_lines
 
 _OCR_DPI = 220
+_LABEL_DPI = 400  # an index is small
+_MOST_LABELS = 100
 _OCR_SIDE = 2000  # in pixels
 _OCR_EM = 0.74  # of the height of a line's box
 
@@ -54,6 +57,22 @@ def ocr_lines(page: Page, bbox: BBox, drawing: Drawing, places: list[Box], known
         height = min(x1 - x0, y1 - y0) if len(found.text) > 2 else y1 - y0
         if sum(area(overlap(box, place)) for place in places) > 0.3 * area(box):
             lines.append(_line(found.text, overlap(box, frame) or box, _OCR_EM * height / scale))
+    return [line for line in lines if line.word.text]
+
+
+def ocr_labels(page: Page, bbox: BBox, drawing: Drawing, labels: Sequence[Box]) -> list[Line]:
+    """Single lines whose places are known, which saves OCR its search."""
+    frame = 0, 0, drawing.width, drawing.height
+    dpi = max(1, min(_LABEL_DPI, math.floor(_OCR_SIDE * 72 / max(frame))))
+    image, scale = draw(page, bbox, dpi), dpi / 72
+    lines = []
+    for label in labels[:_MOST_LABELS]:
+        box = overlap(label, frame) or label
+        crop = image.crop(tuple(round(edge * scale) for edge in box))
+        if crop.height > 2.5 * crop.width:
+            crop = crop.rotate(-90, expand=True)
+        if min(crop.size) > 5:
+            lines.append(_line(read_line(crop), box, _OCR_EM * crop.height / scale))
     return [line for line in lines if line.word.text]
 
 

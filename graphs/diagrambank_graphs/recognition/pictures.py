@@ -1,6 +1,7 @@
 """What a picture covers: nothing if it is a shadow, and less than its box if it is cut out."""
 
 import io
+from math import ceil
 
 import numpy as np
 import shapely
@@ -20,9 +21,10 @@ def footprint(place: int, picture: Picture) -> Path | None:
     image = Image.open(io.BytesIO(picture.data))
     if image.has_transparency_data and image.width * image.height <= MOST_PIXELS:
         alpha = image.convert("RGBA").getchannel("A")
-        alpha.thumbnail((SIDE, SIDE), Image.Resampling.BOX)
+        shrink = max(max(image.size) / SIDE, 1)
+        alpha = alpha.resize([ceil(side / shrink) for side in image.size], Image.Resampling.BOX)
         solid = np.asarray(alpha) > 100
-        if alpha.getextrema()[1] < 170 or not solid.any():  # type: ignore[operator]
+        if np.asarray(alpha).max() < 170:
             return None
         rows, steps = np.nonzero(np.diff(solid, axis=1, prepend=False, append=False))
         across, down = (right - left) / alpha.width, (bottom - top) / alpha.height
