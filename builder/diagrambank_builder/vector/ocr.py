@@ -33,17 +33,27 @@ def read_lines(image: Image.Image) -> list[Word]:
 
 
 def read_line(image: Image.Image) -> str:
-    """What a picture of one upright line says, or nothing if that is unsure."""
-    found = _engine()(image, use_det=False, use_cls=False)
-    return found.txts[0].strip() if found.txts and _is_wording(found.txts[0], found.scores[0]) else ""
+    """What a picture of one line says, or nothing if that is unsure. A tall one may read up or down."""
+    readings = [(_SURE, "")]
+    for angle in (0, 90, 270) if image.height > 1.5 * image.width else (0,):
+        turned = image.rotate(angle, expand=True)
+        found = _engine()(turned, use_det=False, use_cls=False)
+        text = found.txts[0].strip() if found.txts else ""
+        if len(text) > (1 if angle else 0) and not _is_stroke(text):
+            readings.append((found.scores[0] + 0.02 * len(text), text))
+    return max(readings)[1]
 
 
 def _is_wording(text: str, score: float) -> bool:
-    letters = [character for character in text if character.isalnum()]
-    if len(letters) > 2:
-        return score > _SURE
-    # A lone Chinese character is nearly always a box or a line: 口, 一.
-    return score > _SURE_OF_A_SIGN and bool(letters) and (len(letters) > 1 or letters[0] < "\u2e80")
+    letters = "".join(filter(str.isalnum, text))
+    return (
+        score > (_SURE if len(letters) > 2 else _SURE_OF_A_SIGN) and bool(letters) and not _is_stroke(letters)
+    )
+
+
+def _is_stroke(text: str) -> bool:
+    """A lone Chinese character is nearly always a box or a line: 口, 一."""
+    return len(text) == 1 and text >= "\u2e80"
 
 
 @cache

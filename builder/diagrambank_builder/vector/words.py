@@ -69,10 +69,11 @@ def ocr_labels(page: Page, bbox: BBox, drawing: Drawing, labels: Sequence[Box]) 
     for label in labels[:_MOST_LABELS]:
         box = overlap(label, frame) or label
         crop = image.crop(tuple(round(edge * scale) for edge in box))
-        if crop.height > 2.5 * crop.width:
-            crop = crop.rotate(-90, expand=True)
         if min(crop.size) > 5:
-            lines.append(_line(read_line(crop), box, _OCR_EM * crop.height / scale))
+            text = read_line(crop)
+            lines.append(
+                _line(text, box, _OCR_EM * (min(crop.size) if len(text) > 2 else crop.height) / scale)
+            )
     return [line for line in lines if line.word.text]
 
 

@@ -17,8 +17,8 @@ from diagrambank_graphs.recognition.lines.arrowheads import fit_arrowheads
 from diagrambank_graphs.recognition.lines.frames import close_frames
 from diagrambank_graphs.recognition.lines.head_shapes import TYPED_ARROWS, typed_arrows
 from diagrambank_graphs.recognition.lines.outlined_arrows import centre_line
-from diagrambank_graphs.recognition.lines.pieces import join_dashes
-from diagrambank_graphs.recognition.lines.rules import is_brace, without_underlines
+from diagrambank_graphs.recognition.lines.pieces import join_dashes, join_stretches
+from diagrambank_graphs.recognition.lines.rules import is_brace, with_bars, without_underlines
 from diagrambank_graphs.recognition.nodes.boxes import label_boxes
 from diagrambank_graphs.recognition.nodes.icons import gather_icons
 from diagrambank_graphs.recognition.nodes.regions import find_regions
@@ -61,7 +61,8 @@ def _from_paths(drawing: Drawing, phrases: list[Phrase], em: float) -> Recogniti
                 paths.append(arrow)
             else:
                 pictures.append(patch)
-    paths = close_frames(fit_arrowheads(join_dashes(paths, em), em), em)
+    for step in (join_stretches, join_dashes, fit_arrowheads, with_bars, close_frames):
+        paths = step(paths, em)
     outlines = [path for path in paths if path.closed]
     lines = [path for path in paths if not path.closed and path.length and not is_brace(path)]
 

@@ -1,6 +1,7 @@
 """All of a drawing's text: live, read by OCR, or still unread."""
 
 from collections.abc import Sequence
+from itertools import groupby
 
 from diagrambank_graphs.drawing import Drawing, Picture, Shape, Text, Word
 from diagrambank_graphs.recognition import geometry
@@ -47,5 +48,13 @@ def read_phrases(drawing: Drawing, words: Sequence[Word]) -> list[Phrase]:
 
 def _live(text: Text, place: int, turn: int) -> Phrase:
     return Phrase(
-        text.text.strip(), text.bbox, text.size, (place,), text.angle % 360, text.fill, (turn,), text.bold
+        _spelling(text), text.bbox, text.size, (place,), text.angle % 360, text.fill, (turn,), text.bold
     )
+
+
+def _spelling(text: Text) -> str:
+    """A superscript comes before the subscript under it, as TeX has it. Word paints them the other way."""
+    runs = []
+    for _, group in groupby(text.runs, lambda run: bool(run.rise)):
+        runs += sorted(group, key=lambda run: run.rise < 0)
+    return ("".join(run.text for run in runs) or text.text).strip()

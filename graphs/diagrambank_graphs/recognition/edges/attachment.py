@@ -62,6 +62,8 @@ def _distance(line: Path, end: int, at: complex, direction: complex, region: Reg
     handicap = 0.15 if region.kind == "text" else 0.1 if region.is_container else 0
     if inside(at):
         if region.is_container:
+            if line.width > 0.28 * em and not inside(points[-1]):
+                return handicap + away / 4  # a block arrow is laid over the border
             leaves = not inside(at + direction * 0.5 * em)
             return handicap + leaves + min(1.3 * away, 1.5 + away / 4)
         return handicap + min(away, 0.2)

@@ -28,7 +28,7 @@ def label_the_rest(regions: list[Region], connections: list[Connection], em: flo
     ]
     unnamed = [region for region in regions if not region.label and not region.named_by]
     offers = []
-    for region, near in neighbours(unnamed, texts, 2 * em):
+    for region, near in neighbours(unnamed, texts, 3 * em):
         for text in near:
             cost = _as_title(region, text, em) if text.parent is region else _as_caption(region, text, em)
             if cost > 1.9 or frozenset((region, text)) in joined:
@@ -58,6 +58,7 @@ def _as_title(container: Region, text: Region, em: float) -> float:
     places = [
         (middle.imag < top, 0.1 + (text.box[1] - outer[1]) / em / 3),
         (middle.imag > bottom, 0.9 + (outer[3] - text.box[3]) / em / 3),
+        (middle.real < left and text.label.angle == 270, 0.3 + (text.box[0] - outer[0]) / em / 3),
         (middle.real < left, 1.2 + (text.box[0] - outer[0]) / em / 5),
         (middle.real > right, 1.3 + (outer[2] - text.box[2]) / em / 5),
         (True, 0.7 + (text.box[1] - outer[1]) / em / 2),
@@ -75,6 +76,8 @@ def _as_caption(region: Region, text: Region, em: float) -> float:
         return inf  # an operator or a junction
     if max(width, height) < 0.5 * em:
         return inf
+    assert text.label
+    em = max(em, text.label.size, min(width, height, 15 * em) / 6)  # large things stand further apart
     across, down = geometry.overlaps(region.box, text.box)
     offset = geometry.centre(text.box) - geometry.centre(region.box)
     text_width, text_height = geometry.sides(text.box)

@@ -55,7 +55,7 @@ def _meeting(end: End, from_region: float, other: Path, alone: bool, em: float) 
     fans_out = is_arrow and alike and line.tips[side] == other.tips[met] and not back_to_back
     if (
         fans_out
-        or (spread < 30 and from_region < inf)
+        or (spread < (120 if is_arrow and alike else 30) and from_region < inf)
         or (alike and from_region < (1.5 if is_arrow else 0.8))
     ):
         return None

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import pairwise, permutations
 from typing import Literal
 
 import networkx as nx
@@ -131,9 +131,12 @@ def _is_plausible(connection: Connection, start: Attachment, finish: Attachment,
     if source is target:
         is_loop = length > max(1.4 * abs(route[0] - route[-1]), em) or length > abs(route[0] - route[-1]) + em
         return connection.direction != "none" and is_loop and max(start.distance, finish.distance) < 1
+    for outer, inner in permutations((start, finish)):
+        if outer.region in inner.region.ancestors() and (
+            connection.direction == "none" or outer.distance > 0.5
+        ):
+            return False  # it ends in the open, within its own container
     if connection.direction == "none":
-        if source in target.ancestors() or target in source.ancestors():
-            return False
         if not (source.label and target.label) and length < em:
             return False
         return (start.distance + finish.distance - 0.4) * em < length

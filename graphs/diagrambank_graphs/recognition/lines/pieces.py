@@ -2,11 +2,39 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import combinations
+
+import shapely
 
 from diagrambank_graphs.recognition import geometry
 from diagrambank_graphs.recognition.geometry import Index, Polyline, turn
 from diagrambank_graphs.recognition.paths import Path
 from diagrambank_graphs.recognition.phrases import Phrase
+
+
+def join_stretches(paths: list[Path], em: float) -> list[Path]:
+    """Straight strokes that are painted in turn, end to end, are one. LaTeX builds its slanted lines so."""
+    joined = paths[:1]
+    for path in paths[1:]:
+        last = joined[-1]
+        if all(len(p.points) == 2 and not any(p.tips) for p in (last, path)) and last.stroke == path.stroke:
+            ends = max(combinations(last.points + path.points, 2), key=lambda pair: abs(pair[0] - pair[1]))
+            whole = replace(last, points=list(ends), elements=last.elements + path.elements)
+            slack = max(last.width, 0.02 * em)
+            if (
+                path.elements[0] != last.elements[0]
+                and max(last.length, path.length) + slack
+                < whole.length
+                < last.length + path.length + slack / 4
+                and path.length < 1.5 * em
+                and shapely.dwithin(
+                    whole.line, shapely.points(geometry.coordinates(last.points + path.points)), slack
+                ).all()
+            ):
+                joined[-1] = whole
+                continue
+        joined.append(path)
+    return joined
 
 
 def join_dashes(paths: list[Path], em: float) -> list[Path]:

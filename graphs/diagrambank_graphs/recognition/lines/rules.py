@@ -1,4 +1,4 @@
-"""Lines that are typography, and no connectors."""
+"""Lines that are typography or thin boxes, and no connectors."""
 
 from diagrambank_graphs.recognition import geometry
 from diagrambank_graphs.recognition.geometry import Index
@@ -26,6 +26,37 @@ def without_underlines(lines: list[Path], phrases: list[Phrase]) -> list[Path]:
         )
     }
     return [line for line in lines if line not in underlines]
+
+
+def with_bars(paths: list[Path], em: float) -> list[Path]:
+    """A short, thick strip at whose side a thinner arrow points is a box, such as a vector of features."""
+    tips = Index(
+        ((path, end) for path in paths for end in (0, 1) if path.tips[end]),
+        lambda tip: geometry.around(tip[0].points[-tip[1]], 0.3 * em),
+    )
+
+    def is_bar(strip: Path) -> bool:
+        if (
+            strip.closed
+            or strip.dashed
+            or any(strip.tips)
+            or not 0.15 * em < strip.width < strip.length < 20 * strip.width
+        ):
+            return False
+        return min(geometry.sides(strip.box)) < strip.width and any(
+            1.5 * arrow.width < strip.width
+            and arrow.stroke != strip.stroke
+            and 60
+            < abs(geometry.turn(arrow.outward(end, 0.3 * em)[1], strip.points[-1] - strip.points[0]))
+            < 120
+            for arrow, end in tips.near(geometry.around(geometry.centre(strip.box), strip.width))
+        )
+
+    def outline(bar: Path) -> Path:
+        corners = geometry.points_of(bar.line.buffer(bar.width / 2, cap_style="flat").envelope)[:-1]
+        return Path(corners, True, bar.elements, bar.stroke)
+
+    return [outline(path) if is_bar(path) else path for path in paths]
 
 
 def is_brace(line: Path) -> bool:

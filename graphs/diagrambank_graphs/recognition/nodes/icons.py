@@ -29,7 +29,7 @@ def gather_icons(
         if a is not b and a.parent is b.parent and _belong(a, b, em)
     ]
     icons = [_merged(group) for group in geometry.groups(pieces, pairs)]
-    icons = [icon for icon in icons if min(geometry.sides(icon.box)) > 0.25 * em]
+    icons = [icon for icon in icons if min(geometry.sides(icon.box)) > (0.15 if icon.outline else 0.25) * em]
     for region in worded:
         region.children = [child for child in region.children if child.has_text]
     for icon in icons:
