@@ -1,7 +1,9 @@
 """The boxes and the plain arrows of a figure that is one picture, traced from its pixels."""
 
 import io
+from cmath import rect
 from collections.abc import Iterator, Sequence
+from math import radians
 
 import cv2
 import numpy as np
@@ -19,19 +21,22 @@ from diagrambank_graphs.recognition.paths import Path, is_white
 from diagrambank_graphs.recognition.phrases import Phrase
 
 EM = 22  # in pixels of the copy that is traced
+FRAME = 8  # in points
 MOST_PIXELS = 3_000_000
 
 
 def panels(drawing: Drawing) -> list[tuple[int, Picture]]:
     """The large pictures of a figure that has next to nothing else, with their places."""
-    if sum(isinstance(e, Shape) and not is_white(e.stroke or e.fill) for e in drawing.elements) > 2:
-        return []
     least = 0.1 * drawing.width * drawing.height
-    return [
+    large = [
         (n, e)
         for n, e in enumerate(drawing.elements)
         if isinstance(e, Picture) and geometry.area(e.bbox) > least
     ]
+    # A journal's frame runs along the figure's edge.
+    inner = geometry.grown((0, 0, drawing.width, drawing.height), -FRAME)
+    shapes = [e for e in drawing.elements if isinstance(e, Shape) and not is_white(e.stroke or e.fill)]
+    return large if sum(geometry.share_within(shape.bbox, inner) > 0 for shape in shapes) <= 2 else []
 
 
 def trace_picture(
@@ -60,12 +65,17 @@ def trace_picture(
     rings = [[corner + p / scale for p in geometry.points_of(outline)[:-1]] for outline in boxes]
     paths, unread = [Path(ring, True, [place], None, "#000000") for ring in rings], 0
     near_boxes = cv2.dilate(boxed, np.ones((EM, EM), np.uint8))
+    plain = []
     for spots in _blots(ink & (boxed == 0), worded):
         if arrow := _arrow(spots):
             points = [corner + p / scale for p in arrow]
             paths.append(Path(points, False, [place], None, "#000000", em / 12, tips=[False, True]))
-        else:
-            unread += bool(near_boxes[tuple(spots.T)].any())
+        elif near_boxes[tuple(spots.T)].any():
+            unread += 1
+            plain += [[corner + p / scale for p in ends]] if (ends := _straight(spots)) else []
+    if len(paths) == len(rings) and len(plain) > 0.6 * unread:  # or they may be arrows whose heads are lost
+        paths += [Path(ends, False, [place], None, "#000000", em / 12) for ends in plain]
+        unread -= len(plain)
     return paths, unread
 
 
@@ -140,6 +150,15 @@ def _arrow(spots: np.ndarray) -> Polyline | None:
     steps = (walks[int(np.argmin(swellings))] / 4).astype(int)
     middles = (np.bincount(steps, spots[:, 1]) + 1j * np.bincount(steps, spots[:, 0])) / np.bincount(steps)
     return geometry.points_of(geometry.line(middles.tolist()).simplify(3))
+
+
+def _straight(spots: np.ndarray) -> Polyline | None:
+    """Its ends, if the blot is a straight stroke of even width."""
+    (x, y), (width, height), angle = cv2.minAreaRect(spots[:, ::-1].astype(np.float32))
+    if min(width, height) > min(0.25 * EM, 1.5 * len(spots) / max(width, height, 1)):
+        return None
+    half = rect(max(width, height) / 2, radians(angle + 90 * (height > width)))
+    return [complex(x, y) - half, complex(x, y) + half]
 
 
 def _walks(spots: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

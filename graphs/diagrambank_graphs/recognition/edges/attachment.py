@@ -6,7 +6,7 @@ from math import inf
 import shapely
 
 from diagrambank_graphs.recognition import geometry
-from diagrambank_graphs.recognition.geometry import Index
+from diagrambank_graphs.recognition.geometry import Index, share_within
 from diagrambank_graphs.recognition.nodes.regions import Region
 from diagrambank_graphs.recognition.paths import Path
 
@@ -57,6 +57,13 @@ def _distance(line: Path, end: int, at: complex, direction: complex, region: Reg
     points = line.points[::-1] if end else line.points
     if all(inside(geometry.along(points, share * line.length)) for share in (0.5, 0.9)):
         return inf  # the line is within it
+    if (
+        line.tips[end]
+        and not region.has_text
+        and share_within(region.box, geometry.around(at, 3 * line.width)) > 0.99
+        and inside(at - direction * line.width)
+    ):
+        return inf  # its own head, painted again
     step = (geometry.nearest(region.border, at) - at) / direction / em  # to its edge, as the line sees it
     away = abs(step)
     handicap = 0.15 if region.kind == "text" else 0.1 if region.is_container else 0
@@ -64,8 +71,15 @@ def _distance(line: Path, end: int, at: complex, direction: complex, region: Reg
         if region.is_container:
             if line.width > 0.28 * em and not inside(points[-1]):
                 return handicap + away / 4  # a block arrow is laid over the border
+            if (
+                region.outline
+                and region.outline.fill
+                and region.elements[0] > line.elements[0]
+                and not inside(points[-1])
+            ):
+                return 0  # the rest of the line is under it
             leaves = not inside(at + direction * 0.5 * em)
-            return handicap + leaves + min(1.3 * away, 1.5 + away / 4)
+            return handicap + leaves + min(1.6 * away, 1.5 + away / 4)
         return handicap + min(away, 0.2)
     ray = geometry.line([at, at + direction * REACH * em])
     miss = shapely.distance(ray, region.polygon) / em

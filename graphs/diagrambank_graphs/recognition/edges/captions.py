@@ -39,7 +39,7 @@ def label_the_rest(regions: list[Region], connections: list[Connection], em: flo
                 r.distance(text.polygon) < 0.3 * em for r in routes.near(geometry.grown(text.box, 0.3 * em))
             ):
                 cost += 0.5 if cost < 0.8 else 1  # it may be that connector's label
-            offers.append((cost + 0.5 * (region not in ends), region, text))
+            offers.append((cost + 0.8 * (region not in ends), region, text))
     for region, text in _matched([offer for offer in offers if offer[0] < WORST_FIT]):
         region.label, text.named_by = text.label, region
     for region in sorted(unnamed, key=lambda region: geometry.area(region.box)):

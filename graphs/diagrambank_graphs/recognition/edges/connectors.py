@@ -139,4 +139,5 @@ def _passes_under(line: Path, box: Region, em: float) -> bool:
         return False
     if any(geometry.gap(box.box, geometry.around(line.points[n], 0)) < 0.5 * em for n in (0, -1)):
         return False
-    return line.line.distance(geometry.point(geometry.centre(box.box))) < 0.25 * min(geometry.sides(box.box))
+    off_centre = line.line.distance(geometry.point(geometry.centre(box.box)))
+    return off_centre < min(0.25 * min(geometry.sides(box.box)), 0.3 * em)

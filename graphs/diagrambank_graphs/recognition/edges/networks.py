@@ -136,9 +136,15 @@ def _is_plausible(connection: Connection, start: Attachment, finish: Attachment,
             connection.direction == "none" or outer.distance > 0.5
         ):
             return False  # it ends in the open, within its own container
+    left, right = (start, finish) if route[0].real < route[-1].real else (finish, start)
+    is_sample = length < 3 * em and abs((route[0] - route[-1]).imag) < 0.05 * em
+    if is_sample and source.kind == target.kind == "text" and left.distance > 1.5 * right.distance + 0.3:
+        return False  # a legend's sample, which is nearer to its own text than to the one before
     if connection.direction == "none":
         if not (source.label and target.label) and length < em:
             return False
+        if any(not end.label and max(geometry.sides(end.box)) < 0.5 * em for end in (source, target)):
+            return False  # the corner of a frame that is painted dash by dash
         return (start.distance + finish.distance - 0.4) * em < length
     return True
 

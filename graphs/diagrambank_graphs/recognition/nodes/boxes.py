@@ -18,11 +18,13 @@ def label_boxes(regions: list[Region], loose: list[Phrase], lines: list[Path], e
             is_header(children[0], region, em) or _is_face(children[0], region)
         )
         header = children[0] if is_single else None
+        if len(children) == 1 and not header and _is_tag(children[0], region, em):
+            region.blocks, children = region.blocks + children[0].blocks, []
         region.is_container = bool(children and not header) or _has_wiring(region, near, em)
         if region.is_container:
             bare += [_bare(block, region) for block in region.blocks]
         else:
-            heading = header.blocks if header else _above_divider(region, near, em)
+            heading = header.blocks if header else _above_divider(region, near, em) or _heading(region)
             region.label = in_reading_order(heading or region.blocks)
             region.ornaments += [place for block in region.blocks for place in block.elements]
             for child in region.children:
@@ -44,6 +46,22 @@ def _is_face(child: Region, box: Region) -> bool:
     """The front of a cube, or the inside of a double border."""
     is_plain = not box.blocks and not any(inner.has_text for inner in child.children)
     return is_plain and geometry.area(child.box) > 0.45 * geometry.area(box.box)
+
+
+def _is_tag(child: Region, box: Region, em: float) -> bool:
+    """A line of a small box's label that is set on a patch of its own."""
+    is_patch = child.outline is not None and not child.outline.stroke and not child.children
+    is_stacked = len(box.blocks) == 1 and geometry.overlaps(child.box, box.blocks[0].box)[0] > 0
+    return is_patch and is_stacked and geometry.sides(box.box)[1] < 4 * em
+
+
+def _heading(box: Region) -> list[Phrase]:
+    """A short first block that is bolder or larger than the long text under it."""
+    first, *rest = sorted(box.blocks, key=lambda block: block.box[1]) or [None]
+    if not first or sum(len(block.text) for block in rest) < max(25, 3 * len(first.text)):
+        return []
+    stands_out = all(first.bold > block.bold or first.size > 1.15 * block.size for block in rest)
+    return [first] if stands_out and len(first.text) > 3 else []
 
 
 def _has_wiring(box: Region, lines: list[Path], em: float) -> bool:
