@@ -4,14 +4,16 @@ import io
 import random
 import time
 from cmath import rect
-from math import pi
+from dataclasses import replace
+from itertools import pairwise
+from math import cos, pi, radians, sin
 
 import pytest
 import shapely
 import shapely.ops
 from PIL import Image, ImageDraw
 
-from diagrambank_graphs.drawing import Drawing, Picture, Shape, Subpath, Text, Word
+from diagrambank_graphs.drawing import Drawing, Picture, Run, Shape, Subpath, Text, Word
 from diagrambank_graphs.recognition import recognize
 
 BLACK, BLUE, WHITE = "#000000", "#dae8fc", "#ffffff"
@@ -72,8 +74,21 @@ def picture(bounds, colour=(200, 60, 60, 255), outline=None):
     image = Image.new("RGBA", (80, 80), (0, 0, 0, 0) if outline else colour)
     if outline:
         ImageDraw.Draw(image).polygon(outline, colour)
+    return picture_of(image, bounds)
+
+
+def picture_of(image, bounds):
     image.save(data := io.BytesIO(), "PNG")
     return Picture(bounds, data.getvalue())
+
+
+def dashed_picture():
+    image = Image.new("RGBA", (500, 60))
+    pen = ImageDraw.Draw(image)
+    for x in range(0, 470, 30):
+        pen.line((x, 30, x + 20, 30), BLACK, 4)
+    pen.polygon(head((0, 30), (499, 30), 35), BLACK)
+    return picture_of(image, (75, 94, 175, 106))
 
 
 def letters(x, y, count=5):
@@ -141,6 +156,11 @@ CONNECTORS = {
     "a gap for a crossing": [line(START, (122, 100)), *arrow((128, 100), END)],
     "a shadow": [*arrow((76, 101), (176, 101), opacity=0.3), *arrow(START, END)],
     "a white halo": [line(START, END, stroke=WHITE, stroke_width=4), *arrow(START, END)],
+    "stretch by stretch": [
+        *(line((x, 100), (x + 10, 100)) for x in range(75, 175, 10)),
+        filled(head(START, END)),
+    ],
+    "a picture of dashes": [dashed_picture()],
     "a picture": [
         picture(
             (85, 88, 165, 112), outline=[(0, 22), (50, 22), (50, 0), (79, 40), (50, 79), (50, 58), (0, 58)]
@@ -250,6 +270,8 @@ NODES = {
         B[1],
     ],
     "a cube": [filled([(175, 88), (181, 82), (231, 82), (231, 106), (225, 112), (175, 112)], fill=BLUE), *B],
+    "a thin bar": [filled(corners(176, 100, 2, 24), fill=BLUE), text("B", 184, 100)],
+    "a picture one pixel high": [picture_of(Image.new("RGBA", (243, 1), "red"), (180, 90, 220, 90.2)), *B],
     "bare text": [text("B", 182, 100)],
 }
 
@@ -269,6 +291,44 @@ def test_a_caption_between_two_icons_goes_to_the_one_without_another():
     ]
     lower = arrow((50, 112), (50, 154), (175, 154))
     assert arrows(A, icons, arrow(START, END), lower) == [*FORWARD, ("A", "forward", "C")]
+
+
+def test_an_arrow_at_a_cylinders_lid_ends_at_the_cylinder():
+    lid = filled([(200 + 2.5 * (x - 200), 88 + 0.5 * (y - 88)) for x, y in ring(200, 88, 10)], fill="#eeeeff")
+    assert arrows(A, B, lid, arrow((50, 88), (50, 50), (200, 50), (200, 83))) == FORWARD
+
+
+def test_a_curved_block_arrow_of_two_faces_is_one_arrow():
+    def arc(radius, first, last):
+        return [
+            (125 + radius * cos(radians(n)), 86 - 40 * sin(radians(n))) for n in range(first, last + 1, 5)
+        ]
+
+    barbs = [(206, 79), (198, 87), (187, 79)]
+    lit = filled(arc(78, 10, 95)[::-1] + barbs + arc(70, 10, 85), fill="#68aadd")
+    shaded = filled(arc(78, 90, 180) + arc(70, 85, 180)[::-1], fill="#568fba")
+    assert arrows(A, B, lit, shaded) == FORWARD
+
+
+def test_a_block_arrow_over_a_containers_border_ends_at_the_container():
+    frame = [shape(corners(210, 90, 90, 70), closed=True, stroke=BLACK), text("Encoder", 210, 65)]
+    block = filled(outlined([(80, 100), (173, 100)], 8, size=16), fill=BLUE, stroke=BLACK)
+    assert arrows(A, frame, box("B", 205, 100), block) == [("A", "forward", "Encoder")]
+
+
+def test_a_box_of_prose_is_known_by_its_heading():
+    prose = [text("train the models", 220, 100), text("on every subset", 220, 110)]
+    step = [filled(corners(220, 95, 90, 60), fill=BLUE), replace(text("Step 1", 220, 75), bold=True), *prose]
+    assert arrows(A, step, arrow(START, END)) == [("A", "forward", "Step 1")]
+
+
+def test_a_superscript_is_read_before_the_subscript_under_it():
+    symbol = Text.from_runs([Run("x", 0, 5, 10), Run("t", 5, 3, 7, -2), Run("K", 5, 4, 7, 4)], (195, 103))
+    assert arrows(A, B[0], symbol, arrow(START, END)) == [("A", "forward", "xKt")]
+
+
+def test_the_sample_arrow_of_a_legend_is_no_edge():
+    assert arrows(text("training", 50, 100), arrow((85, 100), (100, 100)), text("test", 113, 100)) == []
 
 
 def test_messages_join_the_heads_of_their_lifelines():
@@ -380,3 +440,15 @@ def test_a_raster_gives_its_plain_arrows_and_counts_the_rest():
     found = recognize(drawing(figure), words)
     assert (found.coverage, found.node_elements, found.edge_elements) == (0.5, {}, ())
     assert recognize(drawing(figure)).graph is None
+
+
+def test_a_raster_without_arrows_gives_its_straight_lines_within_a_journals_frame():
+    image = Image.new("RGB", (800, 600), "white")
+    pen = ImageDraw.Draw(image)
+    pen.line((100, 200, 400, 200), BLACK, 2)
+    for x in (100, 400):
+        pen.ellipse((x - 40, 160, x + 40, 240), "white", BLACK, 2)
+    frame = [line(*side) for side in pairwise([(2, 298), (2, 2), (398, 2), (398, 298)])]
+    words = [Word("A", (40, 94, 60, 106)), Word("B", (190, 94, 210, 106))]
+    found = arrows(frame, picture_of(image, (0, 0, 400, 300)), words=words)
+    assert found in ([("A", "none", "B")], [("B", "none", "A")])

@@ -113,6 +113,16 @@ def test_glyphs_with_a_broken_encoding_stay_outlines():
     assert [shape.reads for shape in shapes(drawing)] == [""]
 
 
+def test_glyphs_that_borrow_the_first_letter_of_their_formula_stay_outlines():
+    letters = {"73": "dc60", "61": "dc60", "6d": "dc60", "76": "dc63"}  # Word says "sssv" of "samv", twice
+    pairs = " ".join(f"<{code}> <d835{low}d835{low}>" for code, low in letters.items())
+    table = f"1 begincodespacerange <00> <ff> endcodespacerange 4 beginbfchar {pairs} endbfchar".encode()
+    font = "/X<</Type/Font/Subtype/Type1/BaseFont/Helvetica/ToUnicode {table}>>"
+    drawing = drawn(say("samv", font="X"), streams={"table": ("", table)}, fonts=font)
+    assert "".join(texts(drawing)).replace(" ", "") == "sv"
+    assert {shape.reads for shape in shapes(drawing)} == {""}
+
+
 def test_a_picture_keeps_its_own_pixels_up_to_the_cap():
     noise = Image.fromarray(np.random.default_rng(0).integers(0, 256, (120, 240, 3), np.uint8))
     page = page_of("72 0 0 36 10 10 cm /P Do", "/XObject<</P {p}>>", {"p": image_stream(noise)})

@@ -49,6 +49,17 @@ def test_outlined_text_is_read_by_ocr():
     assert (form.form, form.words_source, form.figure_text) == ("vector", "ocr", "Encoder Decoder")
 
 
+@pytest.mark.parametrize("turn", ["1 0 0 1 141 46", "0 1 -1 0 164 33", "0 -1 1 0 156 68"])
+def test_one_outlined_label_at_an_arrow_is_read_whichever_way_it_runs(turn):
+    boxes = "10 35 60 30 re S 130 25 60 50 re S 70 50 m 124 50 l S 130 50 m 123 47 l 123 53 l f "
+    page = page_of(boxes + say("Encoder", 21, 46) + say("The model, from end to end", 10, 85))
+    label = page_of(f"q {turn} cm {say('Output', 0, 0)} Q").get_svg_image()
+    page.show_pdf_page(page.rect, pymupdf.open(stream=pymupdf.open("svg", label.encode()).convert_to_pdf()))
+    form = vectorize(page, BOX, 150, Limits())
+    assert {node.label for node in form.graph.nodes} == {"Encoder", "Output"}
+    assert (form.words[-1].text, form.words_source) == ("Output", "ocr")
+
+
 def test_a_mixed_figure_has_each_line_once_and_no_covered_one():
     more = "1 g 90 40 60 35 re f 0 g 5 5 9 9 re S 20 5 9 9 re S 35 5 9 9 re S " + say("Training loop", 10, 80)
     form = vectorize(pictured("140 0 0 70 0 25", more), BOX, 150, Limits())

@@ -16,16 +16,16 @@ from diagrambank_graphs.recognition.geometry import TooCrowded
 from diagrambank_graphs.recognition.lines.arrowheads import fit_arrowheads
 from diagrambank_graphs.recognition.lines.frames import close_frames
 from diagrambank_graphs.recognition.lines.head_shapes import TYPED_ARROWS, typed_arrows
-from diagrambank_graphs.recognition.lines.outlined_arrows import centre_line
+from diagrambank_graphs.recognition.lines.outlined_arrows import centre_line, join_curved_arrows
 from diagrambank_graphs.recognition.lines.pieces import join_dashes, join_stretches
-from diagrambank_graphs.recognition.lines.rules import is_brace, with_bars, without_underlines
+from diagrambank_graphs.recognition.lines.rules import with_bars, without_braces, without_underlines
 from diagrambank_graphs.recognition.nodes.boxes import label_boxes
 from diagrambank_graphs.recognition.nodes.icons import gather_icons
 from diagrambank_graphs.recognition.nodes.regions import find_regions
 from diagrambank_graphs.recognition.paths import trace
 from diagrambank_graphs.recognition.phrases import Phrase, usual_size
 from diagrambank_graphs.recognition.pictures import footprint
-from diagrambank_graphs.recognition.raster import panels, trace_picture
+from diagrambank_graphs.recognition.raster import panels, pictured_arrow, trace_picture
 from diagrambank_graphs.recognition.text import read_phrases
 
 MOST_PARTS = 12_000  # subpaths, pictures and lines of text
@@ -52,19 +52,24 @@ def _from_paths(drawing: Drawing, phrases: list[Phrase], em: float) -> Recogniti
     paths = trace(
         (place, shape) for place, shape in rest if isinstance(shape, Shape) and shape.opacity > 0.03
     )
-    paths = [(path.closed and centre_line(path, em)) or path for path in paths] + typed_arrows(phrases)
+    paths = [
+        (path.closed and centre_line(path, em)) or path for path in join_curved_arrows(paths, em)
+    ] + typed_arrows(phrases)
     phrases = [phrase for phrase in phrases if phrase.text not in TYPED_ARROWS]
     pictures = []
     for place, picture in rest:
         if isinstance(picture, Picture) and (patch := footprint(place, picture)):
-            if (arrow := centre_line(patch, em)) and any(arrow.tips):
+            arrow = centre_line(patch, em)
+            if not (arrow and any(arrow.tips)):
+                arrow = pictured_arrow(place, picture, em)
+            if arrow:
                 paths.append(arrow)
             else:
                 pictures.append(patch)
     for step in (join_stretches, join_dashes, fit_arrowheads, with_bars, close_frames):
         paths = step(paths, em)
     outlines = [path for path in paths if path.closed]
-    lines = [path for path in paths if not path.closed and path.length and not is_brace(path)]
+    lines = without_braces([path for path in paths if not path.closed and path.length])
 
     regions, loose = find_regions(outlines, pictures, phrases, (0, 0, drawing.width, drawing.height))
     regions, lines = gather_icons(regions, without_underlines(lines, phrases), loose, em)

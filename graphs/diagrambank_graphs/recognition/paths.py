@@ -194,12 +194,12 @@ def _filled(place: int, shape: Shape) -> Iterator[Path]:
 def _patches(polygons: list[Polygon]) -> list[Polygon]:
     """The connected areas that the subpaths paint, in their order. One within another is a hole."""
     if len(polygons) < 2:
-        return list(shapely.get_parts(polygons))
+        return [patch for patch in shapely.get_parts(polygons) if patch.area > 1e-4]
     tree = shapely.STRtree(polygons)
     holes = set(tree.query(polygons, "contains_properly")[1].tolist())
     painted = shapely.union_all([p for n, p in enumerate(polygons) if n not in holes])
     if holes:
         painted = painted.difference(shapely.union_all([polygons[n] for n in sorted(holes)]))
-    patches = [patch for patch in shapely.get_parts(painted) if patch.area]
+    patches = [patch for patch in shapely.get_parts(painted) if patch.area > 1e-4]
     first = dict(sorted(tree.query(patches, "intersects").T.tolist(), reverse=True)) if patches else {}
     return [patches[n] for n in sorted(first, key=first.__getitem__)]

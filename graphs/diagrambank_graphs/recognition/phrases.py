@@ -49,10 +49,11 @@ def lines_of(phrases: Sequence[Phrase]) -> list[Phrase]:
         is_mark = small < 0.7 * large and any(0 < piece.unread < 4 for piece in (a, b))
         if is_mark and across > -0.2 * large and down > -0.1 * large:
             return True  # an accent or an index, whose size is known only from its ink
+        is_level = small > 0.85 * large or min(len(a.text), len(b.text)) > 7  # an index is small and short
         return (
             -0.45 * large < across < 1.2 * large
             and large < 2.2 * small
-            and down > (0.55 if small > 0.85 * large else 0.25) * small
+            and down > (0.55 if is_level else 0.25) * small
         )
 
     return [_line(pieces) for pieces in _gather(phrases, adjoin)]

@@ -3,7 +3,7 @@
 import io
 from cmath import rect
 from collections.abc import Iterator, Sequence
-from math import radians
+from math import prod, radians
 
 import cv2
 import numpy as np
@@ -79,6 +79,27 @@ def trace_picture(
     return paths, unread
 
 
+def pictured_arrow(place: int, picture: Picture, em: float) -> Path | None:
+    """A thin arrow, dashed or not, that is a picture of its own on a clear ground."""
+    width, height = geometry.sides(picture.bbox)
+    image, scale = Image.open(io.BytesIO(picture.data)), EM / em
+    size = round(width * scale), round(height * scale)
+    if (
+        not (image.has_transparency_data and min(size) > 2 and max(size) > EM)
+        or max(prod(size), prod(image.size)) > MOST_PIXELS / 4
+    ):
+        return None
+    pixels = np.asarray(image.convert("RGBA").resize(size, Image.Resampling.BILINEAR))
+    ink = pixels[..., 3] > 140
+    if not 0 < ink.sum() < 0.25 * EM * sum(size) or np.ptp(pixels[ink][:, :3], axis=0).max() > 60:
+        return None
+    joined = cv2.dilate(np.pad(ink, 5).astype(np.uint8), cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (9, 9)))
+    if ndimage.label(joined, np.ones((3, 3)))[1] > 1 or not (arrow := _arrow(np.argwhere(joined) - 5, 8)):
+        return None
+    points = [complex(*picture.bbox[:2]) + p / scale for p in arrow]
+    return Path(points, False, [place], None, "#000000", em / 12, ndimage.label(ink)[1] > 2, [False, True])
+
+
 def _pixels(outline: Polygon) -> np.ndarray:
     return shapely.get_coordinates(outline).round().astype(np.int32)
 
@@ -133,18 +154,21 @@ def _blots(ink: np.ndarray, worded: np.ndarray) -> Iterator[np.ndarray]:
                 yield spots
 
 
-def _arrow(spots: np.ndarray) -> Polyline | None:
-    """From tail to tip, if the blot is one unbranched stroke that swells at one end."""
+def _arrow(spots: np.ndarray, grown: float = 0) -> Polyline | None:
+    """From tail to tip, if the blot is one unbranched stroke that swells at one end.
+
+    `grown` is the width that was added to it, to close its dashes.
+    """
     if len(spots) > 60 * EM**2:
         return None
     walks = _walks(spots)
-    widths = [np.bincount((walk / 2).astype(int)) / 2 for walk in walks]
+    widths = [np.bincount((walk / 2).astype(int)) / 2 - grown for walk in walks]
     if len(widths[0]) < 6:
         return None
-    shaft = float(np.percentile(widths[0][1:-1], 25))
+    shaft = max(float(np.percentile(widths[0][1:-1], 25)), grown / 4)
     end = min(int(0.4 * EM + 1.5 * shaft), len(widths[0]) // 2)
     swellings = [np.convolve(width[:end], [0.5, 0.5]).max() for width in widths]
-    is_branched = np.count_nonzero(widths[0][end:-end] > 1.6 * shaft + 1) > 5
+    is_branched = np.count_nonzero(widths[0][end:-end] > 1.6 * shaft + 1 + grown / 2) > 5
     if is_branched or max(swellings) < 1.7 * shaft + 1.5 or min(swellings) > 1.5 * shaft + 1.5:
         return None
     steps = (walks[int(np.argmin(swellings))] / 4).astype(int)

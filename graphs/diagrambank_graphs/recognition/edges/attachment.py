@@ -57,26 +57,18 @@ def _distance(line: Path, end: int, at: complex, direction: complex, region: Reg
     points = line.points[::-1] if end else line.points
     if all(inside(geometry.along(points, share * line.length)) for share in (0.5, 0.9)):
         return inf  # the line is within it
-    if (
-        line.tips[end]
-        and not region.has_text
-        and share_within(region.box, geometry.around(at, 3 * line.width)) > 0.99
-        and inside(at - direction * line.width)
-    ):
+    is_small = share_within(region.box, geometry.around(at, 3 * line.width)) > 0.99
+    if line.tips[end] and is_small and not region.has_text and inside(at - direction * line.width):
         return inf  # its own head, painted again
     step = (geometry.nearest(region.border, at) - at) / direction / em  # to its edge, as the line sees it
     away = abs(step)
     handicap = 0.15 if region.kind == "text" else 0.1 if region.is_container else 0
     if inside(at):
         if region.is_container:
-            if line.width > 0.28 * em and not inside(points[-1]):
+            enters = not inside(points[-1])
+            if enters and line.width > 0.28 * em:
                 return handicap + away / 4  # a block arrow is laid over the border
-            if (
-                region.outline
-                and region.outline.fill
-                and region.elements[0] > line.elements[0]
-                and not inside(points[-1])
-            ):
+            if enters and region.outline and region.outline.fill and region.elements[0] > line.elements[0]:
                 return 0  # the rest of the line is under it
             leaves = not inside(at + direction * 0.5 * em)
             return handicap + leaves + min(1.6 * away, 1.5 + away / 4)

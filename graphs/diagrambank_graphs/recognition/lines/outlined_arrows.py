@@ -1,5 +1,6 @@
 """Arrows that are one outline: PowerPoint's and Keynote's connectors, and block arrows."""
 
+from collections import deque
 from dataclasses import dataclass
 from itertools import accumulate, pairwise
 from math import radians
@@ -29,7 +30,7 @@ def centre_line(path: Path, em: float) -> Path | None:
     if not path.area:
         return None
     thickness = 2 * path.area / path.length
-    thin = not path.stroke and thickness < 0.3 * em and path.length > 9 * thickness
+    thin = path.stroke in (None, path.fill) and thickness < 0.3 * em and path.length > 9 * thickness
     if len(path.points) < 7 and not thin:
         return None
     ring = geometry.points_of(
@@ -56,6 +57,40 @@ def centre_line(path: Path, em: float) -> Path | None:
     return Path(
         points, False, path.elements, None, path.colour, width, path.dashed, [len(heads) == 2, bool(heads)]
     )
+
+
+def join_curved_arrows(paths: list[Path], em: float) -> list[Path]:
+    """PowerPoint's curved block arrow is a lit face with the head, a shaded face, and a stroke round both."""
+    joined, waiting = [], deque(paths)
+    while waiting:
+        path = waiting.popleft()
+        if waiting and (arrow := _curved_arrow(path, waiting[0], em)):
+            faces = geometry.enclosing([path.box, waiting.popleft().box])
+            if waiting and all(abs(u - v) < 0.1 * em for u, v in zip(faces, waiting[0].box, strict=True)):
+                arrow.elements += waiting.popleft().elements
+            path = arrow
+        joined.append(path)
+    return joined
+
+
+def _curved_arrow(lit: Path, shaded: Path, em: float) -> Path | None:
+    if not all(
+        face.closed and not face.stroke and 8 < len(face.points) < 60 and face.size > em
+        for face in (lit, shaded)
+    ):
+        return None
+    if (
+        lit.fill == shaded.fill
+        or geometry.gap(lit.box, shaded.box)
+        or not lit.area / 3 < shaded.area < 2 * lit.area
+    ):
+        return None
+    whole = shapely.union(lit.polygon, shaded.polygon).buffer(0.03 * em, join_style="bevel")
+    if not isinstance(whole, shapely.Polygon) or whole.area < 1.3 * lit.area:
+        return None
+    outline = Path(geometry.points_of(whole.exterior)[:-1], True, lit.elements + shaded.elements, lit.fill)
+    arrow = centre_line(outline, em)
+    return arrow if arrow and any(arrow.tips) else None
 
 
 def _arc(ring: Polyline, first: int, last: int) -> Polyline:

@@ -4,8 +4,6 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import combinations
 
-import shapely
-
 from diagrambank_graphs.recognition import geometry
 from diagrambank_graphs.recognition.geometry import Index, Polyline, turn
 from diagrambank_graphs.recognition.paths import Path
@@ -16,25 +14,26 @@ def join_stretches(paths: list[Path], em: float) -> list[Path]:
     """Straight strokes that are painted in turn, end to end, are one. LaTeX builds its slanted lines so."""
     joined = paths[:1]
     for path in paths[1:]:
-        last = joined[-1]
-        if all(len(p.points) == 2 and not any(p.tips) for p in (last, path)) and last.stroke == path.stroke:
-            ends = max(combinations(last.points + path.points, 2), key=lambda pair: abs(pair[0] - pair[1]))
-            whole = replace(last, points=list(ends), elements=last.elements + path.elements)
-            slack = max(last.width, 0.02 * em)
-            if (
-                path.elements[0] != last.elements[0]
-                and max(last.length, path.length) + slack
-                < whole.length
-                < last.length + path.length + slack / 4
-                and path.length < 1.5 * em
-                and shapely.dwithin(
-                    whole.line, shapely.points(geometry.coordinates(last.points + path.points)), slack
-                ).all()
-            ):
-                joined[-1] = whole
-                continue
-        joined.append(path)
+        if whole := _lengthened(joined[-1], path, em):
+            joined[-1] = whole
+        else:
+            joined.append(path)
     return joined
+
+
+def _lengthened(line: Path, piece: Path, em: float) -> Path | None:
+    if any(len(path.points) > 2 or any(path.tips) for path in (line, piece)) or piece.length > 1.5 * em:
+        return None
+    if line.stroke != piece.stroke or line.elements[0] == piece.elements[0]:
+        return None
+    points, slack = line.points + piece.points, max(line.width, 0.02 * em)
+    start, end = max(combinations(points, 2), key=lambda pair: abs(pair[0] - pair[1]))
+    adjoins = (
+        max(line.length, piece.length) + slack < abs(end - start) < line.length + piece.length + slack / 4
+    )
+    if adjoins and all(abs(((p - start) / geometry.unit(end - start)).imag) < slack for p in points):
+        return replace(line, points=[start, end], elements=line.elements + piece.elements)
+    return None
 
 
 def join_dashes(paths: list[Path], em: float) -> list[Path]:

@@ -1,5 +1,7 @@
 """Lines that are typography or thin boxes, and no connectors."""
 
+from itertools import pairwise, product
+
 from diagrambank_graphs.recognition import geometry
 from diagrambank_graphs.recognition.geometry import Index
 from diagrambank_graphs.recognition.paths import Path
@@ -59,7 +61,21 @@ def with_bars(paths: list[Path], em: float) -> list[Path]:
     return [outline(path) if is_bar(path) else path for path in paths]
 
 
-def is_brace(line: Path) -> bool:
+def without_braces(lines: list[Path]) -> list[Path]:
+    """A brace may be painted as two halves."""
+    braces = {line for line in lines if _is_brace(line)}
+    for one, other in pairwise(lines):
+        if min(len(one.points), len(other.points)) > 3 and not any(one.tips + other.tips):
+            a, b = min(
+                product((one.points, one.points[::-1]), (other.points, other.points[::-1])),
+                key=lambda way: abs(way[0][-1] - way[1][0]),
+            )
+            if abs(a[-1] - b[0]) < one.width and _is_brace(Path(a + b, False, [])):
+                braces |= {one, other}
+    return [line for line in lines if line not in braces]
+
+
+def _is_brace(line: Path) -> bool:
     """Its ends curl one way, and its middle comes to a point the other way."""
     if any(line.tips) or len(line.points) < 7:
         return False

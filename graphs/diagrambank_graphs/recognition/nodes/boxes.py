@@ -30,6 +30,7 @@ def label_boxes(regions: list[Region], loose: list[Phrase], lines: list[Path], e
             for child in region.children:
                 child.named_by = region
     _adopt_tabs([region for region in worded if not region.named_by], lines, em)
+    _adopt_lids(regions, em)
     return bare
 
 
@@ -113,3 +114,15 @@ def _adopt_tabs(boxes: list[Region], lines: list[Path], em: float) -> None:
         ):
             box.ornaments += [*astride[0].elements, *(box.label.elements if box.label else ())]
             box.label, astride[0].named_by = astride[0].label, box
+
+
+def _adopt_lids(regions: list[Region], em: float) -> None:
+    """An empty ellipse that caps a box of its own width makes that box a cylinder."""
+    lids = [r for r in regions if r.kind == "ellipse" and not r.has_text and not r.named_by]
+    for lid, near in neighbours(lids, (r for r in regions if r.label and r.outline and not r.named_by)):
+        for box in near:
+            is_flush = all(abs(lid.box[n] - box.box[n]) < 0.15 * em for n in (0, 2))
+            if is_flush and lid.box[1] < box.box[1] < lid.box[3] - 0.1 * em:
+                lid.named_by = box
+                box.ornaments += lid.elements
+                break
