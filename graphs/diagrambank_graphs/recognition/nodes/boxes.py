@@ -58,8 +58,10 @@ def _is_tag(child: Region, box: Region, em: float) -> bool:
 
 def _heading(box: Region) -> list[Phrase]:
     """A short first block that is bolder or larger than the long text under it."""
-    first, *rest = sorted(box.blocks, key=lambda block: block.box[1]) or [None]
-    if not first or sum(len(block.text) for block in rest) < max(25, 3 * len(first.text)):
+    if not box.blocks:
+        return []
+    first, *rest = sorted(box.blocks, key=lambda block: block.box[1])
+    if sum(len(block.text) for block in rest) < max(25, 3 * len(first.text)):
         return []
     stands_out = all(first.bold > block.bold or first.size > 1.15 * block.size for block in rest)
     return [first] if stands_out and len(first.text) > 3 else []
