@@ -68,7 +68,8 @@ def ocr_labels(page: Page, bbox: BBox, drawing: Drawing, labels: Sequence[Box]) 
     lines = []
     for label in labels[:_MOST_LABELS]:
         box = overlap(label, frame) or label
-        crop = image.crop(tuple(round(edge * scale) for edge in box))
+        left, top, right, bottom = (round(edge * scale) for edge in box)
+        crop = image.crop((left, top, right, bottom))
         if min(crop.size) > 5:
             text = read_line(crop)
             lines.append(
