@@ -1,8 +1,6 @@
 import pytest
 
-from diagrambank_builder.extract.front.authors import read_authors
-from diagrambank_builder.extract.front.copyright import read_license
-from diagrambank_builder.extract.front.notices import read_doi, read_venue
+from diagrambank_builder.extract.front.heading.authors import read_authors
 from diagrambank_builder.extract.model import Front
 from diagrambank_builder.extract.pdf.page import Line
 from typeset import LEFT, filler
@@ -103,66 +101,3 @@ def test_small_capitals_and_a_run_in_abstract(paper):
     sheet.prose(300, 700)
     front = paper.extract().front
     assert (front.title, front.abstract) == ("Drawing with LLMs", filler(60))
-
-
-@pytest.mark.parametrize(
-    ("notice", "venue", "year"),
-    [
-        (
-            "Proceedings of the 41 st International Conference on Machine Learning, PMLR 235, 2024.",
-            "ICML",
-            2024,
-        ),
-        ("31st Conference on Neural Information Processing Systems (NIPS 2017), Long Beach", "NeurIPS", 2017),
-        ("Published in Transactions on Machine Learning Research (05/2023)", "TMLR", 2023),
-        ("Under review as submission to TMLR", "TMLR", None),
-        ("Findings of the ACL: EMNLP 2021, pages 2001–2015", "EMNLP", 2021),
-        ("2022 IEEE/CVF Conference on Computer Vision and Pattern Recognition (CVPR)", "CVPR", 2022),
-        ("KDD ’23, August 6–10, 2023, Long Beach", "KDD", 2023),
-        ("Workshop track - ICLR 2018", "ICLR Workshop", 2018),
-        ("An earlier version appeared at ICML 2020.", None, None),
-    ],
-)
-def test_venues(notice, venue, year):
-    assert read_venue([notice]) == (venue, year)
-
-
-@pytest.mark.parametrize(
-    "notice",
-    [
-        "Our data are at https://doi.org/10.5281/zenodo.123",
-        "1 See https://doi.org/10.1234/other for a proof.",
-        "© 2018 ACM. https://doi.org/10.1145/nnnnnnn.nnnnnnn",
-    ],
-)
-def test_dois_that_are_not_the_papers(notice):
-    assert read_doi([notice]) is None
-
-
-@pytest.mark.parametrize(
-    ("notices", "spdx"),
-    [
-        ([CC_BY], "CC-BY-4.0"),
-        ([CC_BY.replace("Attribution", "Attribution-ShareAlike")], "CC-BY-SA-4.0"),
-        ([CC_BY.replace("Attribution", "Attribution-NonCommercial-NoDerivs")], "CC-BY-NC-ND-4.0"),
-        ([CC_BY.replace("Attribution", "Attribution Non-commercial")], "CC-BY-NC-4.0"),
-        ([CC_BY + " See creativecommons.org/licenses/by-nd/4.0/"], "CC-BY-ND-4.0"),
-        (["This is an open access article under the CC BY-NC-SA 3.0 license."], "CC-BY-NC-SA-3.0"),
-        (
-            ["©2021 Ada Byron. License: CC-BY 4.0, see https://creativecommons.org/licenses/by/4.0/."],
-            "CC-BY-4.0",
-        ),
-        ([CC_BY, "Non-commercial use only."], None),
-        ([CC_BY, "© 2024 Acme. All rights reserved."], None),
-        ([CC_BY.replace(" 4.0", "")], None),
-        ([CC_BY.replace("4.0 International", "3.0 IGO")], None),
-        ([CC_BY.replace("4.0 International", "3.0 Germany")], None),
-        ([CC_BY.replace("This work", "Our dataset")], None),
-        ([CC_BY.replace("This work", "The code of this work")], None),
-        (["We build on WikiArt. " + CC_BY], None),
-        (["Figure 1 is from a photo by Lee. " + CC_BY], None),
-        ([CC_BY + " This does not cover third-party material."], None),
-    ],
-)
-def test_licences(notices, spdx):
-    assert read_license(notices) == spdx

@@ -1,0 +1,1 @@
+"""The title, authors and abstract that open a paper."""
