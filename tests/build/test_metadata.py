@@ -19,7 +19,7 @@ from diagrambank_release.metadata.provenance import new_paper
 STATED = {"title": "Café, Nets", "authors": ["Ann Lee", "Bo Wu"], "year": 2024, "license": "CC-BY-4.0"}
 CSV = 'file,title,authors,year,license\na.pdf,"Café, Nets",Ann Lee; Bo Wu,2024,CC-BY-4.0\n'
 BIB = r"""@inproceedings{lee, title={Caf\'{e}, {N}ets}, author={Lee, Ann and Bo Wu}, year=2024,
-  license={CC BY 4.0}, note={R\&D}, file={Full Text:C\:\\Users\\ann\\a.pdf:application/pdf}}"""
+  license={CC BY 4.0}, series={R\&D}, file={Full Text:C\:\\Users\\ann\\a.pdf:application/pdf}}"""
 
 
 def stated(folder, name, data, pdfs=("a.pdf",), notes=None):
@@ -66,7 +66,7 @@ def test_a_reference_managers_bibtex(tmp_path):
     fields = stated(tmp_path, "papers.bib", BIB)["a.pdf"]
     entry = fields.pop("bibtex")
     assert fields == STATED
-    assert r"note = {R\&D}" in entry and "Users" not in entry
+    assert r"series = {R\&D}" in entry and "Users" not in entry
 
 
 @pytest.mark.parametrize(
@@ -89,7 +89,8 @@ def test_a_reference_managers_bibtex(tmp_path):
         ("papers.jsonl", "[" * 100_000, "line 1 is not JSON"),
         ("papers.jsonl", '{"file": "a.pdf", "title": {"value": "T"}}', "line 1: title"),
         ("papers.bib", "@misc{a, title={T}", "not valid BibTeX"),
-        ("papers.bib", "@misc{b, title={T}}", "no entry of"),
+        ("papers.bib", "@misc{a, decision={maybe}}", "entry a: decision"),
+        ("papers.csv", "paper_id,year\na,2020", "line 2 has no `file`"),
     ],
     ids=lambda value: value[:30],
 )

@@ -83,7 +83,7 @@ def test_many_pdfs_of_one_name_are_not_each_compared_with_every_row(tmp_path, sp
         (tmp_path / name).parent.mkdir()
         (tmp_path / name).write_text(name)
     (tmp_path / "papers.csv").write_text("file,title\n" + "".join(f"D:/all/{n},{n}\n" for n in names))
-    looks = spy(listing, "_parts")
+    looks = spy(listing, "path_parts")
     assert all(pdf.listed == {"title": pdf.name} for pdf in read_folders([tmp_path], None, print).pdfs)
     assert len(looks) < 5 * len(names)
 

@@ -2,6 +2,7 @@
 
 import ast
 import re
+import unicodedata
 from collections.abc import Callable
 from datetime import date, datetime
 from typing import Annotated, Any
@@ -55,7 +56,7 @@ def _people(value: Any) -> Any:
     if isinstance(value, str) and not re.search(r"[;|\n]|^\[", value):
         value = _split_names(value)
     names = (re.sub(r"[<(]?\S+@\S+", "", name) if isinstance(name, str) else name for name in _items(value))
-    return [_given_name_first(name) if isinstance(name, str) else name for name in names if name]
+    return [_given_name_first(_one_line(name)) if isinstance(name, str) else name for name in names if name]
 
 
 def _split_names(text: str) -> list[str]:
@@ -87,7 +88,9 @@ def _given_name_first(name: str) -> str:
 
 
 def _one_line(value: Any) -> Any:
-    return " ".join(re.sub(r"[\x00-\x1f\x7f]", " ", value).split()) if isinstance(value, str) else value
+    if not isinstance(value, str):
+        return value
+    return " ".join(re.sub(r"[\x00-\x1f\x7f]", " ", unicodedata.normalize("NFC", value)).split())
 
 
 def _year(value: Any) -> Any:
@@ -184,7 +187,7 @@ def valid_fields(fields: dict[str, Any]) -> dict[str, Any]:
         return valid_fields({name: value for name, value in filled.items() if name not in faulty})
 
 
-def _rights_notice(cells: dict[str, Any]) -> str | None:
+def rights_notice(cells: dict[str, Any]) -> str | None:
     fields = fields_of(str(cells.get("bibtex") or "")) | cells
     notices = (str(fields.get(name, "")).strip() for name in (*RIGHTS, "license", "licence"))
     return next((notice for notice in notices if not _NO_VALUE.fullmatch(notice)), None)
@@ -199,7 +202,7 @@ def parse_metadata(cells: dict[str, Any], where: str) -> dict[str, Any]:
             stated[name] = None if str(value).lower() == UNKNOWN else value
     if isinstance(stated.get("venue"), str):
         stated = venue_columns(str(stated.pop("venue"))) | stated
-    if "license" not in stated and (notice := _rights_notice(cells)):
+    if "license" not in stated and (notice := rights_notice(cells)):
         stated["license"] = license_in(notice)
     if stated.get("decision"):
         stated.setdefault("decision_text", stated["decision"])

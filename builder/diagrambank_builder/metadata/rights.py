@@ -3,7 +3,9 @@
 import re
 from contextlib import suppress
 
+from diagrambank import Row
 from diagrambank_builder.extract.front.copyright import read_license
+from diagrambank_release.metadata.policy import LicensePolicy
 from diagrambank_release.metadata.spdx import spdx_id
 
 RIGHTS = ("copyright", "rights")
@@ -20,3 +22,16 @@ def license_in(notice: str) -> str | None:
         return f"LicenseRef-{spdx_id(f'{notice} 4.0').removesuffix('-4.0')}-unversioned"
     is_reserved = _HOLDER.search(notice) and not re.search(r"creative ?commons|\bcc\b", notice, re.IGNORECASE)
     return spdx_id("all rights reserved") if is_reserved else None
+
+
+def withholds(fields: Row) -> bool:
+    return "license" in fields and not LicensePolicy().permits(fields["license"])
+
+
+def only_withholding(fields: Row) -> Row:
+    return {"license": fields["license"]} if withholds(fields) else {}
+
+
+def outranking(nearer: Row, farther: Row) -> Row:
+    """Whichever of them states it, a licence that withholds the images stands."""
+    return farther | nearer | only_withholding(farther) | only_withholding(nearer)

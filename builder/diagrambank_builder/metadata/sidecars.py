@@ -1,31 +1,41 @@
-"""The files that describe a folder's PDFs: `papers.csv`, `papers.jsonl` and `papers.bib`."""
+"""The files that describe a folder's PDFs: the user's own tables, and reference managers' exports."""
 
 import json
+import os
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from diagrambank_builder.metadata.bib import read_bib
+from diagrambank_builder.metadata.exports import is_export
 from diagrambank_builder.metadata.fields import ALIASES
 from diagrambank_common.errors import UserError
 from diagrambank_common.files.tables import Line, column_name, read_table, read_text
 
-# Where two of them state the same field, the earlier one wins.
+# Where two of them state the same field, the earlier one wins. Exports under other names come last.
 NAMES = ("papers.csv", "papers.tsv", "papers.jsonl", "papers.bib")
+_RIGHTS_FIELD = re.compile(rb"(copyright|rights|licen[cs]e)\s*=|item.?type", re.IGNORECASE)
 
 
 def sidecars_in(folder: Path) -> list[Path]:
-    present = {path.name.lower(): path for path in folder.iterdir()}
-    return [present[name] for name in NAMES if name in present]
+    paths = sorted(path for path in folder.iterdir() if not path.name.startswith((".", "~$")))
+    ours = {path.name.lower(): path for path in paths if path.name.lower() in NAMES}
+    others = (path for path in paths if path.name.lower() not in NAMES and path.suffix.lower() != ".pdf")
+    exports = [path for path in others if path.is_file() and os.access(path, os.R_OK) and is_export(path)]
+    return [ours[name] for name in NAMES if name in ours] + exports
 
 
-def read_sidecar(path: Path) -> Iterator[Line]:
-    match path.suffix.lower():
-        case ".bib":
-            return map(_with_our_names, read_bib(path))
-        case ".jsonl":
-            return map(_with_our_names, _read_jsonl(path))
-        case _:
-            return read_table(path, "file", ALIASES)
+def may_be_passed_over(broken: Path) -> bool:
+    """A manuscript's bibliography may just happen to lie there. One that states rights must be mended."""
+    return broken.name.lower() not in NAMES and not _RIGHTS_FIELD.search(
+        broken.read_bytes().replace(b"\0", b"")
+    )
+
+
+def read_rows(path: Path) -> Iterator[Line]:
+    """Those of a table that the user wrote."""
+    if path.suffix.lower() == ".jsonl":
+        return map(_with_our_names, _read_jsonl(path))
+    return read_table(path, ("file", "paper_id"), ALIASES)
 
 
 def _read_jsonl(path: Path) -> Iterator[Line]:

@@ -23,7 +23,8 @@ def gather(job: Job) -> Iterator[Gathered]:
     options = job.options
     arguments = map_reduce(map(str, options.sources), _source_of)
     with job.store.hashes() as hashes:
-        gathered = read_folders([*map(Path, arguments.pop(None, ()))], options.metadata, job.note, hashes.of)
+        paths = [*map(Path, arguments.pop(None, ()))]
+        gathered = read_folders(paths, options.metadata, job.note, hashes.of, job.released)
     context = SourceContext(
         job.store.folder, job.note, job.progress, options.rejected, options.pdfs, options.venues
     )

@@ -1,11 +1,12 @@
 """Make a paper of each PDF that a build has read."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from diagrambank import Row
 from diagrambank_builder.extract.crops import crops_entry
 from diagrambank_builder.extract.stage import extraction_key
+from diagrambank_builder.metadata.rights import outranking
 from diagrambank_builder.pipeline.papers import describe, identify
 from diagrambank_builder.pipeline.reading import Reading
 from diagrambank_builder.sources.base import Gathered, SourcePdf
@@ -44,6 +45,7 @@ def describe_papers(gathered: Gathered, reading: Reading, precisions: Mapping[Ar
         paper_id, key = ids[digest], extraction_key(digest, job.recipe.extract)
         before = intake.papers.get(paper_id) or released.get(paper_id)
         before = before or corrected(new_paper(paper_id), job.decisions.corrections(digest))
+        pdf = replace(pdf, corrections=outranking(pdf.corrections, gathered.corrected.get(paper_id, {})))
         paper = describe(before, pdf, crops.front, license, job.recipe.licenses)
         if digest in reading.new:
             intake.fresh.add(paper_id)
@@ -52,6 +54,10 @@ def describe_papers(gathered: Gathered, reading: Reading, precisions: Mapping[Ar
         elif paper["extraction"] != key:
             intake.reread.add(paper_id)
         intake.papers[paper_id], intake.pdfs[paper_id] = paper, pdf
+
+    for paper_id in gathered.corrected.keys() - ids.values():
+        before = intake.papers.get(paper_id) or released[paper_id]
+        intake.papers[paper_id] = corrected(before, gathered.corrected[paper_id])
 
     for paper_id in intake.fresh:
         precision = precisions[crops_entry(job.store, intake.papers[paper_id]["extraction"])]

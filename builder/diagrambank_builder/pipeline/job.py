@@ -95,11 +95,12 @@ def _target(options: Options) -> Target:
     real = Target(Release.at(options.out))
     if options.restore and not real.old:
         raise UserError(f"{options.out} holds no real release to restore a figure in")
+    if options.metadata and not options.sources and not real.old:
+        raise UserError(f"{options.out} holds no real release for --metadata to correct: name some PDFs")
     if not options.sources and not real.old:
         return Target(real.existing, sample=True)
-    if not any(
-        (options.sources, options.private, options.recipe, options.overrule, options.rescore, options.restore)
-    ):
+    amending = (options.private, options.recipe, options.overrule, options.rescore, options.restore)
+    if not any((options.sources, options.metadata, *amending)):
         raise UserError(
             f"{options.out} holds a real release, which the sample never replaces: "
             "name some PDFs, or another --out"

@@ -41,8 +41,8 @@ class Options:
     venues: Path | None = None
 
     def checked(self) -> "Options":
-        if not self.sources and (self.prune or self.license or self.metadata):
-            raise UserError("--prune, --license and --metadata act on PDFs: name them, or their folder")
+        if not self.sources and (self.prune or self.license):
+            raise UserError("--prune and --license act on PDFs: name them, or their folder")
         if self.address and self.executor != "ray":
             raise UserError("--address names a Ray cluster: add --executor ray")
         if self.executor == "ray" and not find_spec("ray"):

@@ -30,7 +30,7 @@ def identify(
     }
     owners = {file_safe(paper_id): digest for digest, paper_id in ids.items()}
     taken = {file_safe(paper_id): paper_id for paper_id in released}
-    for digest in sorted(papers.keys() - ids.keys()):
+    for digest in sorted(papers.keys() - ids.keys(), key=lambda d: (pdfs[d].id_claim != "sole", d)):
         pdf, front = papers[digest]
         if not (stated := stated_id(pdf)):
             continue
@@ -38,6 +38,8 @@ def identify(
         if holder and pdf.is_local and not _is_revision(pdf, front, holder):
             continue
         if (owner := owners.setdefault(file_safe(stated), digest)) != digest:
+            if pdf.id_claim != "sole":
+                continue
             raise UserError(f"{pdfs[owner].path} and {pdf.path} both have the id {stated}: keep one")
         ids[digest] = taken.setdefault(file_safe(stated), stated)
     for digest in sorted(papers.keys() - ids.keys()):
@@ -48,7 +50,7 @@ def identify(
 
 
 def stated_id(pdf: SourcePdf) -> str | None:
-    return _first_id(with_platform(pdf.columns))
+    return None if pdf.id_claim == "none" else _first_id(with_platform(pdf.columns))
 
 
 def _first_id(fields: Row) -> str | None:

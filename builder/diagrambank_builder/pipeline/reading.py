@@ -1,7 +1,7 @@
 """Extract the PDFs of a build, and remember what came of each."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import asdict, dataclass, field, replace
 
 from diagrambank_builder.executors.local import Executor
 from diagrambank_builder.extract.crops import Crops, crops_entry
@@ -33,19 +33,26 @@ class Reading:
         scored = (
             {} if job.options.rescore else {paper["pdf_sha256"]: paper for paper in job.released.values()}
         )
-        pdfs = (pdf for pdf in gathered.pdfs if self._must_read(pdf, scored.get(pdf.sha256)))
+        pdfs = (
+            pdf
+            for pdf in gathered.pdfs
+            if gathered.lookup.may_say_more(pdf) or self._must_read(pdf, scored.get(pdf.sha256))
+        )
         results = extract_all(pdfs, job.recipe.extract, job.store, executor, retry=job.options.rescore)
         for done, (pdf, result) in enumerate(results, 1):
             job.progress("extract", done + len(self.unread), gathered.expected)
             if isinstance(result, Skip):
                 self.skipped.append((pdf, result))
             elif pdf.sha256 not in self.read or pdf.name < self.read[pdf.sha256][0].name:
-                self.read[pdf.sha256] = pdf, replace(result, figures=[])
+                described = gathered.lookup.completed(pdf, asdict(result.front))
+                self.read[pdf.sha256] = described, replace(result, figures=[])
                 if pdf.sha256 not in scored:
                     self.new.add(pdf.sha256)
                     self.figureless += [] if result.figures else [pdf]
                     yield crops_of(pdf, job.recipe.extract, job.store), result
         self.skipped.sort(key=lambda skipped: skipped[0].path)
+        for line in gathered.lookup.notes():
+            job.note(line)
         if job.options.rescore:
             yield from self._stored()
 

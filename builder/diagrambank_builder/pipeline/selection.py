@@ -35,7 +35,7 @@ def select(gathered: Gathered, reading: Reading, intake: Intake) -> tuple[dict[s
     leaving |= _pruned(papers, gathered, reading, intake) if job.options.prune else set()
     papers = {paper_id: paper for paper_id, paper in papers.items() if paper_id not in leaving}
     withdrawn = job.decisions.withdrawals(
-        papers, settings, papers.keys() - job.released.keys(), _relicensed(intake, job)
+        papers, settings, papers.keys() - job.released.keys(), _relicensed(gathered, intake, job)
     )
     for paper_id, paper in withdrawn.items():
         job.note(
@@ -44,9 +44,10 @@ def select(gathered: Gathered, reading: Reading, intake: Intake) -> tuple[dict[s
     return papers | withdrawn, settings
 
 
-def _relicensed(intake: Intake, job: Job) -> set[str]:
+def _relicensed(gathered: Gathered, intake: Intake, job: Job) -> set[str]:
     """The papers to which this very command gives a licence."""
     named = {i for i, pdf in intake.pdfs.items() if "license" in pdf.corrections and not pdf.is_guesses}
+    named |= {i for i, corrections in gathered.corrected.items() if "license" in corrections}
     commanded = (i for i in intake.papers if job.options.license and i in job.released)
     return named | {i for i in commanded if is_withdrawn(job.released[i], job.recipe.licenses)}
 

@@ -9,6 +9,7 @@ from typing import Any
 
 from diagrambank import Row
 from diagrambank_builder.cascade.run import JudgeReport
+from diagrambank_builder.pipeline.changes import Change, change_lines, changes
 from diagrambank_builder.pipeline.intake import Intake
 from diagrambank_builder.pipeline.job import Job
 from diagrambank_builder.pipeline.papers import outranked, stated_id
@@ -33,7 +34,7 @@ class Summary:
     """This build's papers that were added, redone or already released, and those that it pruned."""
     skipped: list[dict[str, str]] = field(default_factory=list)
     problems: list[dict[str, Any]] = field(default_factory=list)
-    """Figures and pages that were lost from the papers just added."""
+    """Figures and pages that were lost from this build's papers, by it or by an earlier one."""
     figureless: list[str] = field(default_factory=list)
     """PDFs just read in which no figure was found."""
     pruned: list[str] = field(default_factory=list)
@@ -43,6 +44,8 @@ class Summary:
     """New PDFs whose stated id is another paper's, with the id that they got."""
     outranked: dict[str, list[str]] = field(default_factory=dict)
     """PDFs whose folder lists something else than an earlier correction, with those fields."""
+    changes: list[Change] = field(default_factory=list)
+    """In the columns of papers that were released already."""
     gains: list[Gain] = field(default_factory=list)
     earlier_scores: int = 0
     """Papers that keep the figures and scores of an earlier recipe."""
@@ -60,6 +63,7 @@ class Summary:
         if skips and not (intake.pdfs or gathered.relisted) and papers.keys() == reading.job.released.keys():
             raise UserError(f"no PDF could be read, so nothing was changed. {'; '.join(summary.skips()[:5])}")
         summary.figureless = sorted(map(_shown, reading.figureless))
+        summary.changes = changes(reading.job.released, papers)
         summary._count(intake, papers, reading.job)
         return summary
 
@@ -68,9 +72,10 @@ class Summary:
             outcome = "redone" if paper_id in job.released else "added"
             outcome = outcome if paper_id in intake.fresh else "already released"
             self.papers[outcome if paper_id in papers else "taken down earlier"] += 1
+            file = _shown(intake.pdfs[paper_id]) if paper_id in intake.pdfs else paper_id
+            for lost in papers[paper_id]["problems"] or () if paper_id in papers else ():
+                self.problems.append({"file": file, "paper_id": paper_id, "detail": None, **lost})
         for paper_id, pdf in intake.pdfs.items():
-            if paper_id in intake.fresh and paper_id in papers:
-                self.problems += [{"file": _shown(pdf), **lost} for lost in papers[paper_id]["problems"]]
             if paper_id not in job.released and stated_id(pdf) not in (None, paper_id):
                 self.renamed[_shown(pdf)] = paper_id
             if fields := outranked(pdf, intake.papers[paper_id]):
@@ -105,6 +110,7 @@ class Summary:
     def as_json(self) -> dict[str, Any]:
         data = vars(self) | {
             "hearing": vars(self.hearing),
+            "changes": [*map(vars, self.changes)],
             "gains": [*map(vars, self.gains)],
             "out": str(self.out),
             "guesses": self.guesses and str(self.guesses),
@@ -144,6 +150,7 @@ class Summary:
         if self.guesses:
             yield f"What was guessed is in {self.guesses}."
             yield "  To correct it, edit it (`unknown` removes a guess) and rerun with it as --metadata."
+        yield from change_lines(self.changes)
         yield from gain_lines(self.gains)
         if release := self.release:
             changed = f"shards written: {self.shards_written:,}" if self.changed else "unchanged"

@@ -5,10 +5,15 @@ from collections.abc import Generator, Iterable, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Literal
 
 from diagrambank_builder.extract.model import Skip
+from diagrambank_builder.sources.folder.lookup import Lookup
 from diagrambank_common.progress import Note, Progress
+
+# A row's id is its PDF's alone. A library may hold a paper twice, so the first PDF to come takes the item's
+# id. That of a further attachment, or of an item that was found by the first page, replaces no paper.
+IdClaim = Literal["sole", "first", "none"]
 
 
 @dataclass(frozen=True)
@@ -90,6 +95,7 @@ class SourcePdf:
     """Whether the corrections are a row of a build's guesses, handed back."""
     source: str = "folder"
     version: str | None = None
+    id_claim: IdClaim = "sole"
 
     @property
     def columns(self) -> dict[str, Any]:
@@ -115,3 +121,6 @@ class Gathered:
     """The PDF hashes and released paper ids that the sources name, which --prune spares."""
     failed: list[tuple[str, Skip]] = field(default_factory=list)
     """PDFs that could not be had, by name."""
+    corrected: dict[str, dict[str, Any]] = field(default_factory=dict)
+    """What --metadata says of released papers without naming their PDFs, by id."""
+    lookup: Lookup = field(default_factory=Lookup)

@@ -49,10 +49,11 @@ def column_name(heading: str) -> str:
     return "_".join(re.findall(r"[^\W_]+", re.sub("(?<=[a-z])(?=I[dD]|U[rR])", " ", heading).lower()))
 
 
-def read_table(path: Path, key: str, aliases: Mapping[str, str] = {}) -> Iterator[Line]:
-    """The filled cells of each row below the header, which is the first row to name the column `key`."""
+def read_table(path: Path, key: str | Sequence[str], aliases: Mapping[str, str] = {}) -> Iterator[Line]:
+    """The filled cells of each row below the header, which is the first row to name a `key` column."""
+    csv.field_size_limit(MAX_BYTES)  # the notes on one item of a library may run to megabytes
     lines = list(io.StringIO(read_text(path), newline=None))
-    start, separator, header = _find_header(path, lines, key, aliases)
+    start, separator, header = _find_header(path, lines, [key] if isinstance(key, str) else key, aliases)
     if repeated := sorted({name for name in header if name and header.count(name) > 1}):
         raise UserError(f"{path} has two {repeated[0]} columns: keep one")
     reader = csv.reader(lines[start:], delimiter=separator, skipinitialspace=True, strict=True)
@@ -74,14 +75,15 @@ def read_table(path: Path, key: str, aliases: Mapping[str, str] = {}) -> Iterato
 
 
 def _find_header(
-    path: Path, lines: list[str], key: str, aliases: Mapping[str, str]
+    path: Path, lines: list[str], keys: Sequence[str], aliases: Mapping[str, str]
 ) -> tuple[int, str, list[str]]:
     for number, line in enumerate(lines[:_HEADER_WITHIN_LINES], 1):
         separator = max(",;\t|", key=line.count)
         header = _names(next(csv.reader([line[:10_000]], delimiter=separator), []), aliases)
-        if key in header:
+        if any(key in header for key in keys):
             return number, separator, header
-    raise UserError(f"{path} has no header row with a `{key}` column: add one")
+    wanted = " or ".join(f"a `{key}` column" for key in keys)
+    raise UserError(f"{path} has no header row with {wanted}: add one")
 
 
 def _names(row: list[str], aliases: Mapping[str, str]) -> list[str]:

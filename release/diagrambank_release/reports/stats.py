@@ -46,6 +46,11 @@ def describe(folder: Path) -> Row:
         "by_year": table(year=lambda paper: paper["year"]),
         "by_venue_and_year": table(venue=venue, year=lambda paper: paper["year"]),
         "funnel": _funnel(release, total, with_a_figure=len(tallies)),
+        "problems": [
+            {"paper_id": paper_id, **lost}
+            for paper_id, paper in release.papers.items()
+            for lost in paper["problems"] or ()
+        ],
         "note": IMPORTED if release.manifest.incomplete else None,
     }
 

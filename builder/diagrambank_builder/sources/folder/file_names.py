@@ -24,20 +24,17 @@ class Listing:
         self._hash_of = cache(hash_of)
         self._by_path: dict[Parts, list[Pdf]] = defaultdict(list)
         self._by_ending: dict[Parts, list[Pdf]] = defaultdict(list)
-        self._pdfs = [pdf for folder in sorted(folders) for pdf in find_pdfs([folder])]
-        for pdf in self._pdfs:
-            self._by_path[parts := _parts(pdf.name)].append(pdf)
+        self.pdfs = [pdf for folder in sorted(folders) for pdf in find_pdfs([folder])]
+        for pdf in self.pdfs:
+            self._by_path[parts := path_parts(pdf.name)].append(pdf)
             for start in range(len(parts)):
                 self._by_ending[parts[start:]].append(pdf)
-
-    def has_a_file_named(self, name: str) -> bool:
-        return _parts(name)[-1:] in self._by_ending
 
     def named_by(self, line: Line) -> Path:
         name = str(line.cells.get("file") or "")
         if not name:
             raise UserError(f"{line.where} has no `file`: name its PDF, or remove the row")
-        parts = _parts(name)
+        parts = path_parts(name)
         # The row may give less of the path than the folder has, or more (one from another machine).
         alike = [*self._by_ending.get(parts, ())]
         alike += [pdf for start in range(1, len(parts)) for pdf in self._by_path.get(parts[start:], ())]
@@ -55,7 +52,7 @@ class Listing:
             raise UserError(f"{line.where} names {name}, which matches no PDF: correct or remove the row")
 
         def closeness(pdf: Pdf) -> tuple[bool, int, bool]:
-            depth = len(_parts(pdf.name))
+            depth = len(path_parts(pdf.name))
             return pdf.name == name, min(len(parts), depth), len(parts) >= depth
 
         best, *others = sorted(alike, key=closeness, reverse=True)
@@ -68,7 +65,7 @@ class Listing:
     @cached_property
     def _by_hash(self) -> dict[str | None, list[Pdf]]:
         """For a PDF that has been renamed, or whose name is not text."""
-        return map_reduce(self._pdfs, self._hash)
+        return map_reduce(self.pdfs, self._hash)
 
     def _hash(self, pdf: Pdf) -> str | None:
         with suppress(OSError):  # it is reported as unreadable later
@@ -76,7 +73,7 @@ class Listing:
         return None
 
 
-def _parts(name: str) -> Parts:
+def path_parts(name: str) -> Parts:
     """Either slash, any letter case, `.pdf` or not."""
     folded = unicodedata.normalize("NFC", name.strip()).casefold().removesuffix(".pdf")
     return tuple(part for part in re.split(r"[\\/]", folded) if part not in ("", ".")) or ("",)

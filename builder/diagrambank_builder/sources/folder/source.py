@@ -1,26 +1,23 @@
 """PDFs on disk, each with what the files beside it say about it."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
-from more_itertools import flatten
-
+from diagrambank import Row
 from diagrambank_builder.extract.model import Skip
-from diagrambank_builder.metadata.fields import ALIASES, Metadata, parse_metadata
-from diagrambank_builder.metadata.rights import RIGHTS
-from diagrambank_builder.metadata.sidecars import read_sidecar, sidecars_in
+from diagrambank_builder.metadata.rights import outranking
 from diagrambank_builder.sources.base import Gathered, SourcePdf
 from diagrambank_builder.sources.folder.file_names import Listing
+from diagrambank_builder.sources.folder.lookup import Lookup
+from diagrambank_builder.sources.folder.statements import Statements
 from diagrambank_common.errors import UserError
 from diagrambank_common.files.atomic import sha256_of
 from diagrambank_common.files.pdfs import Pdf, find_pdfs
 from diagrambank_common.progress import Note
-from diagrambank_release.metadata.policy import LicensePolicy
 
 SAMPLE = Path(__file__).parents[2] / "sample"
-_KNOWN_COLUMNS = {*Metadata.model_fields, *ALIASES, *RIGHTS, "file", "pdf_sha256", "guessed"}
 
 
 def read_folders(
@@ -28,45 +25,45 @@ def read_folders(
     metadata: Path | None,
     note: Note,
     hash_of: Callable[[Path], str] = sha256_of,
+    released: Mapping[str, Row] = {},
 ) -> Gathered:
     """One `SourcePdf` for each distinct PDF. The `metadata` file outranks those in the folders."""
     pdfs = find_pdfs(paths)
-    stated: dict[Path, dict[str, Any]] = {}
+    listed, final = Statements(note), Statements(note, released)
     for folder in _folders(pdfs):
-        if sidecars := sidecars_in(folder):
-            listing = Listing([folder], hash_of)
-            for path, fields, _ in flatten(_entries(sidecar, listing, note) for sidecar in sidecars):
-                stated[path] = _outranking(stated.get(path, {}), fields)
-    rows = _entries(metadata, Listing({pdf.root for pdf in pdfs}, hash_of), note) if metadata else ()
-    final: dict[Path, dict[str, Any]] = {
-        path: {"corrections": fields, "is_guesses": is_guesses} for path, fields, is_guesses in rows
-    }
+        listed.read_folder(folder, hash_of)
+    if metadata:
+        final.read(metadata, Listing({pdf.root for pdf in pdfs}, hash_of))
+    corrected = {about: fields for about, fields in final.fields.items() if isinstance(about, str)}
+    for library in () if pdfs else final.libraries:  # with no PDF, a library is about the released papers
+        corrected = {i: found for i, paper in released.items() if (found := library.about(paper))} | corrected
 
     distinct: dict[str, SourcePdf] = {}
-    failed = []
+    copies, failed = defaultdict(list), []
     for pdf in pdfs:
-        name = str(pdf.path)
         try:
             if not pdf.path.is_file():
                 raise OSError(0, "it is not a regular file")
-            copy = SourcePdf(
-                pdf.path, pdf.name, hash_of(pdf.path), stated.get(pdf.path), **final.get(pdf.path, {})
-            )
+            copy = _described(pdf, hash_of(pdf.path), listed, final)
         except OSError as error:
-            failed.append((name, Skip("unreadable", str(error.strerror))))
+            failed.append((str(pdf.path), Skip("unreadable", str(error.strerror))))
             continue
         if first := distinct.get(copy.sha256):
-            note(f"{name} is the same file as {first.path}, so they are one paper.")
+            note(f"{pdf.path} is the same file as {first.path}, so they are one paper.")
         distinct[copy.sha256] = _merged(first, copy) if first else copy
-    licenses = {pdf.columns.get("license") for pdf in distinct.values()}
-    return Gathered(list(distinct.values()), len(distinct), licenses, named=set(distinct), failed=failed)
+        copies[copy.sha256].append(pdf.path)
 
-
-def _outranking(nearer: dict[str, Any], farther: dict[str, Any]) -> dict[str, Any]:
-    """Whichever file states it, a licence that withholds the images stands."""
-    licenses = [fields["license"] for fields in (nearer, farther) if "license" in fields]
-    withholding = [{"license": license} for license in licenses if not LicensePolicy().permits(license)]
-    return farther | nearer | next(iter(withholding), {})
+    libraries = (*listed.libraries, *final.libraries)
+    stated = [pdf.columns for pdf in distinct.values()] + [i.rights for one in libraries for i in one.items]
+    return Gathered(
+        list(distinct.values()),
+        len(distinct),
+        {fields.get("license") for fields in stated},
+        corrected=corrected,
+        named={*distinct, *corrected},
+        failed=failed,
+        lookup=Lookup(listed.libraries, final.libraries, copies),
+    )
 
 
 def _folders(pdfs: Sequence[Pdf]) -> list[Path]:
@@ -76,35 +73,16 @@ def _folders(pdfs: Sequence[Pdf]) -> list[Path]:
     return sorted(folders, key=lambda folder: (-len(folder.parts), folder))
 
 
-def _entries(sidecar: Path, listing: Listing, note: Note) -> Iterator[tuple[Path, dict[str, Any], bool]]:
-    seen: dict[Path, tuple[str, dict[str, Any]]] = {}
-    unknown: set[str] = set()
-    unattached = 0
-    for line in read_sidecar(sidecar):
-        if "as_written" in line.cells:
-            raise UserError(
-                f"{sidecar} holds an earlier version's guesses, whose cells may be out of date: keep only "
-                "the cells that you corrected, and remove the column as_written"
-            )
-        if (key := line.cells.get("bibtex_key")) and not line.cells["file"]:
-            if not listing.has_a_file_named(key):
-                unattached += 1  # a lab's bibliography lists far more than the folder holds
-                continue
-            line.cells["file"] = key
-        path, fields = listing.named_by(line), parse_metadata(line.cells, line.where)
-        where, earlier = seen.setdefault(path, (line.where, fields))
-        if earlier != fields:
-            raise UserError(f"{line.where} and {where} disagree about {path.name}: keep one")
-        unknown |= line.cells.keys() - _KNOWN_COLUMNS
-        yield path, fields, "guessed" in line.cells
-    if unattached and not seen:
-        raise UserError(
-            f"no entry of {sidecar} matches a PDF: give each a `file` field, or its PDF's name as key"
-        )
-    if unattached:
-        note(f"{sidecar}: entries with no `file` field and no PDF named as their key: {unattached:,}.")
-    if unknown and sidecar.suffix.lower() != ".bib":
-        note(f"{sidecar}: ignored the columns {', '.join(sorted(unknown))}, which are no paper column.")
+def _described(pdf: Pdf, digest: str, listed: Statements, final: Statements) -> SourcePdf:
+    return SourcePdf(
+        pdf.path,
+        pdf.name,
+        digest,
+        listed.fields.get(pdf.path),
+        final.fields.get(pdf.path, {}),
+        is_guesses=pdf.path in final.guesses,
+        id_claim=final.claims.get(pdf.path) or listed.claims.get(pdf.path, "sole"),
+    )
 
 
 def _merged(first: SourcePdf, copy: SourcePdf) -> SourcePdf:
@@ -114,7 +92,7 @@ def _merged(first: SourcePdf, copy: SourcePdf) -> SourcePdf:
 
     return replace(
         first,
-        listed=copy.listed if first.listed is None else (copy.listed or {}) | first.listed,
+        listed=copy.listed if first.listed is None else outranking(first.listed, copy.listed or {}),
         corrections=copy.corrections | first.corrections,
         is_guesses=first.is_guesses or copy.is_guesses,
     )

@@ -1,0 +1,136 @@
+"""Whole builds from a library, corrections that need no PDF, and what a later command can still list."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pymupdf
+import pytest
+
+from diagrambank_builder.build import Options, build
+from diagrambank_builder.pipeline.changes import Change, change_lines
+from diagrambank_common.errors import UserError
+from diagrambank_release.format.release import Release
+from diagrambank_release.hub.push import push
+from diagrambank_release.reports.verify import verify
+from diagrambank_release.write.assemble import amend
+from fake_hub import serving
+from hub_steps import REPO, run
+from made_up_rows import rows_of
+
+A, B = "gated-memory", "haze-removal"
+TITLE = "Gated Memory Transformers for Long Documents"
+
+
+@pytest.fixture
+def two_papers(desk):
+    for path in Path("pdfs").iterdir():
+        if path.stem not in (A, B):
+            path.unlink()
+    write("pdfs/papers.csv", "file,paper_id,license", *(f"{name}.pdf,{name},CC BY 4.0" for name in (A, B)))
+
+
+def write(path, *lines):
+    Path(path).write_text("\n".join(lines), "utf-8")
+    return Path(path)
+
+
+def with_images(folder="diagrambank"):
+    assert verify(folder) == []
+    rows = rows_of(Release.open(Path(folder)), "paper_id", "link_only").values()
+    return {row["paper_id"] for row in rows if not row["link_only"]}
+
+
+def test_a_notice_with_no_file_outranks_the_commands_licence(two_papers):
+    write("pdfs/papers.csv", "file,paper_id", *(f"{name}.pdf,{name}" for name in (A, B)))
+    build(Options(["pdfs"], license="MIT"))
+    write(
+        "pdfs/My Library.bib", f"@misc{{lee, title={{{TITLE}}}, copyright={{© 2023 IEEE}}, note={{SECRET}}}}"
+    )
+    assert "SECRET" not in str(build(Options(["pdfs"])).release.papers) and with_images() == {B}
+    assert not build(Options(["pdfs"], license="MIT")).changed
+
+
+def test_an_item_with_several_pdfs_credits_them_all_and_none_replaces_another(two_papers):
+    Path("pdfs/papers.csv").unlink()
+    entry = f"title={{{TITLE}}}, doi={{10.1/x}}, copyright={{CC BY 4.0}}"
+    write("pdfs/z.bib", f"@misc{{a, {entry}, file={{/x/{A}.pdf;/x/{B}.pdf}}}}")
+    papers = build(Options(["pdfs"])).release.papers
+    assert [paper["doi"] for paper in papers.values()] == ["10.1/x"] * 2
+    assert (
+        papers["10.1/x"]["abstract"] == build(Options([f"pdfs/{A}.pdf"])).release.papers["10.1/x"]["abstract"]
+    )
+
+    pymupdf.open(f"pdfs/{A}.pdf").save("pdfs/twice.pdf", garbage=4, deflate=True)
+    write("pdfs/more.bib", f"@misc{{b, {entry}, file={{/x/twice.pdf}}}}")
+    summary = build(Options(["pdfs"]))
+    assert summary.papers == {"added": 1, "already released": 2} and not summary.changes
+
+
+@pytest.mark.parametrize("flags", [[], ["--metadata-only"]])
+def test_a_pulled_release_is_corrected_with_no_pdf(two_papers, desk, flags):
+    build(Options(["pdfs"]))
+    with serving(desk):
+        push(Path("diagrambank"), REPO)
+        for folder in ("pdfs", "diagrambank", ".diagrambank"):
+            shutil.rmtree(folder)
+        run("pull", REPO, *flags)
+        write(
+            "fixes.csv", "paper_id,title,license,cdate", f"{A},New,,2023-01-31", f"{B},,all rights reserved,"
+        )
+        changes = json.loads(run("build", "--metadata", "fixes.csv", "--json").stdout)["changes"]
+        assert [tuple(change.values()) for change in changes] == [
+            (A, "title", TITLE, "New"),
+            (A, "cdate", None, "2023-01-31"),
+            (B, "license", "CC-BY-4.0", "LicenseRef-all-rights-reserved"),
+        ]
+        assert run("push", REPO).exit_code == run("pull", REPO, "--out", "whole").exit_code == 0
+        assert with_images("whole") == {A}
+        assert not build(Options(metadata="fixes.csv")).changed
+
+
+def test_a_licence_is_withdrawn_and_given_back_by_id_with_or_without_sources(two_papers):
+    build(Options(["pdfs"]))
+    withdrawal = write("closed.bib", f"@misc{{k, title={{{TITLE}}}, copyright={{© IEEE}}}}")
+    assert f'{A} license: "CC-BY-4.0" -> "LicenseRef' in run("build", "--metadata", withdrawal).stdout
+    assert not build(Options(["pdfs"])).changes and with_images() == {B}
+
+    given = write("open.csv", "paper_id,license", f"{A},MIT")
+    assert [gain.paper_id for gain in build(Options([f"pdfs/{B}.pdf"], metadata=given)).gains] == [A]
+    write("pdfs/papers.csv", "file,license", f"{A}.pdf,CC BY-NC 4.0")
+    assert "remove one of the two" in run("build", "pdfs", "--metadata", given).output
+
+    for lines, message in [
+        (["paper_id,year", "gated,2020"], "line 2 names gated, which is no paper of the release"),
+        (["file,year", f"{A}.pdf,2020"], "line 2 has no `paper_id`"),
+    ]:
+        with pytest.raises(UserError, match=message):
+            build(Options(metadata=write("typo.csv", *lines)))
+    with pytest.raises(UserError, match="holds no real release"):
+        build(Options(metadata=given, out=Path("nothing")))
+
+
+def test_long_values_are_shown_from_where_they_differ():
+    names = [f"Author {n}" for n in range(50)]
+    text = "word " * 100
+    found = [
+        Change("p", "authors", names, [*names[:40], "Bo", *names[41:]]),
+        Change("p", "tldr", text, text + "!"),
+    ]
+    _, authors, tldr = change_lines(found)
+    assert authors.endswith('-> […, "Bo", "Author 41", "Author 42", … (50 in all)]')
+    assert tldr.endswith('word !"') and len(tldr) < 100
+
+    many = [Change(f"p{n}", field, None, "x") for n in range(100) for field in ("title", "license")]
+    assert sum("license" in line for line in change_lines(many)) == 100
+    assert "and 80 more changes" in [*change_lines(many)][-1]
+
+
+def test_lost_figures_are_listed_after_the_build_that_lost_them(two_papers):
+    release = build(Options(["pdfs"])).release
+    lost = {"reason": "no_figure", "page": 2, "figure_number": "3"}
+    amend(release, {A: release.papers[A] | {"problems": [lost]}})
+    assert json.loads(run("stats", "--json").stdout)["problems"] == [{"paper_id": A, **lost}]
+    assert json.loads(run("build", "pdfs", "--json").stdout)["problems"] == [
+        {"file": f"pdfs/{A}.pdf", "paper_id": A, "detail": None, **lost}
+    ]
