@@ -6,6 +6,8 @@ from typing import Generic, TypeVar
 # Part of the work store's key: raise it whenever the same PDF would give another result.
 VERSION = 2
 
+UNVERSIONED = "-unversioned"  # ends the id of a licence that was stated with no version
+
 T = TypeVar("T")
 BBox = tuple[float, float, float, float]
 

@@ -5,6 +5,7 @@ from contextlib import suppress
 
 from diagrambank import Row
 from diagrambank_builder.extract.front.copyright import read_license
+from diagrambank_builder.extract.model import UNVERSIONED
 from diagrambank_release.metadata.policy import LicensePolicy
 from diagrambank_release.metadata.spdx import spdx_id
 
@@ -19,7 +20,7 @@ def license_in(notice: str) -> str | None:
     if license := read_license([notice]):
         return license
     with suppress(ValueError):
-        return f"LicenseRef-{spdx_id(f'{notice} 4.0').removesuffix('-4.0')}-unversioned"
+        return f"LicenseRef-{spdx_id(f'{notice} 4.0').removesuffix('-4.0')}{UNVERSIONED}"
     is_reserved = _HOLDER.search(notice) and not re.search(r"creative ?commons|\bcc\b", notice, re.IGNORECASE)
     return spdx_id("all rights reserved") if is_reserved else None
 

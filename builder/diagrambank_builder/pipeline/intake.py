@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from diagrambank import Row
 from diagrambank_builder.extract.crops import crops_entry
 from diagrambank_builder.extract.stage import extraction_key
+from diagrambank_builder.metadata.inverted_names import with_names_as_printed
 from diagrambank_builder.metadata.rights import outranking
 from diagrambank_builder.pipeline.papers import describe, identify
 from diagrambank_builder.pipeline.reading import Reading
@@ -45,7 +46,12 @@ def describe_papers(gathered: Gathered, reading: Reading, precisions: Mapping[Ar
         paper_id, key = ids[digest], extraction_key(digest, job.recipe.extract)
         before = intake.papers.get(paper_id) or released.get(paper_id)
         before = before or corrected(new_paper(paper_id), job.decisions.corrections(digest))
-        pdf = replace(pdf, corrections=outranking(pdf.corrections, gathered.corrected.get(paper_id, {})))
+        corrections = outranking(pdf.corrections, gathered.corrected.get(paper_id, {}))
+        pdf = replace(
+            pdf,
+            listed=pdf.listed and with_names_as_printed(pdf.listed, crops.front.authors),
+            corrections=with_names_as_printed(corrections, crops.front.authors),
+        )
         paper = describe(before, pdf, crops.front, license, job.recipe.licenses)
         if digest in reading.new:
             intake.fresh.add(paper_id)
@@ -57,7 +63,7 @@ def describe_papers(gathered: Gathered, reading: Reading, precisions: Mapping[Ar
 
     for paper_id in gathered.corrected.keys() - ids.values():
         before = intake.papers.get(paper_id) or released[paper_id]
-        intake.papers[paper_id] = corrected(before, gathered.corrected[paper_id])
+        intake.papers[paper_id] = corrected(before, with_names_as_printed(gathered.corrected[paper_id], before["authors"]))
 
     for paper_id in intake.fresh:
         precision = precisions[crops_entry(job.store, intake.papers[paper_id]["extraction"])]

@@ -9,6 +9,7 @@ from typing import Any
 
 from diagrambank import Row
 from diagrambank_builder.cascade.run import JudgeReport
+from diagrambank_builder.extract.model import UNVERSIONED
 from diagrambank_builder.pipeline.changes import Change, change_lines, changes
 from diagrambank_builder.pipeline.intake import Intake
 from diagrambank_builder.pipeline.job import Job
@@ -44,12 +45,14 @@ class Summary:
     """New PDFs whose stated id is another paper's, with the id that they got."""
     outranked: dict[str, list[str]] = field(default_factory=dict)
     """PDFs whose folder lists something else than an earlier correction, with those fields."""
+    unversioned: list[str] = field(default_factory=list)
+    """PDFs whose licence has no version, so that their images are withheld."""
     changes: list[Change] = field(default_factory=list)
     """In the columns of papers that were released already."""
     gains: list[Gain] = field(default_factory=list)
     earlier_scores: int = 0
     """Papers that keep the figures and scores of an earlier recipe."""
-    hearing: JudgeReport = field(default_factory=JudgeReport)
+    judging: JudgeReport = field(default_factory=JudgeReport)
     guesses: Path | None = None
     release: Release | None = None
     """None after a dry run."""
@@ -80,6 +83,8 @@ class Summary:
                 self.renamed[_shown(pdf)] = paper_id
             if fields := outranked(pdf, intake.papers[paper_id]):
                 self.outranked[_shown(pdf)] = fields
+            if paper_id in papers and (papers[paper_id]["license"] or "").endswith(UNVERSIONED):
+                self.unversioned.append(_shown(pdf))
         self.pruned = [f"{i} ({paper['title']})" for i, paper in job.released.items() if i not in papers]
         self.papers += Counter(pruned=len(self.pruned))
         if added := [
@@ -109,7 +114,7 @@ class Summary:
 
     def as_json(self) -> dict[str, Any]:
         data = vars(self) | {
-            "hearing": vars(self.hearing),
+            "judging": vars(self.judging),
             "changes": [*map(vars, self.changes)],
             "gains": [*map(vars, self.gains)],
             "out": str(self.out),
@@ -140,7 +145,10 @@ class Summary:
         for file, fields in self.outranked.items():
             yield f"  {file} keeps its corrected {', '.join(fields)}, which only --metadata changes"
         if bare := self.figureless:
-            yield f"  no figure was found in {len(bare):,}: {', '.join(bare[:5])}{', …' * (len(bare) > 5)}"
+            yield f"  no figure was found in {_counted(bare)}"
+        if self.unversioned:
+            yield f"  a licence with no version withholds the images of {_counted(self.unversioned)}"
+            yield "    Find the version at the publisher, and state it with --metadata."
         if self.problems:
             reasons = tally(Counter(problem["reason"] for problem in self.problems))
             yield f"  figures or pages lost from papers that were read: {reasons} (--json lists them)"
@@ -158,18 +166,22 @@ class Summary:
             yield from release_lines(release)
 
     def _judges(self) -> Iterator[str]:
-        hearing = self.hearing
+        judging = self.judging
         if not self.release:
             calls = (
-                f"{hearing.fewest_calls:,} to {hearing.most_calls:,} calls" if hearing.figures else "no calls"
+                f"{judging.fewest_calls:,} to {judging.most_calls:,} calls" if judging.figures else "no calls"
             )
-            yield f"Dry run, with nothing released: {hearing.figures:,} figures await judges, in {calls}."
-        elif hearing.figures:
-            yield f"Judges: {hearing.calls:,} calls about {hearing.figures:,} figures."
-        for reason, images in hearing.unanswered.most_common():
+            yield f"Dry run, with nothing released: {judging.figures:,} figures await judges, in {calls}."
+        elif judging.figures:
+            yield f"Judges: {judging.calls:,} calls about {judging.figures:,} figures."
+        for reason, images in judging.unanswered.most_common():
             yield f"  no vote on {images:,}: {reason}"
-        if hearing.unanswered:
+        if judging.unanswered:
             yield "  They stay pending, or keep an earlier verdict. The same command asks again."
+
+
+def _counted(files: list[str]) -> str:
+    return f"{len(files):,}: {', '.join(files[:5])}{', …' * (len(files) > 5)}"
 
 
 def _shown(pdf: SourcePdf) -> str:

@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any, ClassVar, Literal
 
 from diagrambank_builder.extract.model import Skip
-from diagrambank_builder.sources.folder.lookup import Lookup
 from diagrambank_common.progress import Note, Progress
 
 # A row's id is its PDF's alone. A library may hold a paper twice, so the first PDF to come takes the item's
@@ -104,6 +103,19 @@ class SourcePdf:
     @property
     def is_local(self) -> bool:
         return self.source == "folder"
+
+
+class Lookup:
+    """What more is known of a PDF once its first page has been read. A harvest has nothing to add."""
+
+    def may_say_more(self, pdf: SourcePdf) -> bool:
+        return False
+
+    def completed(self, pdf: SourcePdf, read: dict[str, Any]) -> SourcePdf:
+        return pdf
+
+    def notes(self) -> Iterable[str]:
+        return ()
 
 
 @dataclass

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 @options.work
 @options.private
 @click.option("--license", metavar="SPDX", help="The licence of those of these PDFs that state none.")
-@click.option("--metadata", type=FILE, help="A CSV, JSONL or BibTeX file that describes these PDFs.")
+@click.option("--metadata", type=FILE, help="A table or a library's export that describes these PDFs, or corrects released papers by paper_id.")
 @click.option("--recipe", metavar="FILE|NAME", help="Settings: a TOML file, or `default` or `paper`.")
 @click.option("--overrule", type=FILE, help="A CSV of figure_id and verdict (keep, drop or undo).")
 @click.option("--prune", is_flag=True, help="Remove the released papers that these sources do not name.")

@@ -3,10 +3,12 @@
 import re
 from collections.abc import Sequence
 
+from diagrambank_builder.extract.model import UNVERSIONED
+
 # A notice with one of these words may be about something that only comes with the paper.
 OTHER_WORK = re.compile(
     r"\b(?:data(?:sets?|base)?|code(?:base)?|software|models?|weights|corpus|benchmark|repository|github"
-    r"|zenodo|figures?|images?|photos?|icons?|logos?|supplement\w*|templates?"
+    r"|zenodo|assets?|artifacts?|figures?|images?|photos?|icons?|logos?|supplement\w*|templates?"
     r"|(?:earlier|previous|preliminary|extended) version)\b",
     re.IGNORECASE,
 )
@@ -14,8 +16,8 @@ CREATIVE_COMMONS = re.compile(r"Creative ?Commons|CC[ -]BY\b", re.IGNORECASE)
 _HOLDER = r"(?:©|Copyright|c ?[⃝○])"
 _UNDER = r"(?:licen[sc]ed|distributed|published|(?:made )?available) under"
 _GRANT = re.compile(
-    rf"(?:^|^(?i:Open Access)[.:]? |{_HOLDER}.{{0,300}}[.)\d] )This (?:open[ -]access )?(?:work|article|paper|chapter)"
-    rf" is {_UNDER}"
+    rf"(?:^|{_HOLDER}.{{0,300}}[.)\d] )(?:(?i:Open Access)[.:]? )?This (?:open[ -]access )?"
+    rf"(?:work|article|paper|chapter) is {_UNDER}"
     r"|This (?:article )?is an (?i:open[ -]access) (?:article|paper),? (?:distributed |licen[sc]ed |published )?under"
     rf"|{_HOLDER}.{{0,400}}?(?:[.;] Licen[sc]e: CC|; licensed under|\. Use permitted under"
     rf"|\. (?:Distributed|Licensed|Published) under|\. It is {_UNDER})"
@@ -74,7 +76,7 @@ def read_license(notices: Sequence[str], closing: Sequence[str] = ()) -> str | N
     if elsewhere or any(map(_RESERVED.search, notices)) or {"ND", "SA"} <= set(terms):
         return None
     family = "-".join(["CC-BY", *terms])
-    return f"{family}-{versions.pop()}" if versions else f"LicenseRef-{family}-unversioned"
+    return f"{family}-{versions.pop()}" if versions else f"LicenseRef-{family}{UNVERSIONED}"
 
 
 def _is_grant(notice: str) -> bool:

@@ -12,9 +12,10 @@ _ISSN_AND_PRICE = re.compile(r"\d{4}-\d{3}[\dX]/(?=\s*(?:[©$]|c ?⃝|\d\d/?\$|$
 _CHAPTER = re.compile(r"(10\.1007/[\d-]{12,}X?) (\d{1,3})\b")  # TeX draws its underscore as a rule
 _PUBLISHER = re.compile(
     r"^(?i:http\S*doi\.org|doi)|©|⃝|Copyright|ISBN|ISSN|Digital Object Ident|\(20\d\d\) \d+[:,]|\bDOI\b|中图"
+    r"|\d{4}[,;] ?\d+:\S+ doi:"
 )
 _OWN_CITATION = re.compile(r"Citation|(?:To |Please |How to )?cite (?:this|as)|ACM Reference", re.IGNORECASE)
-_PLACEHOLDER = re.compile(r"xxx|nnn|0000000|1122445|\.doi$|/123_4$|1234567|[/.-]$", re.IGNORECASE)
+_PLACEHOLDER = re.compile(r"xxx|nnn|0000000|1122445|\.doi$|/123_4$|1234567|[/.-]$|(?-i:/[A-Z-]+$)", re.IGNORECASE)
 # Zenodo, Dryad, figshare, OSF, Dataverse and Mendeley Data
 _DATA_ARCHIVES = ("10.5281/", "10.5061/", "10.6084/", "10.17605/", "10.7910/", "10.17632/")
 

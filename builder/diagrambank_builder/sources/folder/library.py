@@ -6,6 +6,7 @@ from functools import cached_property, reduce
 from pathlib import Path
 
 from diagrambank import Row
+from diagrambank_builder.extract.model import UNVERSIONED
 from diagrambank_builder.metadata.exports import Item
 from diagrambank_builder.metadata.rights import outranking, withholds
 from diagrambank_builder.sources.folder.attached import attach
@@ -146,7 +147,7 @@ def _without_open_licence(item: Item) -> Row:
 
 
 def _is_unclear(license: str | None) -> bool:
-    return license is None or license.endswith("-unversioned")
+    return license is None or license.endswith(UNVERSIONED)
 
 
 def _merged(statements: Iterable[Row]) -> Row:

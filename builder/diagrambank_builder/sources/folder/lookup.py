@@ -3,21 +3,18 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from diagrambank import Row
 from diagrambank_builder.metadata.rights import only_withholding, outranking
 from diagrambank_builder.metadata.sidecars import NAMES
+from diagrambank_builder.sources.base import Lookup, SourcePdf
 from diagrambank_builder.sources.folder.library import Library
 from diagrambank_release.duplicates.versions import PAPER_IDS
 from diagrambank_release.metadata.provenance import with_platform
 
-if TYPE_CHECKING:
-    from diagrambank_builder.sources.base import SourcePdf
-
 
 @dataclass(frozen=True)
-class Lookup:
+class LibraryLookup(Lookup):
     beside: Sequence[Library] = ()
     """The libraries that lie in the PDFs' folders."""
     correcting: Sequence[Library] = ()
@@ -25,11 +22,11 @@ class Lookup:
     copies: Mapping[str, Sequence[Path]] = field(default_factory=dict)
     """Where each PDF lies, by its hash."""
 
-    def may_say_more(self, pdf: "SourcePdf") -> bool:
+    def may_say_more(self, pdf: SourcePdf) -> bool:
         paths = self.copies.get(pdf.sha256, ())
         return any(library.may_say_more(paths) for library in (*self.beside, *self.correcting))
 
-    def completed(self, pdf: "SourcePdf", read: Row) -> "SourcePdf":
+    def completed(self, pdf: SourcePdf, read: Row) -> SourcePdf:
         """The PDF with what the libraries say of a paper whose first page says this."""
         paths = self.copies.get(pdf.sha256, ())
 

@@ -10,7 +10,7 @@ from diagrambank_builder.extract.model import Skip
 from diagrambank_builder.metadata.rights import outranking
 from diagrambank_builder.sources.base import Gathered, SourcePdf
 from diagrambank_builder.sources.folder.file_names import Listing
-from diagrambank_builder.sources.folder.lookup import Lookup
+from diagrambank_builder.sources.folder.lookup import LibraryLookup
 from diagrambank_builder.sources.folder.statements import Statements
 from diagrambank_common.errors import UserError
 from diagrambank_common.files.atomic import sha256_of
@@ -62,7 +62,7 @@ def read_folders(
         corrected=corrected,
         named={*distinct, *corrected},
         failed=failed,
-        lookup=Lookup(listed.libraries, final.libraries, copies),
+        lookup=LibraryLookup(listed.libraries, final.libraries, copies),
     )
 
 

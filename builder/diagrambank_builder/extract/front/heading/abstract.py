@@ -50,7 +50,7 @@ def find_abstract(layouts: Sequence[Layout], under: float) -> list[Line]:
     own = [block for block in blocks if block in layouts[0].blocks and not BULLET.match(block.rows[0].text)]
     rows = [row for block in own for row in block.rows]
     for index, row in enumerate(takewhile(lambda row: not AFTER_ABSTRACT.match(row.text), rows)):
-        if row.base > under and _reads_as_sentence(row):
+        if row.base > under and reads_as_sentence(row):
             return found if len(found := _same_setting(rows[index:])) > 2 else []
     return []
 
@@ -62,7 +62,7 @@ def abstract_text(rows: list[Line], speller: Speller) -> str | None:
     return _LAST_NOTE.sub("", text[start:].lstrip(" .:—–")) or None
 
 
-def _reads_as_sentence(row: Line) -> bool:
+def reads_as_sentence(row: Line) -> bool:
     words = row.text.split()
     return len(words) > 6 and "@" not in row.text and sum(map(str.islower, words)) > 0.55 * len(words)
 

@@ -4,7 +4,8 @@ import re
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
-from diagrambank_builder.extract.front.heading.names import Reading, in_title_case, letters, read_names
+from diagrambank_builder.extract.front.heading.abstract import reads_as_sentence
+from diagrambank_builder.extract.front.heading.names import Reading, in_title_case, is_in_capitals, letters, read_names
 from diagrambank_builder.extract.front.heading.spans import RAISED
 from diagrambank_builder.extract.pdf.page import Line
 from diagrambank_builder.extract.text.words import tidy
@@ -12,14 +13,16 @@ from diagrambank_builder.extract.text.words import tidy
 _MOST_LINES = 400  # a page of names, each with an address, has fewer
 _MARKED_AHEAD = re.compile(r"\u2063[^\u2063]*\u2063 ?[^\W\d_]|[\d*∗†‡§¶♠♣♡♢♦♥]+ ?[A-Z]")
 _MARKED_AFTER = re.compile(r"[^\W\d_],? ?[\u2063*∗†‡]")
+_MARKED_LAST = re.compile(r"[\u2063*∗†‡](?:,? and|[,.])?$")
 _GOES_ON = re.compile(r"(?:[,&·•]|\band)(?: ?\u2063[^\u2063]*\u2063)*$")
 _BY = re.compile(r"(?:\w+ )?(?:by|von|par)|authors?:?", re.IGNORECASE)
 _OTHER_PEOPLE = re.compile(
     r"committee|advis[oe]r|supervis|examiner|approved|gutachter|betreuer|\bjury|directeur|\bedit(?:or|ed)|reviewed"
-    r"|communicated|to cite|citation",
+    r"|communicated|to cite|citation|thesis|dissertation",
     re.IGNORECASE,
 )
 _TEAM = re.compile(r"(?:[\w.]+[ -]){0,4}(?:Team|Collaboration|Consortium|\w*AI)")
+_FIELD = re.compile(r"[\w ]+: ?[A-Z-]*\d")  # "Contract Number: 123"
 _DOMAIN = re.compile(r"@ ?([\w.-]+)")
 
 
@@ -104,7 +107,9 @@ def _name_lines(entries: list[_Entry], prose: str) -> list[_Entry]:
         ):
             break
         if not kept:
-            if reading.full_names and not _is_plain_words(reading, prose):
+            if len(line.text) > 70 and reads_as_sentence(line) and _hangs_from(line, before.line):
+                break  # the text has begun
+            if reading.full_names and not (_is_plain_words(reading, prose) or _FIELD.match(line.text)):
                 kept.append(entry)
         elif _is_set_alike(entry, kept):
             on_first_row = abs(line.base - kept[0].line.base) < 0.5 * line.size
@@ -145,8 +150,10 @@ def _is_set_alike(entry: _Entry, kept: list[_Entry]) -> bool:
 def _is_affiliation(entry: _Entry, kept: list[_Entry], entries: list[_Entry]) -> bool:
     """Whether a later line that reads like names is a place or an employer."""
     line, reading, first = entry.line, entry.reading, kept[0]
+    if all(e.reading.full_names and is_in_capitals(e.reading.full_names[0]) and not e.reading.only_names for e in (first, entry)):
+        return False  # each line is "ADA BYRON, Acme Widgets, Spain"
     if reading.is_address or (_MARKED_AHEAD.match(line.text) and not _MARKED_AHEAD.match(first.line.text)):
-        return not (_MARKED_AFTER.search(line.text) and reading.only_names and len(reading.full_names) > 1)
+        return not (_MARKED_LAST.search(line.text) and reading.only_names and len(reading.full_names) > 1)
     above = next((k for k in reversed(kept) if _hangs_from(line, k.line, 1.6)), None)
     if (
         not above

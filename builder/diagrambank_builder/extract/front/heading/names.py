@@ -25,7 +25,7 @@ _PLACE = re.compile(
 )
 _OTHER_WORDS = re.compile(
     r"\b(?:equal|contribut\w+|correspond\w+|author\w*|affiliations?|address|e-?mail|abstract|project|thesis"
-    r"|dissertation|committee|program(?:me)?|degree|paper|article|report|preprint|draft|version|submi(?:ssion|tted)|received|accepted|editor"
+    r"|dissertation|committee|program(?:me)?|degree|(?:master|bachelor|doctor)(?:['’]?s| of)|paper|article|report|preprint|draft|version|submi(?:ssion|tted)|received|accepted|editor"
     r"|edited|reviewed|published|conference|workshop|journal|proceedings|supplementary|homepage|website|github"
     r"|january|february|september|october|november|december)\b"
     r"|\b(?:march|april|may|june|july|august),? \d",
@@ -34,7 +34,7 @@ _OTHER_WORDS = re.compile(
 _AI = re.compile(r"\bAI\b")  # "Ai" is a name, and so is "AI" among names in capitals
 _HONOURS = re.compile(
     r"(?i:(?:(?:Graduate|Student|Senior|Life|Associate) ?)*(?:Member|Fellow),? ?)(?:IEEE|ACM|OSA)|\([^()]*\)|^[^(]*\)"
-    r"|\b(?:Ph\.? ?D|M\.?Sc|Dr|Prof(?:essor)?|Mrs?|Ms|Dipl\.-\w+)\b\.?|(?<=,) ?(?:MD|M\.D\.|MS|MPH|BS|[JS]r\.?)(?=,|$)"
+    r"|\b(?:Ph\.? ?D|M\.?Sc|Dr|Prof(?:essor)?|Mrs?|Ms|Sir|Dipl\.-\w+)\b\.?|(?<=,) ?(?:MD|M\.D\.|MS|MPH|BS|[JS]r\.?)(?=,|$)"
     r"|^(?i:by|par|(?:presented|submitted|vorgelegt) (?:by|von)|authors?:)(?: |$)|^\d(?:st|nd|rd|th) "
     r"|(?:Senior |Student |Life )*(?:Member|Fellow)\b|\bIEEE\b|\biD\b"
 )
@@ -72,7 +72,8 @@ def read_names(line: str) -> Reading:
             reading.only_names = False
             break
         for part in map(str.strip, _BETWEEN.split(clause)):
-            if _is_other(part):
+            follows_capitals = reading.full_names and all(map(is_in_capitals, reading.names))
+            if _is_other(part) or (follows_capitals and re.search("[a-z]{3}", part)):
                 reading.only_names = False
                 break
             names = _names_in(part) or ([part] if reading.full_names and _is_miswritten(part, line) else [])
@@ -117,6 +118,11 @@ def _east_asian_names(words: list[str]) -> list[str]:
         return [("" if len(words[0] + words[1]) == 2 else " ").join(words)]
     spaced = re.sub(r"(?<!\S)(\S) (\S)(?!\S)", r"\1\2", " ".join(words)).split()
     return spaced if all(2 <= len(name) <= 5 for name in spaced) else []
+
+
+def is_in_capitals(name: str) -> bool:
+    """As "ADA McBYRON" is, and "A. B." is not."""
+    return bool(re.search("[A-Z]{2}", name)) and sum(map(str.islower, name)) < 2
 
 
 def in_title_case(name: str) -> str:

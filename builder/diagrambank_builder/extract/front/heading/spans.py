@@ -2,7 +2,6 @@
 
 import math
 import re
-from itertools import pairwise
 from typing import Any
 
 import pymupdf
@@ -53,7 +52,7 @@ def read_bare_lines(page: Page, bottom: float) -> list[Line]:
             and 0.75 * last.size < size < 0.85 * last.size
         ):
             size = last.size  # words wholly in small capitals, cut off by a wide space or a line's end
-        text = "".join(_bare(span, base, size) for span in line["spans"]).strip()
+        text = "".join(_bare(span, base, size, main["text"].isupper()) for span in line["spans"]).strip()
         if base < bottom and size > 0:
             lines.append(Line(x0, y0, x1, y1, text, base, size, main["font"], 0))
     return lines
@@ -74,16 +73,21 @@ def _mark_gaps(chars: list[dict[str, Any]], size: float) -> None:
 
 def _attach_accents(chars: list[dict[str, Any]]) -> None:
     """TeX draws an accent before its letter, which `tidy` mends, and other typesetters draw it after."""
-    for char, accent in pairwise(chars):
+    for index, (char, accent) in enumerate(zip(chars, chars[1:], strict=False)):
         if accent["c"] in _ACCENTS and char["c"].isalpha() and sum(accent["bbox"][::2]) / 2 < char["bbox"][2]:
             char["c"], accent["c"] = char["c"].replace("ı", "i"), _ACCENTS[accent["c"]]
+            # From the end of a narrow accent, the next letter seems a space away.
+            rest = chars[index + 2 : index + 4]
+            if len(rest) == 2 and rest[0]["c"] == " " and rest[1]["bbox"][0] < char["bbox"][2] + 1:
+                rest[0]["c"] = ""
 
 
-def _bare(span: dict[str, Any], base: float, size: float) -> str:
+def _bare(span: dict[str, Any], base: float, size: float, among_capitals: bool) -> str:
     text: str = span["text"]
     if span["size"] > 0.88 * size or text.isspace():
         return text
     rise = base - span["chars"][-1]["origin"][1]
     if rise > 0.2 * size:
         return f"\u2063{text}\u2063"
-    return text.lower() if abs(rise) < 0.5 else text
+    is_small_capitals = abs(rise) < 0.5 and text.isupper() and (among_capitals or len(text.split()) < 3)
+    return text.lower() if is_small_capitals else text

@@ -20,9 +20,10 @@ _BANNER = re.compile(
     r"|(?:(?:original|research|review|regular|short|full|technical|working|white|invited|accepted|author|open|doctoral"
     r"|ph\.?d\.?|master\S*|bachelor\S*) )*(?:article|paper|report|manuscript|thesis|dissertation|access|preprint"
     r"|research|review|letters?|communication)s?(?: no\.?)?[ \d-]*|(?:1\.? )?introduction|abstract|article in press"
-    r"|(?-i:[A-Z]+)-?\d{2,}[-/]\S+",
+    r"|(?:an? )?(?:\w+ )?(?:thesis|dissertation) (?:submitted|presented)\b.*|(?-i:[A-Z]+)-?\d{2,}[-/]\S+",
     re.IGNORECASE,
 )
+_CHAPTER = re.compile(r"(?:chapter|kapitel|chapitre) +(?:\d+|[IVX]+)", re.IGNORECASE)
 
 
 def find_title(lines: list[Line], first: Layout, body_size: float, stated: str, journal: str) -> Run:
@@ -33,12 +34,15 @@ def find_title(lines: list[Line], first: Layout, body_size: float, stated: str, 
     height = first.page.box.height
     figures = [box for box in first.figures.values() if box.y0 > 0.15 * height]
     rows = [r for r in join_rows(lines) if r.base < 0.55 * height and not any(b.holds(r) for b in figures)]
+    rows = [row for row in rows if not _CHAPTER.fullmatch(row.text)]
     runs = [run for run in _runs(rows) if len(run) <= 6 and _is_worded(run)]
     runs = [run for run in runs if not _is_banner(_text(run), journal)] or runs
     largest = max((run[0].size for run in runs), default=0)
-    title = next((run for run in runs if run[0].size > 0.97 * largest), [])
-    if not title:
+    alike = [run for run in runs if run[0].size > 0.97 * largest]
+    if not alike:
         return []
+    # A manuscript may be set in one size throughout, its running head too.
+    title = next((run for run in alike if largest > 1.05 * body_size or run[0].base > 0.07 * height), alike[0])
     wanted = letters(stated)
     if len(stated.split()) > 3 and wanted not in letters(_text(title)):
         agreed = (run for run in runs if run[0].size > max(1.1 * body_size, 0.5 * largest))

@@ -11,8 +11,9 @@ _IN_BRACKETS = re.compile(rf"[(/]({_FOUR_DIGITS})\)")
 _YEAR = re.compile(rf"(?<![\d–/])(?<!\d[.-])(?<!pages )({_FOUR_DIGITS})(?![\d–-]|\.\d)")
 _SHORT_YEAR = re.compile(r"[A-Z][A-Za-z]*(?: ?[’']|(?<=[A-Z]{2})-(?:20)?)(\d\d)\b")
 _COPYRIGHT = re.compile(rf"(?:©|⃝|\([cC]\)|Copyright)\D{{0,60}}?({_FOUR_DIGITS})(?![\d–-])")
+_DATE_LABEL = r"(?i:dated?|published(?: online)?|preprint|(?:this )?(?:version|draft)(?: of| was compiled on)?)"
 _DATED = re.compile(
-    rf"\(?(?:Dated?: |Published(?: online)?:? |Preprint\. )?(?:\d\d? )?{MONTH},? (?:\d\d?(?:st|nd|rd|th)?, )?"
+    rf"\(?(?:{_DATE_LABEL}[:.]? )?(?:\d\d? )?{MONTH},? (?:\d\d?(?:st|nd|rd|th)?, )?"
     rf"({_FOUR_DIGITS})\)?\.?$|{DAYS},? ({_FOUR_DIGITS})\b|(?i:vol)[^()]{{2,30}}?[ a-z]({_FOUR_DIGITS})$"
     rf"|({_FOUR_DIGITS}) ?年"
 )
@@ -31,7 +32,7 @@ def copyright_year(notices: Sequence[str]) -> int | None:
 
 def dated_year(lines: Sequence[str]) -> int | None:
     """The year of the first line that is a date: a report's, a meeting's or an issue's."""
-    dates = filter(None, map(_DATED.match, lines))
+    dates = filter(None, (_DATED.match(part) for line in lines for part in line.split(" | ")))
     return next((int(year) for date in dates for year in date.groups() if year), None)
 
 
