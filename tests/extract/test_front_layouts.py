@@ -52,7 +52,12 @@ def test_a_cover_gives_its_citation_and_the_paper_the_rest(paper, size):
     cover.line(LEFT, 300, "Citation: Byron A, Wu L (2023) https://doi.org/10.1234/own")
     opening(paper)
     front = paper.extract().front
-    assert (front.title, front.authors, front.abstract, front.doi) == (TITLE, AUTHORS, filler(60), "10.1234/own")
+    assert (front.title, front.authors, front.abstract, front.doi) == (
+        TITLE,
+        AUTHORS,
+        filler(60),
+        "10.1234/own",
+    )
 
 
 @pytest.mark.parametrize(
@@ -143,7 +148,10 @@ def test_damaged_properties_are_passed_over(paper):
     ("rows", "doi"),
     [
         (["https://doi.org/10.1016/j.ab.2020.101834", "0167-8655/© 2020 Acme"], "10.1016/j.ab.2020.101834"),
-        (["Citation: Wu L (2023) https://doi.org/10.1371/journal.", "pone.0212345"], "10.1371/journal.pone.0212345"),
+        (
+            ["Citation: Wu L (2023) https://doi.org/10.1371/journal.", "pone.0212345"],
+            "10.1371/journal.pone.0212345",
+        ),
     ],
 )
 def test_a_doi_ends_where_it_should(paper, rows, doi):

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Generic, TypeVar
 
 # Part of the work store's key: raise it whenever the same PDF would give another result.
-VERSION = 2
+VERSION = 3
 
 UNVERSIONED = "-unversioned"  # ends the id of a licence that was stated with no version
 

@@ -10,7 +10,7 @@ from diagrambank_builder.extract.front.venue.catalogue import (
     meeting_name,
     spelt_out_meeting,
 )
-from diagrambank_builder.extract.front.venue.years import full_year
+from diagrambank_builder.extract.front.venue.years import full_year, year_in
 
 _LONGEST = 500  # letters; longer text is no venue's name, and is left as it is
 _DATED = re.compile(r"(.*?\w)\W*(?:((?:19|20)\d\d)|['’](\d\d))\W*")
@@ -29,6 +29,7 @@ def venue_columns(written: str) -> dict[str, str]:
         return venue_columns(submission[2]) | {"decision_text": submission[1]}
     dated = _DATED.fullmatch(written)
     year = dated and (dated[2] or str(full_year(dated[3])))
+    year = year or (MEETING.search(written) and str(year_in(written) or ""))
     return {"venue": _one_name(dated[1] if dated else written)} | ({"year": year} if year else {})
 
 

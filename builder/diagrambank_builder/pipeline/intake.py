@@ -63,7 +63,9 @@ def describe_papers(gathered: Gathered, reading: Reading, precisions: Mapping[Ar
 
     for paper_id in gathered.corrected.keys() - ids.values():
         before = intake.papers.get(paper_id) or released[paper_id]
-        intake.papers[paper_id] = corrected(before, with_names_as_printed(gathered.corrected[paper_id], before["authors"]))
+        intake.papers[paper_id] = corrected(
+            before, with_names_as_printed(gathered.corrected[paper_id], before["authors"])
+        )
 
     for paper_id in intake.fresh:
         precision = precisions[crops_entry(job.store, intake.papers[paper_id]["extraction"])]

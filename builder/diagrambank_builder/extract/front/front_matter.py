@@ -78,7 +78,9 @@ def read_front(layouts: Sequence[Layout], lines: list[Line], template: Template,
     )
 
 
-def _find_heading(layouts: Sequence[Layout], template: Template, stated: Properties, heads: list[str]) -> _Heading:
+def _find_heading(
+    layouts: Sequence[Layout], template: Template, stated: Properties, heads: list[str]
+) -> _Heading:
     first = layouts[0]
     bare = read_bare_lines(first.page, _heading_bottom(first))
     journal = read_imprint(heads, [])
@@ -90,7 +92,9 @@ def _find_heading(layouts: Sequence[Layout], template: Template, stated: Propert
         line for line in bare if AFTER_ABSTRACT.match(line.text) and line.base > under + 4 * line.size
     ]
     # Some journals have keywords and dates in a column beside the whole heading.
-    sections = [line for line in sections if line.size > 0.8 * template.size or any(map(line.shares_x, title))]
+    sections = [
+        line for line in sections if line.size > 0.8 * template.size or any(map(line.shares_x, title))
+    ]
     after_authors: list[Box] = [*on_first, *first.figures.values(), *sections]
     end = min((box.y0 for box in after_authors if box.y0 > under), default=first.page.box.y1)
     return _Heading(title, [line for line in bare if under + 2 < line.base < end] if title else [], abstract)

@@ -15,7 +15,9 @@ _PUBLISHER = re.compile(
     r"|\d{4}[,;] ?\d+:\S+ doi:"
 )
 _OWN_CITATION = re.compile(r"Citation|(?:To |Please |How to )?cite (?:this|as)|ACM Reference", re.IGNORECASE)
-_PLACEHOLDER = re.compile(r"xxx|nnn|0000000|1122445|\.doi$|/123_4$|1234567|[/.-]$|(?-i:/[A-Z-]+$)", re.IGNORECASE)
+_PLACEHOLDER = re.compile(
+    r"xxx|nnn|0000000|1122445|\.doi$|/123_4$|1234567|[/.-]$|(?-i:/[A-Z-]+$)", re.IGNORECASE
+)
 # Zenodo, Dryad, figshare, OSF, Dataverse and Mendeley Data
 _DATA_ARCHIVES = ("10.5281/", "10.5061/", "10.6084/", "10.17605/", "10.7910/", "10.17632/")
 

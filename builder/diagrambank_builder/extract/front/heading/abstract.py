@@ -15,6 +15,9 @@ _TRANSLATED = re.compile(
     r"(?i:r[ée]sum[ée]n?|resumo|zusammenfassung|kurzfassung|sommario|аннотация)(?:\s*[.:—–-]+\s*|\s*$)"
     r"|(?:摘\s*要|요\s*약|概\s*要)[\s:：]*"
 )
+_FOR_A_DEGREE = re.compile(
+    r"(?:thesis|dissertation) (?:submitted|presented)|fulfil+ment|the degree of", re.IGNORECASE
+)
 _LAST_NOTE = re.compile(r"(?<=[A-Za-z)]\.) ?[\d*∗†]$")
 AFTER_ABSTRACT = re.compile(
     r"(?:(?:1|I)\.?\s*)?introduction\s*$|key\s?words?\b|index terms|ccs concepts|additional key|acm reference"
@@ -50,7 +53,7 @@ def find_abstract(layouts: Sequence[Layout], under: float) -> list[Line]:
     own = [block for block in blocks if block in layouts[0].blocks and not BULLET.match(block.rows[0].text)]
     rows = [row for block in own for row in block.rows]
     for index, row in enumerate(takewhile(lambda row: not AFTER_ABSTRACT.match(row.text), rows)):
-        if row.base > under and reads_as_sentence(row):
+        if row.base > under and reads_as_sentence(row) and not _FOR_A_DEGREE.search(row.text):
             return found if len(found := _same_setting(rows[index:])) > 2 else []
     return []
 

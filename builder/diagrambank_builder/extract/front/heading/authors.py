@@ -5,7 +5,13 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from diagrambank_builder.extract.front.heading.abstract import reads_as_sentence
-from diagrambank_builder.extract.front.heading.names import Reading, in_title_case, is_in_capitals, letters, read_names
+from diagrambank_builder.extract.front.heading.names import (
+    Reading,
+    in_title_case,
+    is_in_capitals,
+    letters,
+    read_names,
+)
 from diagrambank_builder.extract.front.heading.spans import RAISED
 from diagrambank_builder.extract.pdf.page import Line
 from diagrambank_builder.extract.text.words import tidy
@@ -95,6 +101,7 @@ def _name_lines(entries: list[_Entry], prose: str) -> list[_Entry]:
     """The first line with a name, and those after it that are set like it and are not affiliations."""
     kept: list[_Entry] = []
     others: list[Line] = []
+    sentences = 0
     for before, entry in pairwise([*entries[:1], *entries]):
         line, reading = entry.line, entry.reading
         if kept and line.base - before.line.base > 5 * kept[0].line.size:
@@ -107,7 +114,8 @@ def _name_lines(entries: list[_Entry], prose: str) -> list[_Entry]:
         ):
             break
         if not kept:
-            if len(line.text) > 70 and reads_as_sentence(line) and _hangs_from(line, before.line):
+            sentences += len(line.text) > 70 and reads_as_sentence(line)
+            if sentences > 2:
                 break  # the text has begun
             if reading.full_names and not (_is_plain_words(reading, prose) or _FIELD.match(line.text)):
                 kept.append(entry)
@@ -150,7 +158,10 @@ def _is_set_alike(entry: _Entry, kept: list[_Entry]) -> bool:
 def _is_affiliation(entry: _Entry, kept: list[_Entry], entries: list[_Entry]) -> bool:
     """Whether a later line that reads like names is a place or an employer."""
     line, reading, first = entry.line, entry.reading, kept[0]
-    if all(e.reading.full_names and is_in_capitals(e.reading.full_names[0]) and not e.reading.only_names for e in (first, entry)):
+    if all(
+        e.reading.full_names and is_in_capitals(e.reading.full_names[0]) and not e.reading.only_names
+        for e in (first, entry)
+    ):
         return False  # each line is "ADA BYRON, Acme Widgets, Spain"
     if reading.is_address or (_MARKED_AHEAD.match(line.text) and not _MARKED_AHEAD.match(first.line.text)):
         return not (_MARKED_LAST.search(line.text) and reading.only_names and len(reading.full_names) > 1)

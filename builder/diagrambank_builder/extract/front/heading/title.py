@@ -42,7 +42,9 @@ def find_title(lines: list[Line], first: Layout, body_size: float, stated: str, 
     if not alike:
         return []
     # A manuscript may be set in one size throughout, its running head too.
-    title = next((run for run in alike if largest > 1.05 * body_size or run[0].base > 0.07 * height), alike[0])
+    title = next(
+        (run for run in alike if largest > 1.05 * body_size or run[0].base > 0.07 * height), alike[0]
+    )
     wanted = letters(stated)
     if len(stated.split()) > 3 and wanted not in letters(_text(title)):
         agreed = (run for run in runs if run[0].size > max(1.1 * body_size, 0.5 * largest))

@@ -30,7 +30,9 @@ _NO_DIFFERENCE = re.compile(
 )
 _ACRONYM = r"[A-Z][A-Za-z&]*[A-Z][A-Za-z\d]*?(?:[-/][A-Z][A-Za-z]+)*"
 _OWN_ACRONYM = re.compile(rf"\((?:IEEE |ACM )?({_ACRONYM})(?:[ -]?[’']?\d{{2,4}})?\)")
-_INNER_YEAR = re.compile(r"(?<=[A-Z]{2}) (?:19|20)\d\d(?= [A-Z][a-z]+ [A-Za-z])")  # "ASME 2023 Heat Conference"
+_INNER_YEAR = re.compile(
+    r"(?<=[A-Z]{2}) (?:19|20)\d\d(?= [A-Z][a-z]+ [A-Za-z])"
+)  # "ASME 2023 Heat Conference"
 _SPELT_OUT = re.compile(
     rf"(?i:(?:in )?(?:proceedings of|proc\.(?: of)?) )?(?i:the )?(?:(?i:{_ORDINAL}|\d{{4}}) )*"
     rf"(.+?)(?:,? \(?(?:19|20)\d\d\b.*| [A-Z]{{3,}}-?20\d\d\b.*|,? {DAYS}.*|,? {MONTH} \d.*|, (?:pages|pp|vol).*|,(?![^,.\d]{{1,50}} and ).*|[.(].*)?"

@@ -17,13 +17,13 @@ from diagrambank_builder.extract.front.venue.years import DAYS, MONTH, copyright
 
 # How templates word it. "An earlier version appeared at…" is an author's note about another paper.
 _LEAD = re.compile(
-    r"(?:^\W{0,2}|(?<=[.>] ))(?:(?P<submitted>Under review|(?:Preprint s|S)ubmitted (?:to|for))"
+    r"(?:^\W{0,2}|(?<=[.>] ))(?:(?P<submitted>Under review|(?:Preprint s|S)ubmitted (?:to|for)|SUBMITTED TO)"
     r"|(?:This (?:paper|article|work) (?:is|was|has been|will be) )?(?:(?:[Pp]ublished|[Aa]ccepted|[Pp]resented"
     r"|(?<=is )included|To appear|Appear(?:s|ing))(?: (?:as|in|at|for|to|by)\b)))"
     r"(?: (?:as|an?|in|at|to|by|the|conference paper|submission|publication)\b)* (?P<name>.{3,220})"
 )
 _OPENING = re.compile(
-    r"(?:^|(?<=[.>] ))(?:Workshop track|Proceedings(?: of|,)|Proc\. |Findings of|(?:19|20)\d\d (?:IEEE|ACM|Proc)"
+    r"(?:^|(?<=[.>] )|(?<=CC-BY \d\.0 )|(?<=CC-BY ))(?:Workshop track|Proceedings(?: of|,)|Proc\. |Findings of|(?:19|20)\d\d (?:IEEE|ACM|Proc)"
     r"|The [\w-]+ (?:\w+ )?(?:AAAI|Conference)|(?:(?:19|20)\d\d )?\d+ ?(?:st|nd|rd|th) (?:[\w/]+ ){0,4}"
     r"(?:Conference|Workshop|Symposium)|[A-Z]{4} 20\d\d (?P<submitted>Submission)"
     r"|This \w+ (?:\d{4} )?(?:[Ww]orkshop )?paper is the Open Access).{0,220}"
@@ -39,17 +39,17 @@ _ACRONYM_AND_YEAR = (
     re.compile(rf"^{_NAME}(?: ?[’'](?P<short>\d\d)| ?(?P<year>20\d\d))(?P<part>)(?::| [–-]) .*{MONTH}"),
 )
 _VOLUME = (
-    r"(?i:vol(?:ume)?\b\.? ?\d)|\d+(?: ?\(\d+\))?,? \(\d{4}\)|\(\d{4}\),? \d+ ?[:,(]|\d{4}[,;] ?\d+ ?[,:(]"
+    r"(?i:vol(?:ume|umen)?\b[.:]? ?\d)|v\. ?\d+, ?n|\d+(?: ?\(\d+\))?,? \(\d{4}\)|\(\d{4}\),? \d+ ?[:,(]|\d{4}[,;] ?\d+ ?[,:(]"
     r"|\d+(?: ?\(\d+\))?[,:] ?e?\d+(?: ?[–-] ?\d+)?,? .{0,14}\d{4}|\d{4}, (?i:vol)|xxx \(xxxx\)"
 )
 # "Name 27 (2006) 861", "NAME, VOL. 9" and the like, after any authors and page number
 _CITATION = re.compile(
-    r"(?:^(?:\d+ (?:\| )?)?| / | et al\.,? |Cite this: )"
+    r"(?:^(?:\d+ (?:\| )?|\([A-Z]+\) |Hindawi (?:Publishing Corporation )?)?| / | et al\.,? |Cite this: )"
     rf"(?P<name>[^\W\d_](?:(?! / | et al)[^\d|©@()]){{2,110}}?)[ ,.|]+(?:{_VOLUME})"
 )
 _NOT_A_JOURNAL = re.compile(
     r"\b(?:received|accepted|published|copyright|available|downloaded|pages?|pp|no|issn|isbn|doi|arxiv|preprint"
-    r"|report|version|article|table|fig(?:ure)?|pmlr|proceedings of machine learning research|lncs)\b|^vol"
+    r"|report|version|article|table|fig(?:ure)?|pmlr|jmlr: w.*|proceedings of machine learning research|lncs)\b|^vol"
     rf"|\b{MONTH}$",
     re.IGNORECASE,
 )
@@ -64,7 +64,11 @@ _OTHER_PAPER = re.compile(
     re.IGNORECASE,
 )
 _PUBLISHED = re.compile(r"\b10\.\d{4,9}/|©|ISSN|\b(?i:vol(?:ume)?) ?\.? ?\d")
-_JOURNAL = re.compile(r"(?:(?:[A-Z][\w/]* ){0,4}(?i:Journal|Transactions) (?i:o[fn])|Frontiers in) [A-Z][\w ,&-]+")
+_JOURNAL = re.compile(
+    r"(?:(?:[A-Z][\w/]* ){0,4}(?i:Journal|Transactions) (?i:o[fn]|for)|Frontiers in) [A-Z][\w ,&-]+"
+    r"|[\u4e00-\u9fff]{2,12}(?:学报|杂志)"
+)
+_SERIES = re.compile(r"^JMLR: W|CEUR Workshop|Proceedings (?:Project|Series)")  # which hold many meetings
 _LETTER_SPACED = re.compile(r"\b(?:\w ){3,}\w\b")
 _AAAI = "Association for the Advancement of Artificial"
 
@@ -128,7 +132,9 @@ def _venue_opening(words: str) -> str | None:
 
 def _cited(text: str) -> Iterator[Imprint]:
     if (match := _CITATION.search(text)) and not _NOT_A_JOURNAL.search(name := match["name"]):
-        meeting = not known_journal(name) and (known_acronym(name) or (MEETING.search(name) and meeting_name(name)))
+        meeting = not known_journal(name) and (
+            known_acronym(name) or (MEETING.search(name) and meeting_name(name))
+        )
         yield Imprint(meeting or journal_name(name), year_in(text[match.end("name") :]))
 
 
@@ -149,7 +155,11 @@ def _named(text: str, is_published: bool) -> Iterator[Imprint]:
     text = _LETTER_SPACED.sub(lambda spaced: spaced[0].replace(" ", ""), text)
     year = year_in(text)
     for part in re.split(r" ?[|•·] ?| / ", text)[:4]:
-        name = re.split(r",? \(?\d| https?:| www\.|,? (?i:doi)", part.lstrip("0123456789 "), maxsplit=1)[0]
+        name = re.split(
+            r",? \(?\d| \([A-Z]+\)|(?<=\w{6})\. (?i:preprint)| https?:| www\.|,? (?i:doi)",
+            part.lstrip("0123456789 "),
+            maxsplit=1,
+        )[0]
         # "Machine Learning" may be a chapter's name, unless a publisher has been at work.
         if known_journal(name) and (is_published or year or re.search("(?i)journal|transactions|ieee", name)):
             yield Imprint(journal_name(name), year)
@@ -160,7 +170,7 @@ def _named(text: str, is_published: bool) -> Iterator[Imprint]:
 
 
 def _meeting_in(header: str, dated: bool) -> str | None:
-    if MEETING.search(header):
+    if MEETING.search(header) and not _SERIES.search(header):
         return meeting_name(header) if dated else spelt_out_meeting(header)
     acronyms = map(known_meeting, re.findall(r"\b[A-Z]\w+(?: Asia)?(?= ?[’']\d\d\b|[ -]20\d\d\b)", header))
     return next(filter(None, acronyms), spelt_out_meeting(header) if dated else None)

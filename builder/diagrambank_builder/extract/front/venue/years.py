@@ -8,10 +8,14 @@ MONTH = r"(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]*\.?"
 DAYS = rf"(?:{MONTH} \d\d?(?:st|nd|rd|th)? ?[–-]+ ?(?:{MONTH} )?\d\d?|\b\d\d? ?[–-]+ ?\d\d?,? {MONTH})"
 _FOUR_DIGITS = r"(?:19[5-9]|20[0-4])\d"
 _IN_BRACKETS = re.compile(rf"[(/]({_FOUR_DIGITS})\)")
-_YEAR = re.compile(rf"(?<![\d–/])(?<!\d[.-])(?<!pages )({_FOUR_DIGITS})(?![\d–-]|\.\d)")
+_YEAR = re.compile(
+    rf"(?<![\d–/])(?<!\d[.-])(?<!pages )({_FOUR_DIGITS})(?:(?=-[01]\d-[0-3]\d\b(?!-))|(?![\d–-]|\.\d))"
+)
 _SHORT_YEAR = re.compile(r"[A-Z][A-Za-z]*(?: ?[’']|(?<=[A-Z]{2})-(?:20)?)(\d\d)\b")
 _COPYRIGHT = re.compile(rf"(?:©|⃝|\([cC]\)|Copyright)\D{{0,60}}?({_FOUR_DIGITS})(?![\d–-])")
-_DATE_LABEL = r"(?i:dated?|published(?: online)?|preprint|(?:this )?(?:version|draft)(?: of| was compiled on)?)"
+_DATE_LABEL = (
+    r"(?i:dated?|published(?: online)?|preprint|(?:this )?(?:version|draft)(?: of| was compiled on)?)"
+)
 _DATED = re.compile(
     rf"\(?(?:{_DATE_LABEL}[:.]? )?(?:\d\d? )?{MONTH},? (?:\d\d?(?:st|nd|rd|th)?, )?"
     rf"({_FOUR_DIGITS})\)?\.?$|{DAYS},? ({_FOUR_DIGITS})\b|(?i:vol)[^()]{{2,30}}?[ a-z]({_FOUR_DIGITS})$"
