@@ -8,6 +8,8 @@ import pymupdf
 import pytest
 
 from diagrambank_builder.build import Options, build
+from diagrambank_builder.metadata.fields import parse_metadata
+from diagrambank_builder.metadata.inverted_names import with_names_as_printed
 from diagrambank_builder.pipeline.changes import Change, change_lines
 from diagrambank_common.errors import UserError
 from diagrambank_release.format.release import Release
@@ -108,6 +110,32 @@ def test_a_licence_is_withdrawn_and_given_back_by_id_with_or_without_sources(two
             build(Options(metadata=write("typo.csv", *lines)))
     with pytest.raises(UserError, match="holds no real release"):
         build(Options(metadata=given, out=Path("nothing")))
+
+
+@pytest.mark.parametrize(
+    ("cell", "printed", "authors"),
+    [
+        ("Garcia Lopez, Maria", ["María García-López"], ["Maria Garcia Lopez"]),
+        (
+            "Garcia Lopez, Maria Jose, Lee, Ann",
+            ["M. J. Garcia Lopez", "Ann Lee"],
+            ["Maria Jose Garcia Lopez", "Ann Lee"],
+        ),
+        ("Ann Lee, Mausam", ["Ann Lee", "Mausam"], ["Ann Lee", "Mausam"]),
+        ("Ann Lee, Mausam", [], ["Ann Lee", "Mausam"]),
+    ],
+)
+def test_the_first_page_says_whether_a_comma_parts_two_people(cell, printed, authors):
+    assert with_names_as_printed(parse_metadata({"authors": cell}, "here"), printed)["authors"] == authors
+
+
+def test_a_licence_with_no_version_is_reported_and_an_inverted_name_is_mended(two_papers):
+    given, family = build(Options(["pdfs"])).release.papers[A]["authors"][0].split()
+    write("pdfs/papers.csv", "file,authors,rights", f'{A}.pdf,"{family},{given},Díaz Ruiz,Bo",CC BY')
+    summary = build(Options(["pdfs"], license="MIT"))
+    assert summary.release.papers[A]["authors"] == [f"{given} {family}", "Díaz Ruiz", "Bo"]
+    assert f"  a licence with no version withholds the images of 1: pdfs/{A}.pdf" in summary.lines()
+    assert with_images() == {B} and not build(Options(["pdfs"])).changed
 
 
 def test_long_values_are_shown_from_where_they_differ():

@@ -103,6 +103,21 @@ def test_bylines(paper, byline, authors):
     assert paper.extract().front.authors == authors
 
 
+def test_a_manuscript_in_one_size_has_a_running_head_above_its_title(paper):
+    sheet = paper.sheet()
+    sheet.line(LEFT, 45, "DRAWING DIAGRAMS")
+    sheet.line(200, 200, TITLE, font="tibo")
+    sheet.line(250, 250, "Ada Byron and Lin Wu")
+    paper.sheet().prose(90, 600)
+    front = paper.extract().front
+    assert (front.title, front.authors) == (TITLE, AUTHORS)
+
+
+def test_keywords_in_a_side_column_do_not_end_the_byline(paper):
+    opening(paper, byline=["Ada Byron,", "Lin Wu"]).line(540, 200, "Keywords: wool", size=6)
+    assert paper.extract().front.authors == AUTHORS
+
+
 def test_an_accent_that_is_drawn_after_its_letter(paper):
     sheet = opening(paper, byline=[])
     writer = pymupdf.TextWriter(sheet.page.rect)

@@ -17,6 +17,11 @@ OPEN_ACCESS = (
     "licence, unless indicated otherwise in a credit line to the material."
 )
 MEETINGS = """
+This is a preprint of an article published in The Pastoral Statistician, Volume 60 (2006) => The Pastoral Statistician 2006
+Preprint submitted to Pastoral Statistics and Data February 10, 2020 => Pastoral Statistics and Data 2020
+Published in: Pastoral Letters 27 (2006) 861 => Pastoral Letters 2006
+Accepted in Quantum 2017-05-09, click title to verify. => Quantum 2017
+Proceedings of the ASME 2023 Wool Congress WOOL2023 October 29 => ASME Wool Congress 2023
 Proceedings of the 41 st International Conference on Machine Learning, PMLR 235, 2024. => ICML 2024
 31st Conference on Neural Information Processing Systems (NIPS 2017), Long Beach => NeurIPS 2017
 38th Conference on Neural Information Processing Systems (NeurIPS 2024) Track on Datasets. => NeurIPS 2024
@@ -51,6 +56,10 @@ To appear in the 26th USENIX Security Symposium, 2017 => USENIX Security 2017
 This article has been accepted for publication in IEEE Transactions on Multimedia. DOI 10.1109/TMM.2021.1 => IEEE Transactions on Multimedia None
 """
 HEADERS = """
+IEEE ROBOTICS AND AUTOMATION LETTERS. PREPRINT VERSION. ACCEPTED JANUARY, 2020 => IEEE Robotics and Automation Letters 2020
+(IJW) International Journal of Wool, Vol. 10, No. 5, 2019 => International Journal of Wool 2019
+Revista de Ovelhas, v. 35, n. 2, 2301 (2013) => Revista de Ovelhas 2013
+羊毛学报 2019年 第47卷 第3期 => 羊毛学报 2019
 IEEE TRANSACTIONS ON SHEEP AND GOATS, VOL. 9, NO. 20, OCTOBER 2022 => IEEE Transactions on Sheep and Goats 2022
 1998 IEEE TRANSACTIONS ON IMAGE PROCESSING, VOL. 30, 2021 => IEEE Transactions on Image Processing 2021
 IEEE/ACM TRANSACTIONS ON NETWORKING, VOL. 25, NO. 2, APRIL 2017 => IEEE/ACM Transactions on Networking 2017
@@ -118,6 +127,7 @@ def test_a_note_about_other_work_gives_no_venue(note):
         "Preprint submitted to Elsevier March 3, 2020",
         "Technical Report 12 (2020) 1–9",
         "Machine Learning",
+        "JMLR: Workshop and Conference Proceedings vol 40:1–20, 2015",
         "Licensed use limited to: ACL Library. Downloaded on May 2,2023 at 08:13:19 UTC.",
     ],
 )
@@ -137,6 +147,8 @@ def test_a_header_that_names_no_venue(header):
         (["https://doi.org/10.5281/zenodo.123"], [], None),
         (["1 See https://doi.org/10.1234/other for a proof."], ["10.1234/other"], None),
         (["© 2018 ACM. https://doi.org/10.1145/nnnnnnn.nnnnnnn"], [], None),
+        (["Wool Genetics 2008, 9:37 doi:10.1234/9-37"], [], "10.1234/9-37"),
+        (["DOI: 10.1007/DOI-NUMBER"], [], None),
         (["doi:10.1234/one", "doi:10.1234/two"], [], None),
     ],
 )

@@ -14,7 +14,7 @@ OTHER_WORK = re.compile(
 )
 CREATIVE_COMMONS = re.compile(r"Creative ?Commons|CC[ -]BY\b", re.IGNORECASE)
 _HOLDER = r"(?:©|Copyright|c ?[⃝○])"
-_UNDER = r"(?:licen[sc]ed|distributed|published|(?:made )?available) under"
+_UNDER = r"(?:licen[sc]ed|distributed|published|released|(?:made )?available) under"
 _GRANT = re.compile(
     rf"(?:^|{_HOLDER}.{{0,300}}[.)\d] )(?:(?i:Open Access)[.:]? )?This (?:open[ -]access )?"
     rf"(?:work|article|paper|chapter) is {_UNDER}"

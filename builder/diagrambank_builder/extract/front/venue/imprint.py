@@ -19,7 +19,9 @@ from diagrambank_builder.extract.front.venue.years import DAYS, MONTH, copyright
 _LEAD = re.compile(
     r"(?:^\W{0,2}|(?<=[.>] ))(?:(?P<submitted>Under review|(?:Preprint s|S)ubmitted (?:to|for)|SUBMITTED TO)"
     r"|(?:This (?:paper|article|work) (?:is|was|has been|will be) )?(?:(?:[Pp]ublished|[Aa]ccepted|[Pp]resented"
-    r"|(?<=is )included|To appear|Appear(?:s|ing))(?: (?:as|in|at|for|to|by)\b)))"
+    r"|(?<=is )included|To appear|Appear(?:s|ing))(?: (?:as|in|at|for|to|by)\b):?)"
+    r"|This is (?:an?|the) [\w’' -]{5,40} of an? (?:article|paper) (?:published|accepted for publication) in"
+    r"|(?:Originally|First) published in:?|Reprinted from:?|Sonderdruck aus:?|Erschienen in:?)"
     r"(?: (?:as|an?|in|at|to|by|the|conference paper|submission|publication)\b)* (?P<name>.{3,220})"
 )
 _OPENING = re.compile(
@@ -65,8 +67,11 @@ _OTHER_PAPER = re.compile(
 )
 _PUBLISHED = re.compile(r"\b10\.\d{4,9}/|©|ISSN|\b(?i:vol(?:ume)?) ?\.? ?\d")
 _JOURNAL = re.compile(
-    r"(?:(?:[A-Z][\w/]* ){0,4}(?i:Journal|Transactions) (?i:o[fn]|for)|Frontiers in) [A-Z][\w ,&-]+"
+    r"(?:(?:[A-Z][\w/-]* ){0,4}(?i:Journal|Transactions) (?i:o[fn]|for)|Frontiers in) [A-Z][\w ,&-]+"
     r"|[\u4e00-\u9fff]{2,12}(?:学报|杂志)"
+)
+_TITLED = re.compile(
+    r"(?!Journal Name|Elsevier|Springer)[A-Z][\w.-]*(?: (?:[A-Z][\w.-]*|and|&|of|in|for|the))* [A-Z][\w.-]*"
 )
 _SERIES = re.compile(r"^JMLR: W|CEUR Workshop|Proceedings (?:Project|Series)")  # which hold many meetings
 _LETTER_SPACED = re.compile(r"\b(?:\w ){3,}\w\b")
@@ -108,7 +113,8 @@ def _announced(text: str) -> Iterator[Imprint]:
             yield Imprint(venue + workshop, int(match["year"] or full_year(match["short"])))
     for match in sorted([*_LEAD.finditer(text), *_OPENING.finditer(text)], key=lambda match: match.start()):
         words = match.groupdict().get("name") or match[0]
-        if not _OTHER_PAPER.search(text[: match.start()]) and (venue := _venue_opening(words)):
+        is_elsevier = match[0].startswith("Preprint submitted")
+        if not _OTHER_PAPER.search(text[: match.start()]) and (venue := _venue_opening(words, is_elsevier)):
             yield Imprint(venue, year_in(words), bool(match["submitted"]))
 
 
@@ -119,14 +125,19 @@ def _acronym(written: str) -> str | None:
     return known_acronym(name) or known_acronym(name.split("/")[0]) or (name if is_acronym else None)
 
 
-def _venue_opening(words: str) -> str | None:
+def _venue_opening(words: str, is_elsevier: bool) -> str | None:
+    """Elsevier's template prints "Preprint submitted to" before a journal's name, or before its own."""
     opening = re.split(rf" ?[(\d]|[,.](?: |$)| in \d| {MONTH} \d", words, maxsplit=1)[0].strip()
     cited = _CITATION.match(words)
     if journal := known_journal(opening) or (cited and known_journal(cited["name"])):
         return journal
     if MEETING.search(words):
         return meeting_name(words)
-    is_journal = _JOURNAL.fullmatch(opening)
+    if cited and cited.start("name") == 0 and not _NOT_A_JOURNAL.search(cited["name"]):
+        return known_meeting(words) or (
+            journal_name(cited["name"]) if _TITLED.fullmatch(cited["name"]) else None
+        )
+    is_journal = _JOURNAL.fullmatch(opening) or (is_elsevier and _TITLED.fullmatch(opening))
     return journal_name(opening) if is_journal else known_meeting(words)
 
 
@@ -163,7 +174,7 @@ def _named(text: str, is_published: bool) -> Iterator[Imprint]:
         # "Machine Learning" may be a chapter's name, unless a publisher has been at work.
         if known_journal(name) and (is_published or year or re.search("(?i)journal|transactions|ieee", name)):
             yield Imprint(journal_name(name), year)
-        elif _JOURNAL.fullmatch(name) and (is_published or year):
+        elif _JOURNAL.fullmatch(name) and (is_published or year or "journal" in name.lower()):
             yield Imprint(journal_name(name), year)
         elif len(part) < 200 and (meeting := _meeting_in(part, dated=bool(year))):
             yield Imprint(meeting, year)
