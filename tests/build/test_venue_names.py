@@ -30,6 +30,7 @@ IEEE Trans. Pattern Anal. Mach. Intell. => IEEE Transactions on Pattern Analysis
 tpami => IEEE Transactions on Pattern Analysis and Machine Intelligence
 PLoS One => PLOS ONE
 Machine Learning => Machine Learning
+WOOL '10: Proceedings of the 12th Conference on Sheep => WOOL
 International Conference on Machine Learning and Applications => International Conference on Machine Learning and Applications
 International Conference on Computer Vision Theory and Applications (VISAPP) => VISAPP
 Proceedings of the Third Workshop on Sheep, Goats and Cows => Workshop on Sheep, Goats and Cows
@@ -39,7 +40,7 @@ Journal of Sheep => Journal of Sheep
 NeurIPS Datasets => NeurIPS Datasets
 ICLR-blog => ICLR-blog
 Our lab meeting, Tuesdays => Our lab meeting, Tuesdays
-"""
+"""  # noqa: E501
 
 
 @pytest.mark.parametrize(("written", "name"), [line.split(" => ") for line in NAMES.strip().splitlines()])

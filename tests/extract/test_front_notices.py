@@ -54,7 +54,7 @@ SHEEP’21: Workshop on Counting Sheep, June 03, 2021, Oslo => SHEEP 2021
 Network and Distributed Systems Security (NDSS) Symposium 2020 23-26 February 2020, San Diego => NDSS 2020
 To appear in the 26th USENIX Security Symposium, 2017 => USENIX Security 2017
 This article has been accepted for publication in IEEE Transactions on Multimedia. DOI 10.1109/TMM.2021.1 => IEEE Transactions on Multimedia None
-"""
+"""  # noqa: E501
 HEADERS = """
 IEEE ROBOTICS AND AUTOMATION LETTERS. PREPRINT VERSION. ACCEPTED JANUARY, 2020 => IEEE Robotics and Automation Letters 2020
 (IJW) International Journal of Wool, Vol. 10, No. 5, 2019 => International Journal of Wool 2019
@@ -84,7 +84,7 @@ Robotics: Science and Systems 2019 => RSS 2019
 978-1-5090-6631-5/20/$31.00 ©2020 IEEE 3434 ICASSP 2020 => ICASSP 2020
 USENIX Association 12th USENIX Symposium on Operating Systems Design and Implementation 265 => OSDI None
 NSDI ’06: 3rd Symposium on Networked Systems Design & Implementation => NSDI 2006
-"""
+"""  # noqa: E501
 
 
 def rows(table):
@@ -107,7 +107,7 @@ def test_a_header_that_cites_the_venue(header, expected):
     "note",
     [
         "An earlier version appeared at ICML 2020.",
-        "A preliminary version is Byron and Wu. Proceedings of the 37th Conference on Machine Learning, 2020.",
+        "A preliminary version is Byron and Wu. Proceedings of the Conference on Machine Learning, 2020.",
         "Physical Review B 83, 224512 (2011)",
         "1 A. Byron. Counting sheep. Proceedings of the Conference on Machine Learning, 2020.",
         "Published by Acme Press in 2020",

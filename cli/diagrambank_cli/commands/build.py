@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 @options.work
 @options.private
 @click.option("--license", metavar="SPDX", help="The licence of those of these PDFs that state none.")
-@click.option("--metadata", type=FILE, help="A table or a library's export that describes these PDFs, or corrects released papers by paper_id.")
+@click.option("--metadata", type=FILE, help="A table or Zotero export about these PDFs or released papers.")
 @click.option("--recipe", metavar="FILE|NAME", help="Settings: a TOML file, or `default` or `paper`.")
 @click.option("--overrule", type=FILE, help="A CSV of figure_id and verdict (keep, drop or undo).")
 @click.option("--prune", is_flag=True, help="Remove the released papers that these sources do not name.")
@@ -44,6 +44,7 @@ def build(from_manifest: Path | None, tarballs: str | None, as_json: bool, **val
     \b
     Examples:
       diagrambank build ./pdfs --private
+      diagrambank build --metadata fixes.csv
       diagrambank build ICLR:2025 TMLR:2022-2026 --limit 20
       diagrambank build ./pdfs --executor ray --address auto
     """

@@ -1,4 +1,4 @@
-"""What a PDF file says of itself beside its pages. Templates leave stale values here, so pages have the say."""
+"""A PDF's XMP packet, information and links. Templates leave stale values here, so the page decides."""
 
 import re
 from contextlib import suppress

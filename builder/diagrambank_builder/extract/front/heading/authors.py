@@ -23,7 +23,8 @@ _MARKED_LAST = re.compile(r"[\u2063*∗†‡](?:,? and|[,.])?$")
 _GOES_ON = re.compile(r"(?:[,&·•]|\band)(?: ?\u2063[^\u2063]*\u2063)*$")
 _BY = re.compile(r"(?:\w+ )?(?:by|von|par)|authors?:?", re.IGNORECASE)
 _OTHER_PEOPLE = re.compile(
-    r"committee|advis[oe]r|supervis|examiner|approved|gutachter|betreuer|\bjury|directeur|\bedit(?:or|ed)|reviewed"
+    r"committee|advis[oe]r|supervis|examiner|approved|gutachter|betreuer|\bjury|directeur|\bedit(?:or"
+    r"|ed)|reviewed"
     r"|communicated|to cite|citation|thesis|dissertation",
     re.IGNORECASE,
 )
@@ -136,7 +137,7 @@ def _name_lines(entries: list[_Entry], prose: str) -> list[_Entry]:
 
 
 def _is_stacked(kept: list[_Entry]) -> bool:
-    """Whether names stand in columns, of which only some have a second, who shares the first's affiliation."""
+    """Whether names stand in columns, of which only some have a second author under the first."""
     tops = [entry.line for entry in kept if abs(entry.line.base - kept[0].line.base) < 0.3 * entry.line.size]
     return 0 < sum(any(_hangs_from(entry.line, top) for entry in kept) for top in tops) < len(tops)
 

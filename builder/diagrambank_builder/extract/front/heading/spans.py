@@ -2,6 +2,7 @@
 
 import math
 import re
+from itertools import pairwise
 from typing import Any
 
 import pymupdf
@@ -73,7 +74,7 @@ def _mark_gaps(chars: list[dict[str, Any]], size: float) -> None:
 
 def _attach_accents(chars: list[dict[str, Any]]) -> None:
     """TeX draws an accent before its letter, which `tidy` mends, and other typesetters draw it after."""
-    for index, (char, accent) in enumerate(zip(chars, chars[1:], strict=False)):
+    for index, (char, accent) in enumerate(pairwise(chars)):
         if accent["c"] in _ACCENTS and char["c"].isalpha() and sum(accent["bbox"][::2]) / 2 < char["bbox"][2]:
             char["c"], accent["c"] = char["c"].replace("ı", "i"), _ACCENTS[accent["c"]]
             # From the end of a narrow accent, the next letter seems a space away.

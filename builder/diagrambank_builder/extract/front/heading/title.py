@@ -17,9 +17,12 @@ _BANNER = re.compile(
     r"(?:(?:the|international|european|american|ieee|acm) )*(?:journal (?:of|on|for)|transactions (?:on|of)"
     r"|proceedings of|annals of|university of|universit\w+ (?:de|di|degli)|department of|faculty of)\b.*"
     r"|(?:\S+ ){1,4}(?:journal|university|universität)|technische universität .*|\S*(?:www\.|https?:)\S*"
-    r"|(?:(?:original|research|review|regular|short|full|technical|working|white|invited|accepted|author|open|doctoral"
-    r"|ph\.?d\.?|master\S*|bachelor\S*) )*(?:article|paper|report|manuscript|thesis|dissertation|access|preprint"
-    r"|research|review|letters?|communication)s?(?: no\.?)?[ \d-]*|(?:1\.? )?introduction|abstract|article in press"
+    r"|(?:(?:original|research|review|regular|short|full|technical|working|white|invited|accepted|author"
+    r"|open|doctoral"
+    r"|ph\.?d\.?|master\S*|bachelor\S*) )*(?:article|paper|report|manuscript|thesis|dissertation"
+    r"|access|preprint"
+    r"|research|review|letters?|communication)s?(?: no\.?)?[ \d-]*|(?:1\.? )?introduction|abstract"
+    r"|article in press"
     r"|(?:an? )?(?:\w+ )?(?:thesis|dissertation) (?:submitted|presented)\b.*|(?-i:[A-Z]+)-?\d{2,}[-/]\S+",
     re.IGNORECASE,
 )
@@ -101,7 +104,7 @@ def _is_banner(text: str, journal: str) -> bool:
 
 
 def _past_a_logo(top: Run, runs: Sequence[Run], body_size: float) -> Run:
-    """A few words that stand well above a longer heading, with no author between, name a journal or a series."""
+    """A few words well above a longer heading, with no author between, name a journal or a series."""
     for run in runs[runs.index(top) + 1 :]:
         text, reading = _text(run), read_names(run[0].text)
         is_heading = run[0].size > max(1.25 * body_size, 0.4 * top[0].size) and not INSTITUTION.match(text)

@@ -10,14 +10,16 @@ from importlib.resources import files
 from diagrambank_builder.extract.front.venue.years import DAYS, MONTH
 
 MEETING = re.compile(
-    r"\b(?:conference|conf\.|symposium|workshops?|meeting|congress|colloquium|proceedings|proc\.|findings of)",
+    r"\b(?:conference|conf\.|symposium|workshops?|meeting|congress|colloquium|proceedings|proc\."
+    r"|findings of)",
     re.IGNORECASE,
 )
 _SMALL_WORDS = frozenset(["a", "an", "and", "at", "for", "from", "in", "of", "on", "the", "to", "with"])
 _WORD = re.compile(r"[^\W_]+")
 _ORDINAL = (
     r"\d+ ?(?:st|nd|rd|th)|(?:(?:twenty|thirty|forty|fifty|sixty)[ -]?)?(?:first|second|third|(?:four|fif|six"
-    r"|seven|eigh|nin|ten|eleven|twelf|(?:thir|four|fif|six|seven|eigh|nine)teen|(?:twen|thir|for|fif|six)tie)th)"
+    r"|seven|eigh|nin|ten|eleven|twelf|(?:thir|four|fif|six|seven|eigh|nine)teen|(?:twen|thir|for|fif"
+    r"|six)tie)th)"
 )
 # What parts a meeting's name from the words around it.
 _BREAK = re.compile(
@@ -25,17 +27,20 @@ _BREAK = re.compile(
     r"|(?:(?:datasets and benchmarks|position paper|industry|main) )?track)\b"
 )
 _NO_DIFFERENCE = re.compile(
-    r"\b(?:proceedings|proc|ieee|acm|cvf|usenix|international|intl?|annual|sig(?!graph asia)[a-z]{2,7}(?<!signal)"
+    r"\b(?:proceedings|proc|ieee|acm|cvf|usenix|international|intl?|annual"
+    r"|sig(?!graph asia)[a-z]{2,7}(?<!signal)"
     r"(?<!signals))\b\.?"
 )
 _ACRONYM = r"[A-Z][A-Za-z&]*[A-Z][A-Za-z\d]*?(?:[-/][A-Z][A-Za-z]+)*"
 _OWN_ACRONYM = re.compile(rf"\((?:IEEE |ACM )?({_ACRONYM})(?:[ -]?[’']?\d{{2,4}})?\)")
+_OPENING_ACRONYM = re.compile(rf"({_ACRONYM}) ?[’']\d\d: ")  # "WOOL '10: Proceedings of…"
 _INNER_YEAR = re.compile(
     r"(?<=[A-Z]{2}) (?:19|20)\d\d(?= [A-Z][a-z]+ [A-Za-z])"
 )  # "ASME 2023 Heat Conference"
 _SPELT_OUT = re.compile(
     rf"(?i:(?:in )?(?:proceedings of|proc\.(?: of)?) )?(?i:the )?(?:(?i:{_ORDINAL}|\d{{4}}) )*"
-    rf"(.+?)(?:,? \(?(?:19|20)\d\d\b.*| [A-Z]{{3,}}-?20\d\d\b.*|,? {DAYS}.*|,? {MONTH} \d.*|, (?:pages|pp|vol).*|,(?![^,.\d]{{1,50}} and ).*|[.(].*)?"
+    rf"(.+?)(?:,? \(?(?:19|20)\d\d\b.*| [A-Z]{{3,}}-?20\d\d\b.*|,? {DAYS}.*|,? {MONTH} \d.*|, (?:pages|pp"
+    rf"|vol).*|,(?![^,.\d]{{1,50}} and ).*|[.(].*)?"
 )
 
 
@@ -76,7 +81,7 @@ def known_meeting(written: str) -> str | None:
 
 def meeting_name(written: str) -> str | None:
     """A meeting that is not well known goes by its own acronym, or else by its name without the edition."""
-    own = _OWN_ACRONYM.search(written)
+    own = _OWN_ACRONYM.search(written) or _OPENING_ACRONYM.match(written)
     if own and not spelt_out_meeting(written) and not _by_acronym(written[: own.end()]):
         return own[1]
     if known := known_meeting(written):

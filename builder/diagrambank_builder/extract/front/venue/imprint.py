@@ -18,14 +18,16 @@ from diagrambank_builder.extract.front.venue.years import DAYS, MONTH, copyright
 # How templates word it. "An earlier version appeared at…" is an author's note about another paper.
 _LEAD = re.compile(
     r"(?:^\W{0,2}|(?<=[.>] ))(?:(?P<submitted>Under review|(?:Preprint s|S)ubmitted (?:to|for)|SUBMITTED TO)"
-    r"|(?:This (?:paper|article|work) (?:is|was|has been|will be) )?(?:(?:[Pp]ublished|[Aa]ccepted|[Pp]resented"
+    r"|(?:This (?:paper|article|work) (?:is|was|has been|will be) )?(?:(?:[Pp]ublished|[Aa]ccepted"
+    r"|[Pp]resented"
     r"|(?<=is )included|To appear|Appear(?:s|ing))(?: (?:as|in|at|for|to|by)\b):?)"
     r"|This is (?:an?|the) [\w’' -]{5,40} of an? (?:article|paper) (?:published|accepted for publication) in"
     r"|(?:Originally|First) published in:?|Reprinted from:?|Sonderdruck aus:?|Erschienen in:?)"
     r"(?: (?:as|an?|in|at|to|by|the|conference paper|submission|publication)\b)* (?P<name>.{3,220})"
 )
 _OPENING = re.compile(
-    r"(?:^|(?<=[.>] )|(?<=CC-BY \d\.0 )|(?<=CC-BY ))(?:Workshop track|Proceedings(?: of|,)|Proc\. |Findings of|(?:19|20)\d\d (?:IEEE|ACM|Proc)"
+    r"(?:^|(?<=[.>] )|(?<=CC-BY \d\.0 )|(?<=CC-BY ))(?:Workshop track|Proceedings(?: of|,)|Proc\. "
+    r"|Findings of|(?:19|20)\d\d (?:IEEE|ACM|Proc)"
     r"|The [\w-]+ (?:\w+ )?(?:AAAI|Conference)|(?:(?:19|20)\d\d )?\d+ ?(?:st|nd|rd|th) (?:[\w/]+ ){0,4}"
     r"(?:Conference|Workshop|Symposium)|[A-Z]{4} 20\d\d (?P<submitted>Submission)"
     r"|This \w+ (?:\d{4} )?(?:[Ww]orkshop )?paper is the Open Access).{0,220}"
@@ -41,7 +43,8 @@ _ACRONYM_AND_YEAR = (
     re.compile(rf"^{_NAME}(?: ?[’'](?P<short>\d\d)| ?(?P<year>20\d\d))(?P<part>)(?::| [–-]) .*{MONTH}"),
 )
 _VOLUME = (
-    r"(?i:vol(?:ume|umen)?\b[.:]? ?\d)|v\. ?\d+, ?n|\d+(?: ?\(\d+\))?,? \(\d{4}\)|\(\d{4}\),? \d+ ?[:,(]|\d{4}[,;] ?\d+ ?[,:(]"
+    r"(?i:vol(?:ume|umen)?\b[.:]? ?\d)|v\. ?\d+, ?n|\d+(?: ?\(\d+\))?,? \(\d{4}\)|\(\d{4}\),? \d+ ?[:,(]"
+    r"|\d{4}[,;] ?\d+ ?[,:(]"
     r"|\d+(?: ?\(\d+\))?[,:] ?e?\d+(?: ?[–-] ?\d+)?,? .{0,14}\d{4}|\d{4}, (?i:vol)|xxx \(xxxx\)"
 )
 # "Name 27 (2006) 861", "NAME, VOL. 9" and the like, after any authors and page number
@@ -50,14 +53,17 @@ _CITATION = re.compile(
     rf"(?P<name>[^\W\d_](?:(?! / | et al)[^\d|©@()]){{2,110}}?)[ ,.|]+(?:{_VOLUME})"
 )
 _NOT_A_JOURNAL = re.compile(
-    r"\b(?:received|accepted|published|copyright|available|downloaded|pages?|pp|no|issn|isbn|doi|arxiv|preprint"
-    r"|report|version|article|table|fig(?:ure)?|pmlr|jmlr: w.*|proceedings of machine learning research|lncs)\b|^vol"
+    r"\b(?:received|accepted|published|copyright|available|downloaded|pages?|pp|no|issn|isbn|doi"
+    r"|arxiv|preprint"
+    r"|report|version|article|table|fig(?:ure)?|pmlr|jmlr: w.*|proceedings of machine learning research"
+    r"|lncs)\b|^vol"
     rf"|\b{MONTH}$",
     re.IGNORECASE,
 )
 # What a template prints until its user fills it in.
 _PLACEHOLDER = re.compile(
-    r"L ?A ?T ?E ?X (?:class|templ)|woodstock|Conference ?(?:acronym|[’']\d\d)|\b20XX\b|Vol\. 37, No\. 4, Article 111",
+    r"L ?A ?T ?E ?X (?:class|templ)|woodstock|Conference ?(?:acronym|[’']\d\d)|\b20XX\b"
+    r"|Vol\. 37, No\. 4, Article 111",
     re.IGNORECASE,
 )
 _OTHER_PAPER = re.compile(
@@ -73,6 +79,7 @@ _JOURNAL = re.compile(
 _TITLED = re.compile(
     r"(?!Journal Name|Elsevier|Springer)[A-Z][\w.-]*(?: (?:[A-Z][\w.-]*|and|&|of|in|for|the))* [A-Z][\w.-]*"
 )
+_AFTER_NAME = re.compile(r",? \(?\d| \([A-Z]+\)|\. (?i:preprint)| https?:| www\.|,? (?i:doi)")
 _SERIES = re.compile(r"^JMLR: W|CEUR Workshop|Proceedings (?:Project|Series)")  # which hold many meetings
 _LETTER_SPACED = re.compile(r"\b(?:\w ){3,}\w\b")
 _AAAI = "Association for the Advancement of Artificial"
@@ -152,13 +159,9 @@ def _cited(text: str) -> Iterator[Imprint]:
 def _dated_meeting(text: str) -> Iterator[Imprint]:
     """A note that opens with a meeting's name and goes on with its days."""
     name = text.partition(",")[0]
-    if (
-        MEETING.search(name)
-        and re.search(DAYS, text[:300])
-        and not re.search(r" (?:was|is|were|has|to|at) |^\W", name)
-    ):
-        if venue := meeting_name(name):
-            yield Imprint(venue, year_in(text))
+    is_name = MEETING.search(name) and not re.search(r" (?:was|is|were|has|to|at) |^\W", name)
+    if is_name and re.search(DAYS, text[:300]) and (venue := meeting_name(name)):
+        yield Imprint(venue, year_in(text))
 
 
 def _named(text: str, is_published: bool) -> Iterator[Imprint]:
@@ -166,15 +169,10 @@ def _named(text: str, is_published: bool) -> Iterator[Imprint]:
     text = _LETTER_SPACED.sub(lambda spaced: spaced[0].replace(" ", ""), text)
     year = year_in(text)
     for part in re.split(r" ?[|•·] ?| / ", text)[:4]:
-        name = re.split(
-            r",? \(?\d| \([A-Z]+\)|(?<=\w{6})\. (?i:preprint)| https?:| www\.|,? (?i:doi)",
-            part.lstrip("0123456789 "),
-            maxsplit=1,
-        )[0]
+        name = _AFTER_NAME.split(part.lstrip("0123456789 "), maxsplit=1)[0]
         # "Machine Learning" may be a chapter's name, unless a publisher has been at work.
-        if known_journal(name) and (is_published or year or re.search("(?i)journal|transactions|ieee", name)):
-            yield Imprint(journal_name(name), year)
-        elif _JOURNAL.fullmatch(name) and (is_published or year or "journal" in name.lower()):
+        is_evident = is_published or year or re.search("(?i)journal|transactions o. |ieee", name)
+        if is_evident and (known_journal(name) or _JOURNAL.fullmatch(name)):
             yield Imprint(journal_name(name), year)
         elif len(part) < 200 and (meeting := _meeting_in(part, dated=bool(year))):
             yield Imprint(meeting, year)

@@ -13,7 +13,10 @@ _YEAR = re.compile(
 )
 _SHORT_YEAR = re.compile(r"[A-Z][A-Za-z]*(?: ?[’']|(?<=[A-Z]{2})-(?:20)?)(\d\d)\b")
 _COPYRIGHT = re.compile(rf"(?:©|⃝|\([cC]\)|Copyright)\D{{0,60}}?({_FOUR_DIGITS})(?![\d–-])")
-_DATE_LABEL = r"(?i:dated?|published(?: online)?|preprint|(?:this )?(?:version|draft(?: version)?)(?: of| was compiled on)?)"
+_DATE_LABEL = (
+    r"(?i:dated?|published(?: online)?|preprint"
+    r"|(?:this )?(?:version|draft(?: version)?)(?: of| was compiled on)?)"
+)
 _DATED = re.compile(
     rf"\(?(?:{_DATE_LABEL}[:.]? )?(?:\d\d? )?{MONTH},? (?:\d\d?(?:st|nd|rd|th)?, )?"
     rf"({_FOUR_DIGITS})\)?\.?$|{DAYS},? ({_FOUR_DIGITS})\b|(?i:vol)[^()]{{2,30}}?[ a-z]({_FOUR_DIGITS})$"
