@@ -47,10 +47,11 @@ def describe_papers(gathered: Gathered, reading: Reading, precisions: Mapping[Ar
         before = intake.papers.get(paper_id) or released.get(paper_id)
         before = before or corrected(new_paper(paper_id), job.decisions.corrections(digest))
         corrections = outranking(pdf.corrections, gathered.corrected.get(paper_id, {}))
+        authors = crops.front.authors or before["authors"]
         pdf = replace(
             pdf,
-            listed=pdf.listed and with_names_as_printed(pdf.listed, crops.front.authors),
-            corrections=with_names_as_printed(corrections, crops.front.authors),
+            listed=pdf.listed and with_names_as_printed(pdf.listed, authors),
+            corrections=with_names_as_printed(corrections, authors),
         )
         paper = describe(before, pdf, crops.front, license, job.recipe.licenses)
         if digest in reading.new:
