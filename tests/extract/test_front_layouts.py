@@ -3,6 +3,9 @@
 import pymupdf
 import pytest
 
+from diagrambank_builder.api.extract import extract_folder
+from diagrambank_builder.executors.local import LocalExecutor
+from diagrambank_builder.extract.model import Settings
 from typeset import LEFT, filler
 
 TITLE = "Drawing Diagrams from Very Few Examples"
@@ -117,6 +120,13 @@ def test_a_manuscript_in_one_size_has_a_running_head_above_its_title(paper):
 def test_keywords_in_a_side_column_do_not_end_the_byline(paper):
     opening(paper, byline=["Ada Byron,", "Lin Wu"]).line(540, 200, "Keywords: wool", size=6)
     assert paper.extract().front.authors == AUTHORS
+
+
+def test_extract_reports_a_licence_with_no_version(paper, tmp_path):
+    opening(paper, footer=GRANT.format(""))
+    report = extract_folder([paper.save()], tmp_path / "out", Settings(), LocalExecutor(1), images=False)
+    assert report.as_json()["unversioned"] == [paper.path.name]
+    assert [*report.lines()] == [f"{paper.path.name} prints a Creative Commons licence with no version"]
 
 
 def test_an_accent_that_is_drawn_after_its_letter(paper):

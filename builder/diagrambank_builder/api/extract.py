@@ -33,6 +33,9 @@ class Report:
     problems: list[dict[str, Any]] = field(default_factory=list)  # `file` and the fields of a Problem
     unversioned: list[str] = field(default_factory=list)  # files that print a licence with no version
 
+    def as_json(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if value or name != "unversioned"}
+
     def lines(self) -> Iterator[str]:
         for lost in self.problems:
             figure = f", figure {lost['figure_number']}" if lost["figure_number"] else ""

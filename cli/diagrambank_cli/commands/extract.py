@@ -53,7 +53,7 @@ def extract(
             debug=debug,
             progress=progress,
         )
-    show(as_json, report, report.lines())
+    show(as_json, report.as_json(), report.lines())
     if not report.papers:
         raise click.ClickException("No PDF could be read, so nothing was written: see the reasons above.")
     if not as_json:
