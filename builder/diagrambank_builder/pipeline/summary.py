@@ -9,6 +9,8 @@ from typing import Any
 
 from diagrambank import Row
 from diagrambank_builder.cascade.run import JudgeReport
+from diagrambank_builder.extract.model import UNVERSIONED
+from diagrambank_builder.pipeline.changes import Change, change_lines, changes
 from diagrambank_builder.pipeline.intake import Intake
 from diagrambank_builder.pipeline.job import Job
 from diagrambank_builder.pipeline.papers import outranked, stated_id
@@ -33,7 +35,7 @@ class Summary:
     """This build's papers that were added, redone or already released, and those that it pruned."""
     skipped: list[dict[str, str]] = field(default_factory=list)
     problems: list[dict[str, Any]] = field(default_factory=list)
-    """Figures and pages that were lost from the papers just added."""
+    """Figures and pages that were lost from this build's papers, by it or by an earlier one."""
     figureless: list[str] = field(default_factory=list)
     """PDFs just read in which no figure was found."""
     pruned: list[str] = field(default_factory=list)
@@ -43,6 +45,10 @@ class Summary:
     """New PDFs whose stated id is another paper's, with the id that they got."""
     outranked: dict[str, list[str]] = field(default_factory=dict)
     """PDFs whose folder lists something else than an earlier correction, with those fields."""
+    unversioned: list[str] = field(default_factory=list)
+    """PDFs whose licence has no version, so that their images are withheld."""
+    changes: list[Change] = field(default_factory=list)
+    """In the columns of papers that were released already."""
     gains: list[Gain] = field(default_factory=list)
     earlier_scores: int = 0
     """Papers that keep the figures and scores of an earlier recipe."""
@@ -60,6 +66,7 @@ class Summary:
         if skips and not (intake.pdfs or gathered.relisted) and papers.keys() == reading.job.released.keys():
             raise UserError(f"no PDF could be read, so nothing was changed. {'; '.join(summary.skips()[:5])}")
         summary.figureless = sorted(map(_shown, reading.figureless))
+        summary.changes = changes(reading.job.released, papers)
         summary._count(intake, papers, reading.job)
         return summary
 
@@ -68,13 +75,16 @@ class Summary:
             outcome = "redone" if paper_id in job.released else "added"
             outcome = outcome if paper_id in intake.fresh else "already released"
             self.papers[outcome if paper_id in papers else "taken down earlier"] += 1
+            file = _shown(intake.pdfs[paper_id]) if paper_id in intake.pdfs else paper_id
+            for lost in papers[paper_id]["problems"] or () if paper_id in papers else ():
+                self.problems.append({"file": file, "paper_id": paper_id, "detail": None, **lost})
         for paper_id, pdf in intake.pdfs.items():
-            if paper_id in intake.fresh and paper_id in papers:
-                self.problems += [{"file": _shown(pdf), **lost} for lost in papers[paper_id]["problems"]]
             if paper_id not in job.released and stated_id(pdf) not in (None, paper_id):
                 self.renamed[_shown(pdf)] = paper_id
             if fields := outranked(pdf, intake.papers[paper_id]):
                 self.outranked[_shown(pdf)] = fields
+            if paper_id in papers and (papers[paper_id]["license"] or "").endswith(UNVERSIONED):
+                self.unversioned.append(_shown(pdf))
         self.pruned = [f"{i} ({paper['title']})" for i, paper in job.released.items() if i not in papers]
         self.papers += Counter(pruned=len(self.pruned))
         if added := [
@@ -105,6 +115,7 @@ class Summary:
     def as_json(self) -> dict[str, Any]:
         data = vars(self) | {
             "judging": vars(self.judging),
+            "changes": [*map(vars, self.changes)],
             "gains": [*map(vars, self.gains)],
             "out": str(self.out),
             "guesses": self.guesses and str(self.guesses),
@@ -134,7 +145,10 @@ class Summary:
         for file, fields in self.outranked.items():
             yield f"  {file} keeps its corrected {', '.join(fields)}, which only --metadata changes"
         if bare := self.figureless:
-            yield f"  no figure was found in {len(bare):,}: {', '.join(bare[:5])}{', …' * (len(bare) > 5)}"
+            yield f"  no figure was found in {_counted(bare)}"
+        if self.unversioned:
+            yield f"  a licence with no version withholds the images of {_counted(self.unversioned)}"
+            yield "    Find the version at the publisher, and state it with --metadata."
         if self.problems:
             reasons = tally(Counter(problem["reason"] for problem in self.problems))
             yield f"  figures or pages lost from papers that were read: {reasons} (--json lists them)"
@@ -144,6 +158,7 @@ class Summary:
         if self.guesses:
             yield f"What was guessed is in {self.guesses}."
             yield "  To correct it, edit it (`unknown` removes a guess) and rerun with it as --metadata."
+        yield from change_lines(self.changes)
         yield from gain_lines(self.gains)
         if release := self.release:
             changed = f"shards written: {self.shards_written:,}" if self.changed else "unchanged"
@@ -163,6 +178,10 @@ class Summary:
             yield f"  no vote on {images:,}: {reason}"
         if judging.unanswered:
             yield "  They stay pending, or keep an earlier verdict. The same command asks again."
+
+
+def _counted(files: list[str]) -> str:
+    return f"{len(files):,}: {', '.join(files[:5])}{', …' * (len(files) > 5)}"
 
 
 def _shown(pdf: SourcePdf) -> str:
