@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 @options.work
 @options.private
 @click.option("--license", metavar="SPDX", help="The licence of those of these PDFs that state none.")
-@click.option("--metadata", type=FILE, help="A CSV, JSONL or BibTeX file that describes these PDFs.")
+@click.option("--metadata", type=FILE, help="A table or Zotero export about these PDFs or released papers.")
 @click.option("--recipe", metavar="FILE|NAME", help="Settings: a TOML file, or `default` or `paper`.")
 @click.option("--overrule", type=FILE, help="A CSV of figure_id and verdict (keep, drop or undo).")
 @click.option("--prune", is_flag=True, help="Remove the released papers that these sources do not name.")
@@ -47,6 +47,7 @@ def build(from_manifest: Path | None, tarballs: str | None, as_json: bool, **val
     \b
     Examples:
       diagrambank build ./pdfs --private
+      diagrambank build --metadata fixes.csv
       diagrambank build ACL:2024 --limit 50
       diagrambank build pmlr:ICML:2019 pmlr:v235 arxiv:2401.01234 arxiv:cs.CL:2025-03 --dry-run
       diagrambank build ICLR:2025 TMLR:2022-2026 --limit 20
