@@ -39,7 +39,7 @@ def everything(fake):
 
 def join_downloads():
     for thread in threading.enumerate():
-        if thread.name == "openreview":
+        if thread.name == "downloads":
             thread.join(20)
             assert not thread.is_alive()
 

@@ -7,11 +7,16 @@ from pathlib import Path
 import pytest
 
 from diagrambank_builder.build import Options, build
+from diagrambank_builder.extract.model import Front
+from diagrambank_builder.pipeline.papers import describe
+from diagrambank_builder.sources.base import SourcePdf
 from diagrambank_builder.sources.folder.source import SAMPLE
 from diagrambank_builder.sources.precedence import superseded
 from diagrambank_common.errors import UserError
 from diagrambank_release.citations.credit import credit_line
 from diagrambank_release.format.release import Release
+from diagrambank_release.metadata.policy import LicensePolicy
+from diagrambank_release.metadata.provenance import new_paper
 from diagrambank_release.reports.verify import verify
 from fake_sources import CC_BY, NO_REUSE
 from hub_steps import run
@@ -134,6 +139,30 @@ def test_a_preprint_gives_way_to_its_published_version(fake, built, order):
     assert (staying["paper_id"], staying["venue"], staying["arxiv_id"]) == (LONG, "ACL", PREPRINT)
     assert [*summary.superseded.values()] == [LONG] and not summary.pruned
     assert len(fake.downloads()) == 1 + (order[0] == ALL[:1]) and not built(*ALL[:2]).changed
+
+
+def test_a_folders_copy_or_other_version_takes_nothing_from_the_service(fake, built):
+    fake.acl(LONG, PDFS[2]), fake.arxiv(PREPRINT, PDFS[1])
+    Path("pdfs/papers.csv").write_text(
+        f"file,title,arxiv_id\n{PDFS[2].name},Mine,\n{PDFS[0].name},Old,{PREPRINT}"
+    )
+    for pdf in {*Path("pdfs").glob("*.pdf")} - {Path("pdfs", PDFS[n].name) for n in (0, 2)}:
+        pdf.unlink()
+    papers = built("pdfs", *ALL[:2]).release.papers
+    assert {name: paper["source"] for name, paper in papers.items()} == {
+        LONG: "acl anthology",
+        PREPRINT: "arxiv",
+    }
+    assert not built("pdfs").changed
+
+
+@pytest.mark.parametrize(
+    ("notice", "license"),
+    [("CC-BY-NC-4.0", "CC-BY-NC-4.0"), ("LicenseRef-CC-BY-unversioned", "CC-BY-4.0"), (None, "CC-BY-4.0")],
+)
+def test_a_pdfs_own_notice_outranks_a_publishers_rule(notice, license):
+    pdf = SourcePdf(PDFS[0], "a", "0", {"license": "CC-BY-4.0"}, presumed_license=True, source="pmlr")
+    assert describe(new_paper("a"), pdf, Front(license=notice), None, LicensePolicy())["license"] == license
 
 
 @pytest.mark.parametrize("way", ["takedown", "withdrawal"])

@@ -4,9 +4,10 @@ from collections.abc import Mapping
 from dataclasses import asdict
 
 from diagrambank import Row
-from diagrambank_builder.extract.model import Front
+from diagrambank_builder.extract.model import UNVERSIONED, Front
 from diagrambank_builder.pipeline.guesses import edits_of
 from diagrambank_builder.sources.base import SourcePdf
+from diagrambank_builder.sources.precedence import gives_way, kind_of
 from diagrambank_common.errors import UserError
 from diagrambank_release.duplicates.versions import PAPER_IDS, is_same_work
 from diagrambank_release.licensing.takedowns import file_safe
@@ -30,15 +31,17 @@ def identify(
     }
     owners = {file_safe(paper_id): digest for digest, paper_id in ids.items()}
     taken = {file_safe(paper_id): paper_id for paper_id in released}
-    for digest in sorted(papers.keys() - ids.keys(), key=lambda d: (pdfs[d].id_claim != "sole", d)):
+    for digest in sorted(
+        papers.keys() - ids.keys(), key=lambda d: (pdfs[d].is_local, pdfs[d].id_claim != "sole", d)
+    ):
         pdf, front = papers[digest]
         if not (stated := stated_id(pdf)):
             continue
         holder = released.get(taken.get(file_safe(stated), ""))
-        if holder and pdf.is_local and not _is_revision(pdf, front, holder):
+        if holder and pdf.is_local and (kind_of(holder["source"]) or not _is_revision(pdf, front, holder)):
             continue
         if (owner := owners.setdefault(file_safe(stated), digest)) != digest:
-            if pdf.id_claim != "sole":
+            if pdf.id_claim != "sole" or kind_of(pdf.source) or kind_of(pdfs[owner].source):
                 continue
             raise UserError(f"{pdfs[owner].path} and {pdf.path} both have the id {stated}: keep one")
         ids[digest] = taken.setdefault(file_safe(stated), stated)
@@ -66,7 +69,10 @@ def describe(before: Row, pdf: SourcePdf, front: Front, license: str | None, pol
     """The paper's columns. `before` is what the release knows of it, or a new paper."""
     known = before["source_version"] if before["pdf_sha256"] == pdf.sha256 else None
     before = before | {"pdf_sha256": pdf.sha256, "source_version": pdf.version or known}
-    before["source"] = before["source"] if pdf.listed is None else pdf.source
+    # A folder's copy of a service's PDF leaves it the service's credit.
+    is_copy = pdf.is_local and gives_way(new_paper("") | (pdf.listed or {}), before)
+    own = None if is_copy else pdf.listed
+    before["source"] = before["source"] if own is None else pdf.source
     corrections = edits_of(pdf.corrections, front) if pdf.is_guesses else pdf.corrections
     if pdf.listed is not None and pdf.is_local:
         listed = _listed_license(pdf.listed)
@@ -79,8 +85,8 @@ def describe(before: Row, pdf: SourcePdf, front: Front, license: str | None, pol
                 )
             corrections = {"license": pdf.listed["license"]} | corrections
         before["listed_license"] = listed
-    listing = listed_of(before) if pdf.listed is None else pdf.listed
-    if pdf.presumed_license and front.license:
+    listing = listed_of(before) if own is None else own
+    if pdf.presumed_license and front.license not in (None, f"LicenseRef-CC-BY{UNVERSIONED}"):
         listing = {name: value for name, value in listing.items() if name != "license"}
     return described(before, asdict(front), listing, corrections, license)
 

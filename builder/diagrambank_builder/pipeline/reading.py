@@ -43,7 +43,7 @@ class Reading:
             job.progress("extract", done + len(self.unread), gathered.expected)
             if isinstance(result, Skip):
                 self.skipped.append((pdf, result))
-            elif pdf.sha256 not in self.read or pdf.name < self.read[pdf.sha256][0].name:
+            elif pdf.sha256 not in self.read or self._order(pdf) < self._order(self.read[pdf.sha256][0]):
                 described = gathered.lookup.completed(pdf, asdict(result.front))
                 self.read[pdf.sha256] = described, replace(result, figures=[])
                 if pdf.sha256 not in scored:
@@ -55,6 +55,11 @@ class Reading:
             job.note(line)
         if job.options.rescore:
             yield from self._stored()
+
+    def _order(self, pdf: SourcePdf) -> tuple[bool, bool, str]:
+        """Of two copies of a PDF, a service's has the better credit, but one that withholds comes first."""
+        withholds = "license" in pdf.columns and not self.job.recipe.licenses.permits(pdf.columns["license"])
+        return not withholds, pdf.is_local, pdf.name
 
     def _must_read(self, pdf: SourcePdf, released: dict | None) -> bool:
         """A released paper stands, unless its source says more or the work store may lack its images."""

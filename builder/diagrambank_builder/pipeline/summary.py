@@ -88,7 +88,7 @@ class Summary:
             for lost in papers[paper_id]["problems"] or () if paper_id in papers else ():
                 self.problems.append({"file": file, "paper_id": paper_id, "detail": None, **lost})
         for paper_id, pdf in intake.pdfs.items():
-            if paper_id not in job.released and stated_id(pdf) not in (None, paper_id):
+            if paper_id not in job.released and stated_id(pdf) not in (None, paper_id) and paper_id in papers:
                 self.renamed[_shown(pdf)] = paper_id
             if fields := outranked(pdf, intake.papers[paper_id]):
                 self.outranked[_shown(pdf)] = fields

@@ -13,8 +13,13 @@ from diagrambank_release.metadata.provenance import corrected, is_withdrawn, key
 _RANKS = {"proceedings": 0, "at a venue": 1, "preprints": 2, None: 3}
 
 
+def kind_of(source: str) -> str | None:
+    """What the source of this name publishes, if it says."""
+    return next((kind.publishes for kind in SOURCES if kind.platform.lower() == source), None)
+
+
 def _kind(paper: Row) -> str | None:
-    return next((s.publishes for s in SOURCES if s.platform.lower() == paper["source"]), None)
+    return kind_of(paper["source"])
 
 
 def rank(paper: Row) -> int:
