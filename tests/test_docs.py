@@ -41,7 +41,7 @@ SHOWS = {
     "drafting.md": ["draft.png"],
     "import.md": ["Images filled in: 2", "identical"],
     "publishing.md": ["Pushed v2", "Pushed v3", "Purged"],
-    "sources.md": ["a whole PDF", "from the ACL Anthology's rule", "gives way to 2024.acl-long.1"],
+    "sources.md": ["a whole PDF", "holdout_acl", "gives way to 2024.acl-long.1"],
     "training.md": ["2024: 0 of 2 rows", "[3, 3, 448, 448]", "1 torch.Size", "train 3 rows (3 with images)"],
 }
 
