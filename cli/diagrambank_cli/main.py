@@ -3,8 +3,10 @@
 import atexit
 import errno
 import gc
+import io
 import os
 import pkgutil
+import sys
 from importlib import import_module
 from typing import Any
 
@@ -64,6 +66,8 @@ def main() -> None:
     Example:
       diagrambank build ./pdfs --private
     """
+    if isinstance(sys.stdout, io.TextIOWrapper) and not sys.stdout.isatty():
+        sys.stdout.reconfigure(encoding="utf-8")  # Windows would pipe it in a code page that has no β
     # Models' libraries and large releases make millions of lasting objects, and sweeping those is slow.
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)
