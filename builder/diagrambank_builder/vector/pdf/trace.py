@@ -17,7 +17,7 @@ from .lines import Line
 from .marks import GlyphMark
 from .painter import Painter
 from .paths import closed
-from .sight import Sight
+from .visibility.visible import Visibility
 
 
 def read_drawing(page: pymupdf.Page, bbox: BBox, limits: Limits | None = None) -> Drawing:
@@ -47,7 +47,7 @@ def trace(page: Page, bbox: BBox, budget: Budget) -> Drawing:
     pymupdf.TOOLS.store_shrink(100)
     painter = Painter(frame, budget)
     marks = painter.paint(recorder.calls)
-    return Drawing(box.width, box.height, _gathered(Sight(frame, marks, painter.walker, budget).seen()))
+    return Drawing(box.width, box.height, _gathered(Visibility(frame, marks, painter.walker, budget).seen()))
 
 
 def _gathered(seen: list[Shape | Picture | GlyphMark]) -> tuple[Element, ...]:

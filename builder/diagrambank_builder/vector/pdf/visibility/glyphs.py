@@ -7,9 +7,9 @@ from pymupdf import mupdf
 from diagrambank_graphs.drawing import Box, Shape
 from diagrambank_graphs.svg.geometry import bounds, grown
 
-from .calls import COLOR_PARAMS, IDENTITY, Call, Recorder, matrix
-from .marks import GlyphMark, PathMark, RasterMark
-from .paths import Walker, closed
+from ..calls import COLOR_PARAMS, IDENTITY, Call, Recorder, matrix
+from ..marks import GlyphMark, PathMark, RasterMark
+from ..paths import Walker, closed
 
 _MOST_CALLS = 1000
 

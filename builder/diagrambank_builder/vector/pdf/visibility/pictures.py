@@ -8,10 +8,10 @@ from PIL import Image
 from diagrambank_graphs.drawing import Box, Picture
 from diagrambank_graphs.svg.geometry import area, overlap
 
-from ..model import Limits
-from .calls import Grid, draw
+from ...model import Limits
+from ..calls import Grid, draw
+from ..marks import FAINT, RasterMark
 from .covers import Covers
-from .marks import FAINT, RasterMark
 
 _DRAWN_DPI = 300  # for paint with no pixels of its own: patterns, shadings and masked shapes
 _COARSE_DPI = 100  # an SVG viewer would blur the squares of a picture coarser than this

@@ -8,11 +8,11 @@ import numpy as np
 from diagrambank_graphs.drawing import Box, Picture, Shape
 from diagrambank_graphs.svg.geometry import grown
 
-from ..model import Budget
+from ...model import Budget
+from ..marks import FAINT, GlyphMark, Mark, PathMark, RasterMark, State
+from ..paths import Walker
 from .covers import Covers
 from .glyphs import outlined
-from .marks import FAINT, GlyphMark, Mark, PathMark, RasterMark, State
-from .paths import Walker
 from .pictures import picture
 
 Seen = Shape | Picture | GlyphMark
@@ -22,7 +22,7 @@ _THICK = 1.5  # a thinner stroke covers nothing
 _ALIKE = 4  # levels of 255 within which two colours look the same
 
 
-class Sight:
+class Visibility:
     def __init__(self, frame: Box, marks: list[Mark], walker: Walker, budget: Budget) -> None:
         self._frame, self._walker, self._budget = frame, walker, budget
         self._marks = dict(enumerate(marks, 1))  # 0 is the paper

@@ -11,8 +11,8 @@ from diagrambank_graphs.drawing import Box, Point, Segment, Shape, Subpath
 from diagrambank_graphs.svg.clip import Clip
 from diagrambank_graphs.svg.geometry import area, around, bounds, flatten, grown, holds, union
 
-from .calls import COLOR_PARAMS, Call, Grid, draw
-from .marks import PathMark
+from ..calls import COLOR_PARAMS, Call, Grid, draw
+from ..marks import PathMark
 
 _PER_POINT = 3
 _MOST_PIXELS = 4_000_000
