@@ -76,6 +76,10 @@ class Shape:
     blend: str = "normal"
     """A CSS blend mode."""
 
+    @property
+    def stroke_alpha(self) -> float:
+        return self.opacity if self.stroke_opacity is None else self.stroke_opacity
+
 
 @dataclass(frozen=True, slots=True)
 class Run:

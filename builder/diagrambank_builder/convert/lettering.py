@@ -10,9 +10,8 @@ from PIL import Image, ImageFilter, ImageOps
 
 from diagrambank_builder.convert.paint import FONTS, as_pixels
 from diagrambank_graphs.drawing import Box, Drawing, Element, Run, Shape, Text, Word
-from diagrambank_graphs.formats.canvas.outlines import around
 from diagrambank_graphs.recognition.text import read_phrases
-from diagrambank_graphs.svg.geometry import grown
+from diagrambank_graphs.svg.geometry import grown, union_all
 from diagrambank_graphs.svg.metrics import natural_width
 
 LEAST_LIKENESS = 0.8  # a correlation of pixels; misread words and formulas fall below it
@@ -30,7 +29,7 @@ def with_live_text(drawing: Drawing, words: Sequence[Word]) -> Drawing:
         is_legible = 1 < len(phrase.text) <= LONGEST and any(map(str.isalnum, phrase.text))
         if not is_legible or len(known) < len(phrase.elements) or len({glyph.fill for glyph in known}) != 1:
             continue
-        box = grown(around(glyph.bbox for glyph in known), 0.2 * phrase.size)
+        box = grown(union_all(glyph.bbox for glyph in known), 0.2 * phrase.size)
         near = {int(place): elements.get(place) for place in sorted(boxes.query(shapely.box(*box), "covers"))}
         glyphs = {place: e for place, e in near.items() if isinstance(e, Shape) and e.fill == known[0].fill}
         if glyphs and (text := _retyped(phrase.text, list(glyphs.values()), phrase.angle == 270)):
@@ -42,7 +41,7 @@ def with_live_text(drawing: Drawing, words: Sequence[Word]) -> Drawing:
 
 
 def _retyped(words: str, glyphs: list[Shape], is_sideways: bool) -> Text | None:
-    box = left, top, right, bottom = around(glyph.bbox for glyph in glyphs)
+    box = left, top, right, bottom = union_all(glyph.bbox for glyph in glyphs)
     length, height = (bottom - top, right - left) if is_sideways else (right - left, bottom - top)
     if not 0 < height < 4 * length < 8 * len(words) * height:
         return None

@@ -16,7 +16,6 @@ from pymupdf import mupdf
 
 from diagrambank_graphs.drawing import Box, Drawing, Family, Gradient, Picture, Point, Shape, Subpath, Text
 from diagrambank_graphs.formats.canvas.labels import runs_of
-from diagrambank_graphs.formats.canvas.outlines import stroke_opacity
 from diagrambank_graphs.formats.text import one_line
 
 # Plain, bold, italic, and both.
@@ -83,7 +82,7 @@ def _shape(device: mupdf.FzDevice, shape: Shape) -> None:
         with _ink(shape.fill, shape.opacity) as ink:
             mupdf.fz_fill_path(device, path, shape.even_odd, same, *ink)
     if shape.stroke:
-        with _ink(shape.stroke, stroke_opacity(shape)) as ink:
+        with _ink(shape.stroke, shape.stroke_alpha) as ink:
             mupdf.fz_stroke_path(device, path, _pen(shape), same, *ink)
     if shape.clip:
         mupdf.fz_pop_clip(device)

@@ -1,5 +1,7 @@
 """Boxes and outlines as plane figures."""
 
+from collections.abc import Iterable
+from functools import reduce
 from itertools import pairwise
 
 import numpy as np
@@ -52,6 +54,10 @@ def overlap(a: Box, b: Box) -> Box | None:
 
 def union(a: Box, b: Box) -> Box:
     return min(a[0], b[0]), min(a[1], b[1]), max(a[2], b[2]), max(a[3], b[3])
+
+
+def union_all(boxes: Iterable[Box]) -> Box:
+    return reduce(union, boxes)
 
 
 def area(box: Box | None) -> float:

@@ -138,7 +138,7 @@ def _shape(shape: Shape, definitions: dict[tuple[str, str], str]) -> _Tag:
 def _stroke(shape: Shape) -> Attributes:
     style = {
         "stroke-width": number(max(shape.stroke_width, 0.01)),
-        "stroke-opacity": number(shape.opacity if shape.stroke_opacity is None else shape.stroke_opacity),
+        "stroke-opacity": number(shape.stroke_alpha),
         "stroke-linejoin": escape(shape.join),
         "stroke-dasharray": " ".join(number(dash, 3) for dash in shape.dashes) or "none",
     }

@@ -12,7 +12,7 @@ from shapely import Geometry, LineString
 from diagrambank_graphs.drawing import Point, Shape
 from diagrambank_graphs.formats.canvas.heads import last_head, triangle
 from diagrambank_graphs.formats.canvas.items import Connector, Item
-from diagrambank_graphs.formats.canvas.outlines import flattened, lines_of, stroke_opacity
+from diagrambank_graphs.formats.canvas.outlines import flattened, lines_of
 from diagrambank_graphs.formats.canvas.routes import route_of
 from diagrambank_graphs.graph import Edge
 from diagrambank_graphs.svg.geometry import grown, holds, region
@@ -80,7 +80,7 @@ def _styled(connector: Connector, line: LineString, ink: Sequence[Shape], edge: 
     is_outline = shaft.fill or (len(shaft.subpaths) == 1 and shaft.subpaths[0].closed)
     width = _thickness(line, ink, BARE[edge.direction]) if is_outline else 0
     if shaft.stroke and width < max(shaft.stroke_width / 2, 0.2):
-        opacity = stroke_opacity(shaft)
+        opacity = shaft.stroke_alpha
         return replace(
             connector, colour=shaft.stroke, width=shaft.stroke_width, dashes=shaft.dashes, opacity=opacity
         )

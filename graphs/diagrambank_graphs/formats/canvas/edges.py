@@ -10,11 +10,11 @@ from diagrambank_graphs.drawing import Box, Shape, Subpath, Text
 from diagrambank_graphs.formats.canvas.connectors import connector_of, is_faithful, reach
 from diagrambank_graphs.formats.canvas.items import WHITE, Connector, Label
 from diagrambank_graphs.formats.canvas.nodes import JUST, Nodes
-from diagrambank_graphs.formats.canvas.outlines import around, lines_of
+from diagrambank_graphs.formats.canvas.outlines import lines_of
 from diagrambank_graphs.formats.canvas.pool import Pool, can_hide, is_lettering
 from diagrambank_graphs.formats.canvas.stacking import Placed
 from diagrambank_graphs.graph import Edge
-from diagrambank_graphs.svg.geometry import area, bounds, grown, region
+from diagrambank_graphs.svg.geometry import area, bounds, grown, region, union_all
 
 CanDraw = Callable[[Connector], bool]
 
@@ -62,7 +62,7 @@ def _take_label(pool: Pool, own: Sequence[int], route: shapely.LineString, paint
     boxes = [element.bbox for element in pool.among(own).values() if isinstance(element, Text)]
     if not boxes:
         return None
-    box = around(boxes)
+    box = union_all(boxes)
     under = {place: e for place, e in pool.under(box).items() if isinstance(e, Shape) and can_hide(e)}
     grounds = [place for place, shape in under.items() if _backs(shape, box)]
     ground = under[grounds[-1]] if grounds else None

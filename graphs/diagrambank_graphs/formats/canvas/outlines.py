@@ -3,15 +3,14 @@
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from functools import reduce
 from typing import Literal
 
 import numpy as np
 import shapely
 from shapely import Geometry
 
-from diagrambank_graphs.drawing import Box, Outline, Point, Shape, Subpath
-from diagrambank_graphs.svg.geometry import bounds, flatten, region, rim, union
+from diagrambank_graphs.drawing import Outline, Point, Shape, Subpath
+from diagrambank_graphs.svg.geometry import bounds, flatten, region, rim
 
 MOST_SEGMENTS = 2000  # crossings can grow with their square, so a longer path keeps the editor's fill rule
 
@@ -108,15 +107,7 @@ def joined(under: Shape, over: Shape) -> Shape | None:
     ):
         return None  # the border is in pieces, which would not hold the fill
     paint = {"fill": under.fill, "gradient": under.gradient, "opacity": under.opacity}
-    return replace(over, stroke_opacity=stroke_opacity(over), **paint)  # type: ignore[arg-type]
-
-
-def stroke_opacity(shape: Shape) -> float:
-    return shape.opacity if shape.stroke_opacity is None else shape.stroke_opacity
-
-
-def around(boxes: Iterable[Box]) -> Box:
-    return reduce(union, boxes)
+    return replace(over, stroke_opacity=over.stroke_alpha, **paint)  # type: ignore[arg-type]
 
 
 def _depends_on_rule(shape: Shape) -> bool:

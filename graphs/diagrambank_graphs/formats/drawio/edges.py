@@ -4,7 +4,6 @@ import shapely
 
 from diagrambank_graphs.drawing import Point
 from diagrambank_graphs.formats.canvas.items import Connector, Head, Item
-from diagrambank_graphs.formats.canvas.outlines import stroke_opacity
 from diagrambank_graphs.formats.canvas.routes import spline_of
 from diagrambank_graphs.formats.drawio.shapes import PARABOLA, fill
 from diagrambank_graphs.formats.drawio.style import SCALE, Style, compass, pen
@@ -23,7 +22,7 @@ def edge_style(connector: Connector) -> Style:
     style |= _pin("entry", connector.target, connector.points[-1])
     if block := connector.block:
         style |= {"shape": "flexArrow", "width": connector.width * SCALE, **fill(block)}
-        style |= pen(block.stroke, block.stroke_width, block.dashes, stroke_opacity(block))
+        style |= pen(block.stroke, block.stroke_width, block.dashes, block.stroke_alpha)
     else:
         style |= pen(connector.colour, connector.width, connector.dashes, connector.opacity)
     return style | _head("start", connector.start, connector) | _head("end", connector.end, connector)

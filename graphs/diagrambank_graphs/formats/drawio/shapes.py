@@ -6,7 +6,7 @@ from urllib.parse import quote
 
 from diagrambank_graphs.drawing import Gradient, Picture, Point, Shape
 from diagrambank_graphs.formats.canvas.items import Item
-from diagrambank_graphs.formats.canvas.outlines import preset_of, stroke_opacity
+from diagrambank_graphs.formats.canvas.outlines import preset_of
 from diagrambank_graphs.formats.drawio.style import SCALE, Style, compass, faint, pen
 from diagrambank_graphs.svg.elements import number
 
@@ -36,7 +36,7 @@ def body_style(item: Item) -> Style:
         )
     else:
         style = {"shape": f"stencil({_packed(_stencil(item, body))})"}
-    return style | fill(body) | pen(body.stroke, body.stroke_width, body.dashes, stroke_opacity(body))
+    return style | fill(body) | pen(body.stroke, body.stroke_width, body.dashes, body.stroke_alpha)
 
 
 def fill(shape: Shape) -> Style:

@@ -8,13 +8,13 @@ from diagrambank_graphs.drawing import Box, Drawing, Point
 from diagrambank_graphs.formats.canvas.arrange import arrange
 from diagrambank_graphs.formats.canvas.items import Connector, Item, Label, walk
 from diagrambank_graphs.formats.canvas.labels import ALIGNMENTS
-from diagrambank_graphs.formats.canvas.outlines import around
 from diagrambank_graphs.formats.drawio.edges import bends, edge_style, waypoints
 from diagrambank_graphs.formats.drawio.labels import label_style, markup
 from diagrambank_graphs.formats.drawio.shapes import body_style
 from diagrambank_graphs.formats.drawio.style import SCALE, Style, pixels, position, spelled
 from diagrambank_graphs.formats.text import one_line
 from diagrambank_graphs.graph import Recognition
+from diagrambank_graphs.svg.geometry import union_all
 
 
 def to_drawio(drawing: Drawing, recognition: Recognition, credit: str | None = None) -> bytes:
@@ -45,7 +45,7 @@ class _Cells:
             self._edge(item, parent, origin)
             return
         if item.behind:  # a cell's children lie in front of it, so these need a group
-            group, box = f"group-{self.ids[item]}", around(part.bbox for part in [*item.behind, item])
+            group, box = f"group-{self.ids[item]}", union_all(part.bbox for part in [*item.behind, item])
             self._vertex(group, parent, origin, box, {"group": ""}).set("connectable", "0")
             parent, origin = group, box[:2]
             for part in item.behind:

@@ -5,7 +5,7 @@ import math
 
 from diagrambank_graphs.drawing import Box, Gradient, Picture, Point, Shape
 from diagrambank_graphs.formats.canvas.items import Item, Label
-from diagrambank_graphs.formats.canvas.outlines import Preset, preset_of, stroke_opacity
+from diagrambank_graphs.formats.canvas.outlines import Preset, preset_of
 from diagrambank_graphs.formats.pptx.drawingml import DEGREE, WHOLE, Element, Scale, colour, solid, tag
 from diagrambank_graphs.svg.geometry import holds, rectangle
 
@@ -97,7 +97,7 @@ def _snaps(tip: Point, before: Point, site: Point) -> bool:
 
 
 def paint(shape: Shape, scale: Scale) -> list[Element]:
-    line = scale.pen(shape.stroke, shape.stroke_width, shape.dashes, stroke_opacity(shape))
+    line = scale.pen(shape.stroke, shape.stroke_width, shape.dashes, shape.stroke_alpha)
     if shape.stroke:
         line.set("cap", CAPS.get(shape.cap, "flat"))
         line.append(tag(shape.join) if shape.join in ("round", "bevel") else tag("miter", lim=8 * WHOLE))

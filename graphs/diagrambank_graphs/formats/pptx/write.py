@@ -14,7 +14,6 @@ from pptx.util import Emu
 from diagrambank_graphs.drawing import Box, Drawing, Picture, Shape
 from diagrambank_graphs.formats.canvas.arrange import arrange
 from diagrambank_graphs.formats.canvas.items import Connector, Item, walk
-from diagrambank_graphs.formats.canvas.outlines import around
 from diagrambank_graphs.formats.pptx import connectors
 from diagrambank_graphs.formats.pptx.chains import with_chains
 from diagrambank_graphs.formats.pptx.drawingml import POINT, Element, Scale, solid, tag
@@ -22,6 +21,7 @@ from diagrambank_graphs.formats.pptx.labels import text_body
 from diagrambank_graphs.formats.pptx.shapes import Geometry, paint
 from diagrambank_graphs.formats.text import one_line
 from diagrambank_graphs.graph import Recognition
+from diagrambank_graphs.svg.geometry import union_all
 
 # In points. The slide has the figure's shape, and is enlarged to fit in the usual one.
 WIDEST, TALLEST = 720, 540
@@ -73,7 +73,7 @@ class _Shapes:
         return members if len(members) == 1 else [self._group(item, members)]
 
     def _group(self, item: Item, members: list[Element]) -> Element:
-        box = around(box for part in walk([item]) for box in _boxes(part))
+        box = union_all(box for part in walk([item]) for box in _boxes(part))
         frame = self.scale.frame(box)
         frame.extend([self.scale.point("chOff", box[:2]), self.scale.size("chExt", box)])
         names = tag(
