@@ -80,11 +80,10 @@ def _figures(published: Release, recovery: Recovery) -> Iterator[Row]:
 def _difference(published: Release, made: Release, shard: Shard) -> str | None:
     if any(other.sha256 == shard.sha256 for other in made.manifest.shards):
         return None
-    stem = shard.path.rpartition("-")[0]
     again = {
         row["figure_id"]: row
         for other in made.manifest.shards
-        if other.path.rpartition("-")[0] == stem
+        if other.key.stem == shard.key.stem
         and (other.prefix.startswith(shard.prefix) or shard.prefix.startswith(other.prefix))
         for row in pq.read_table(made.path(other)).to_pylist()
     }

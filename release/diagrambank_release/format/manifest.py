@@ -1,7 +1,7 @@
 """`manifest.json`: what a release holds and how it was made. `manifests/` has its JSON Schema."""
 
 import json
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, NamedTuple
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
@@ -11,7 +11,16 @@ from diagrambank_release.metadata.policy import LicensePolicy
 Kind = Literal["public", "private", "sample"]
 Sha256 = Annotated[str, Field(pattern="^[0-9a-f]{64}$")]
 Years = Annotated[dict[Literal["validation", "test"], tuple[int, int]], BeforeValidator(checked_years)]
-ShardKey = tuple[str, Cell | None, str, str]
+
+
+class ShardKey(NamedTuple):
+    """Which rows belong in a shard."""
+
+    stem: str
+    """Its path without the hash."""
+    cell: Cell | None
+    recipe: str
+    prefix: str
 
 
 class Strict(BaseModel):
@@ -48,9 +57,8 @@ class Shard(File):
 
     @property
     def key(self) -> ShardKey:
-        """Which rows belong in it: its name without the hash, its cell, recipe and prefix."""
         cell = Cell(**dict(self.cell)) if self.cell else None
-        return self.path.rpartition("-")[0], cell, self.recipe, self.prefix
+        return ShardKey(self.path.rpartition("-")[0], cell, self.recipe, self.prefix)
 
 
 def hash_bits(paper_id: str) -> str:

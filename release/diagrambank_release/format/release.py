@@ -161,7 +161,7 @@ class Release:
         """It needs only the candidates."""
         if not (wanted := list(figure_ids)):
             return {}
-        by_cell = map_reduce(self.manifest.of_kind(kind), lambda shard: shard.key[1:3])
+        by_cell = map_reduce(self.manifest.of_kind(kind), lambda shard: (shard.key.cell, shard.recipe))
         return {
             row["figure_id"]: shard
             for row in self._cells.filter(among(self._cells["figure_id"], wanted)).to_pylist()

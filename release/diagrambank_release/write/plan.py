@@ -59,7 +59,7 @@ class PlannedShard:
 
     @property
     def key(self) -> ShardKey:
-        return self.stem, self.cell, self.recipe, self.prefix
+        return ShardKey(self.stem, self.cell, self.recipe, self.prefix)
 
 
 def resolve(figures: pa.Table, papers: Mapping[str, Row], settings: ReleaseSettings) -> pa.Table:
