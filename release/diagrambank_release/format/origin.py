@@ -52,6 +52,9 @@ class Origin(Strict):
         with replacing(folder / (f".origin-{once_card_names}.json" if once_card_names else NAME)) as out:
             out.write(self.model_dump_json().encode())
 
+    def is_of(self, repo: str) -> bool:
+        return self.repo.lower() == repo.lower()  # as the Hub compares names
+
     def has(self, file: File) -> bool:
         return self.files.get(file.path) == file.sha256
 

@@ -178,9 +178,7 @@ def _own_corrections(
 ) -> dict[str, Row]:
     """By paper id. A withdrawn licence gives way only where the Hub has given it back since."""
     origin, policy = local.origin, local.manifest.licenses
-    is_successor = (
-        is_latest and origin and incoming.origin and origin.repo.lower() == incoming.origin.repo.lower()
-    )
+    is_successor = is_latest and origin and incoming.origin and origin.is_of(incoming.origin.repo)
     own = {}
     for paper_id in held.keys() & incoming.papers.keys():
         ours, theirs = held[paper_id], incoming.papers[paper_id]

@@ -81,7 +81,7 @@ def _names_the_release(tag: str, head: Remote) -> bool:
 
 def _copy_of(repo: str, folder: Path) -> Release | None:
     local = Release.at(folder)
-    return local if local and local.origin and local.origin.repo.lower() == repo.lower() else None
+    return local if local and local.origin and local.origin.is_of(repo) else None
 
 
 def _require_unchanged(planned: Remote) -> None:

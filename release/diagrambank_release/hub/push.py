@@ -78,7 +78,7 @@ def push(
         plan = replace(_plan(release, repo, head, prune, reopen), withholds=withholds)
         if head is None:
             # A folder that came from elsewhere may be a private dataset's, and the name a slip.
-            moved = release.origin and release.origin.repo.lower() != repo.lower()
+            moved = release.origin and not release.origin.is_of(repo)
             plan.creates = "private" if moved else "public"
         if dry_run:
             return plan
@@ -148,7 +148,7 @@ def _plan(release: Release, repo: str, head: Remote | None, prune: bool, reopen:
 
 def _require_built_on(release: Release, head: Remote, published: Release) -> None:
     origin, repo = release.origin, head.repo
-    if not origin or origin.repo.lower() != repo.lower():
+    if not origin or not origin.is_of(repo):
         raise UserError(
             f"{repo} holds a release that {release.folder} was not built on: {_catch_up(release, repo)}"
         )
