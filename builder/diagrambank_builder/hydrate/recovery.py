@@ -1,6 +1,6 @@
 """Recover released figures into the work store, and remember where each one is."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from operator import itemgetter
 from pathlib import Path
@@ -47,7 +47,6 @@ class Recovery:
     """Why a paper's figures were not all found."""
     changed: set[str] = field(default_factory=set)
     """Papers whose PDF is no longer the one that was released."""
-
     pdfs: dict[str, SourcePdf] = field(default_factory=dict)
     vectors: dict[str, Archive] = field(default_factory=dict)
 
@@ -58,10 +57,8 @@ class Recovery:
 
     def recover(self, finder: PdfFinder, tarballs: str | None) -> None:
         """The user's own PDFs come first, for their exact pixels. Downloads come last, for their cost."""
-        at_hand, drawn = (
-            finder.in_folders(self._papers()),
-            [r for rows in self.wanted.values() for r in rows if r["form"]],
-        )
+        at_hand = finder.in_folders(self._papers())
+        drawn = [row for rows in self.wanted.values() for row in rows if row["form"]]
         self._from_pdfs(() if finder.dry_run else at_hand.items())
         if tarballs and finder.dry_run:
             finder.note(f"Papers to look for in the tarballs: {len(self.wanted):,}.")
@@ -130,20 +127,15 @@ class Recovery:
 
     def crops(self, figures: Sequence[Row]) -> dict[str, Row]:
         """The columns of those of these figures that were found, by id."""
-        crops = {}
-        for entry, ids in self._by_entry(figures).items():
-            stored = (entry.read(Crops) or Crops([])).figures
-            for figure_id in ids:
-                crop = stored[self.found[figure_id][1]]
-                crops[figure_id] = masked(crop)
-        for paper_id, rows in map_reduce(figures, itemgetter("paper_id")).items():
-            vectors = self.vectors[paper_id].read(Vectors) if paper_id in self.vectors else None
-            ids = [row["figure_id"] for row in rows if row["figure_id"] in crops] if vectors else []
-            crops |= (
-                zip(ids, map(masked, with_vectors(map(crops.__getitem__, ids), vectors)), strict=True)
-                if vectors
-                else ()
-            )
+        crops: dict[str, Row] = {}
+        found = (row for row in figures if row["figure_id"] in self.found)
+        groups = map_reduce(found, lambda row: (row["paper_id"], self.found[row["figure_id"]][0]))
+        for (paper_id, entry), rows in groups.items():
+            stored, ids = _figures_in(entry), [row["figure_id"] for row in rows]
+            own: Iterable[Row] = [stored[self.found[figure_id][1]] for figure_id in ids]
+            if paper_id in self.vectors and (vectors := self.vectors[paper_id].read(Vectors)):
+                own = with_vectors(own, vectors)
+            crops |= zip(ids, map(masked, own), strict=True)
         return crops
 
     def archives(self) -> dict[str, list[Archive]]:
@@ -161,10 +153,6 @@ class Recovery:
                 "reason": self.failures.get(paper_id, _NOT_FOUND),
             }
 
-    def _by_entry(self, figures: Sequence[Row]) -> Mapping[Archive, list[str]]:
-        ids = (figure["figure_id"] for figure in figures if figure["figure_id"] in self.found)
-        return map_reduce(ids, lambda figure_id: self.found[figure_id][0])
-
     def _settings(self, paper_id: str) -> Settings:
         # Only the dpi is the release's to choose. The limits are ours.
         recipe = self.release.manifest.recipes[self.release.papers[paper_id]["recipe"]]
@@ -178,9 +166,13 @@ class Recovery:
                 yield SourcePdf(pdf, paper_id, sha256_of(pdf), None)
 
     def _match(self, paper_id: str, entry: Archive, rules: Sequence[Rule]) -> None:
-        crops, rows = (entry.read(Crops) or Crops([])).figures, self.wanted.pop(paper_id, [])
+        crops, rows = _figures_in(entry), self.wanted.pop(paper_id, [])
         for figure_id, at in match(rows, [dict.fromkeys(_SOUGHT) | crop for crop in crops], rules).items():
             if "stored_as" in crops[at]:
                 self.found[figure_id] = entry, at
         if rest := [row for row in rows if row["figure_id"] not in self.found]:
             self.wanted[paper_id] = rest
+
+
+def _figures_in(entry: Archive) -> list[Row]:
+    return (entry.read(Crops) or Crops([])).figures

@@ -18,17 +18,8 @@ from diagrambank_release.metadata.provenance import FOLDER, PAPERS, UNKNOWN
 
 # Each shard's `contents` is a hash of these. Later columns count only where they are filled.
 FORMAT_1_FIGURE = (
-    *(
-        "figure_id",
-        "paper_id",
-        "figure_number",
-        "page",
-        "bbox",
-        "width",
-        "height",
-        "image_size",
-        "image_hash",
-    ),
+    *("figure_id", "paper_id", "figure_number", "page", "bbox"),
+    *("width", "height", "image_size", "image_hash"),
     *("pixels_sha256", "reproduced", "clip_label", "clip_confidence", "clip_scores", "clip_resolution"),
     *("head_label", "diagram_probability", "diagram_type", "votes", "cascade_path", "fate"),
 )

@@ -125,13 +125,8 @@ def described(
 def _license(paper: Row, before: Row, read: str | None, commanded: str | None) -> Row:
     if paper["license"]:
         is_harvested = paper["source"] != FOLDER and "license" not in paper["corrected"]
-        return {
-            "license_source": "pdf"
-            if paper["license"] == read
-            else paper["source"]
-            if is_harvested
-            else "metadata"
-        }
+        stated_by = paper["source"] if is_harvested else "metadata"
+        return {"license_source": "pdf" if paper["license"] == read else stated_by}
     was_commanded = before["license_source"] == "command"
     if "license" in paper["stated"] or not (was_commanded or commanded not in (None, UNKNOWN)):
         return {}

@@ -79,10 +79,8 @@ def amend(release: Release, papers: Mapping[str, Row] = {}, **settings: Any) -> 
 def _upgraded(inputs: ReleaseInputs, old: Release | None, bases: list[Release]) -> ReleaseInputs:
     if not (found := [row for b in bases for row in newly_reproduced(b.candidate_files, b.manifest)]):
         return inputs
-    ids, stale = (
-        {row["figure_id"] for row in found},
-        {row["paper_id"] for row in found} & inputs.papers.keys(),
-    )
+    ids = {row["figure_id"] for row in found}
+    stale = {row["paper_id"] for row in found} & inputs.papers.keys()
     carried = (rows for _, rows in old.figures_of(stale - set(inputs.renewed))) if old else ()
     figures = (
         f | {"reproduced": True} if f["figure_id"] in ids else f for f in chain(inputs.figures, *carried)

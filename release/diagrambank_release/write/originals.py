@@ -12,6 +12,8 @@ from diagrambank_release.format.release import Release
 from diagrambank_release.metadata.addresses import masked
 from diagrambank_release.metadata.policy import GATED_LIGHT
 
+_pixels = itemgetter("pixels_sha256")
+
 
 @dataclass(frozen=True, kw_only=True)
 class StoredFigures:
@@ -30,25 +32,19 @@ class Originals:
     def columns(self, figures: Sequence[Row]) -> dict[str, Row]:
         """By id, the light columns that the gate empties. A heavy one is True if it is at hand."""
         found: dict[str, Row] = {row["figure_id"]: {} for row in figures}
+        pixels = {row["figure_id"]: _pixels(row) for row in figures}
         for release in self.releases:
             held = release.rows(found.keys() - release.link_only_ids, ["pixels_sha256", *GATED_LIGHT])
-            same = {
-                r["figure_id"]
-                for r in figures
-                if held.get(r["figure_id"], {}).get("pixels_sha256") == r["pixels_sha256"]
-            }
-            for figure_id in same & held.keys():
-                found[figure_id] |= {
-                    name: value for name, value in held[figure_id].items() if value is not None
-                }
+            same = {i: row for i, row in held.items() if _pixels(row) == pixels[i]}
+            for figure_id, row in same.items():
+                found[figure_id] |= {name: value for name, value in row.items() if value is not None}
             for kind, heavy in HEAVY.items():
-                for figure_id in release.shards_of(same & held.keys(), kind):
+                for figure_id in release.shards_of(same, kind):
                     found[figure_id][heavy] = True
         for _, heavy, pairs in self._stored(figures):
             for row, stored in pairs:
-                found[row["figure_id"]] |= masked({n: stored[n] for n in GATED_LIGHT if n in stored}) | {
-                    heavy: True
-                }
+                light = masked({name: stored[name] for name in GATED_LIGHT if name in stored})
+                found[row["figure_id"]] |= light | {heavy: True}
         return found
 
     def heavy(self, figures: Sequence[Row], kind: str = "images") -> Iterator[tuple[str, bytes]]:
@@ -61,7 +57,7 @@ class Originals:
                     yield wanted.pop(row["figure_id"])["figure_id"], data
         for release in self.releases:
             for held, data in release.download_heavy(list(wanted), kind):
-                if held["pixels_sha256"] == wanted[held["figure_id"]]["pixels_sha256"]:
+                if _pixels(held) == _pixels(wanted[held["figure_id"]]):
                     yield wanted.pop(held["figure_id"])["figure_id"], data
 
     def _stored(self, figures: Sequence[Row]) -> Iterator[tuple[Archive, str, list[tuple[Row, Row]]]]:
@@ -69,15 +65,9 @@ class Originals:
         for paper_id, rows in map_reduce(figures, itemgetter("paper_id")).items():
             for archive in self.archives.get(paper_id, ()):
                 if held := archive.read(StoredFigures):
-                    alike = map_reduce(
-                        (f for f in held.figures if "stored_as" in f), itemgetter("pixels_sha256")
-                    )
-                    found = (row for row in rows if row["pixels_sha256"] in alike)
-                    yield (
-                        archive,
-                        held.heavy,
-                        [(row, _nearest(row, alike[row["pixels_sha256"]])) for row in found],
-                    )
+                    alike = map_reduce((f for f in held.figures if "stored_as" in f), _pixels)
+                    pairs = [(r, _nearest(r, alike[_pixels(r)])) for r in rows if _pixels(r) in alike]
+                    yield archive, held.heavy, pairs
 
 
 def _nearest(row: Row, stored: list[Row]) -> Row:
