@@ -10,7 +10,7 @@ import pytest
 from click.testing import CliRunner
 
 import diagrambank
-from diagrambank_builder import adopt, build
+from diagrambank_builder import build, importer
 from diagrambank_builder.extract.crops import Crops
 from diagrambank_builder.extract.model import Skip
 from diagrambank_builder.hydrate import links
@@ -141,7 +141,7 @@ def test_imported_rows_are_filled_from_openreview_or_from_tarballs(desk, logged_
         diagrambank.load(source="private")["train"][0]["figure_caption"],
     )
     records = [record(paper.id, year=2022, figure_caption=caption), record("gone", year=2022)]
-    adopt.adopt(adopt.Options(str(publish(Path("published"), records)), no_images=True))
+    importer.import_published(importer.Options(str(publish(Path("published"), records)), no_images=True))
     dry = CliRunner().invoke(main, ["hydrate", "diagrambank", "--out", "full", "--dry-run"])
     assert "PDFs to download: 1" in dry.output and not logged_in.served
 
@@ -154,11 +154,11 @@ def test_imported_rows_are_filled_from_openreview_or_from_tarballs(desk, logged_
 def test_the_folder_that_the_authors_downloader_leaves_fills_and_regenerates(desk):
     records = [record("aB3"), record("aB3", "2")]
     unpack(publish(Path("published"), records))
-    adopt.adopt(adopt.Options("published", no_images=True))
+    importer.import_published(importer.Options("published", no_images=True))
     assert hydrated(tarballs="published").filled == 2
     assert images()["aB3_fig2"][0] == png(records[1]["figure_path"])
 
-    adopt.adopt(adopt.Options("published", private=True, workers=1))
+    importer.import_published(importer.Options("published", private=True, workers=1))
     code, report = regenerated("--tarballs", "published")
     assert code == 0 and set(report["shards"].values()) == {None}
 

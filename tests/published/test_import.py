@@ -13,7 +13,7 @@ from click.testing import CliRunner
 import diagrambank
 import fake_hub
 from diagrambank_builder import build
-from diagrambank_builder.adopt import Options, adopt
+from diagrambank_builder.importer import Options, import_published
 from diagrambank_builder.sources.folder.source import SAMPLE
 from diagrambank_cli.main import main
 from diagrambank_common.errors import UserError
@@ -33,7 +33,7 @@ IDS = {"aB3_fig1", "aB3_figA-4", "old_fig1", "old_fig2"}
 
 
 def imported(source="published", **options):
-    release = adopt(Options(source, workers=1, **options)).release
+    release = import_published(Options(source, workers=1, **options)).release
     assert verify(release.folder) == []
     return release
 
@@ -176,7 +176,7 @@ def test_a_cut_tarball_or_a_bad_image_costs_only_its_rows_and_a_rerun_finishes()
     tarball = Path("published/data/ICLR_2025_accept_poster.tar.gz")
     whole, notes = tarball.read_bytes(), []
     tarball.write_bytes(whole[: len(whole) // 2])
-    summary = adopt(Options("published", private=True, workers=1), note=notes.append)
+    summary = import_published(Options("published", private=True, workers=1), note=notes.append)
 
     assert "iclr_2025_accept_poster.tar.gz: it cannot be read" in notes[0]
     assert images().keys() == {"old_fig1"} and summary.release.manifest.counts.images_not_at_hand == 3

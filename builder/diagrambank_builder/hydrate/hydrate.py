@@ -12,6 +12,7 @@ from diagrambank_builder.store import Store
 from diagrambank_common.errors import UserError
 from diagrambank_common.progress import Note, Progress, quiet, silent
 from diagrambank_release.format.release import Release
+from diagrambank_release.licensing.decisions import WORK
 from diagrambank_release.metadata.policy import GATED_LIGHT
 from diagrambank_release.write.assemble import write_release
 from diagrambank_release.write.inputs import ReleaseInputs
@@ -23,7 +24,7 @@ class Options:
 
     release: Path
     out: Path
-    work: Path = Path(".diagrambank")
+    work: Path = WORK
     config: str | None = None
     pdfs: Sequence[Path] = ()
     tarballs: str | None = None

@@ -25,8 +25,8 @@ def import_(as_json: bool, **values: Any) -> None:
     Example:
       diagrambank import ghzlmc/DiagramBank --venue ICLR --year 2025 --private
     """
-    from diagrambank_builder.adopt import Options, adopt
+    from diagrambank_builder.importer import Options, import_published
 
     with progress_bars() as progress:
-        summary = adopt(Options(**options.given(values)), progress, warn)
+        summary = import_published(Options(**options.given(values)), progress, warn)
     show(as_json, summary.as_json(), summary.lines())

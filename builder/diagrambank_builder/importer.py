@@ -23,7 +23,7 @@ from diagrambank_common.errors import UserError
 from diagrambank_common.progress import Note, Progress, quiet, silent
 from diagrambank_release.format.release import Release
 from diagrambank_release.licensing import takedowns
-from diagrambank_release.licensing.decisions import Decisions
+from diagrambank_release.licensing.decisions import WORK, Decisions
 from diagrambank_release.metadata.provenance import described, guesses_of, listed_of, new_paper
 from diagrambank_release.write.inputs import ReleaseInputs
 
@@ -41,7 +41,7 @@ class Options:
 
     source: str
     out: Path = Path("diagrambank")
-    work: Path = Path(".diagrambank")
+    work: Path = WORK
     recipe: str | Path | None = None
     venue: Sequence[str] = ()
     year: Sequence[int] = ()
@@ -54,7 +54,7 @@ class Options:
         return right_venue and (not self.year or record.year in self.year)
 
 
-def adopt(options: Options, progress: Progress = silent, note: Note = quiet) -> Summary:
+def import_published(options: Options, progress: Progress = silent, note: Note = quiet) -> Summary:
     store, summary = Store(options.work), Summary(options.out)
     with store.held(options.out):
         target = Target(Release.at(options.out))
@@ -107,10 +107,10 @@ def _licenses(papers: Sequence[Paper], store: Store, progress: Progress, note: N
         notes = openreview.lookup(
             {paper.id: (paper.stated["venue"], paper.stated["year"]) for paper in papers}
         )
-    return {paper_id: _terms(found.stated) for paper_id, found in notes.items()}
+    return {paper_id: _license_and_status(found.stated) for paper_id, found in notes.items()}
 
 
-def _terms(note: Row) -> Row:
+def _license_and_status(note: Row) -> Row:
     """What OpenReview knows better than the dataset: the licence, and that a paper was withdrawn since."""
     status = ("decision", "decision_text") if note["decision"] == "withdrawn" else ()
     return {name: note.get(name) for name in ("license", *status)}
