@@ -83,6 +83,12 @@ def test_text_that_shows_is_kept(content):
     assert texts(drawn(content, RESOURCES, STREAMS)) == ["secret"]
 
 
+def test_white_text_is_left_out_inside_a_frame_but_not_on_hatching():
+    assert texts(drawn(f"10 40 60 30 re S {OPEN} 1 g {SECRET}")) == ["open"]
+    hatching = " ".join(f"10 {y} m 70 {y} l" for y in range(45, 62))
+    assert texts(drawn(f"{hatching} S 1 g {SECRET}")) == ["secret"]
+
+
 def test_only_the_part_of_a_line_that_shows_is_kept():
     assert texts(drawn(say("public secret") + "1 g 48 45 60 20 re f")) == ["public"]
     assert texts(read_drawing(page_of(say("public secret")), (0, 0, 48, 100))) == ["public"]

@@ -4,9 +4,10 @@ from collections import Counter, defaultdict
 from dataclasses import replace
 
 import numpy as np
+import shapely
 
 from diagrambank_graphs.drawing import Box, Picture, Shape
-from diagrambank_graphs.svg.geometry import grown
+from diagrambank_graphs.svg.geometry import flatten, grown
 
 from ...model import Budget
 from ..marks import FAINT, GlyphMark, Mark, PathMark, RasterMark, State
@@ -104,7 +105,8 @@ class Visibility:
             return False
         order, x0, y0, x1, y1 = self._tints.T
         between = (min(behind) < order) & (order < number)
-        return not (between & (x0 < box[2]) & (box[0] < x1) & (y0 < box[3]) & (box[1] < y1)).any()
+        near = order[between & (x0 < box[2]) & (box[0] < x1) & (y0 < box[3]) & (box[1] < y1)]
+        return not any(_paints_in(self._marks[int(tint)], box) for tint in near)
 
     def _color(self, number: int) -> str | None:
         mark = self._marks.get(number)
@@ -119,6 +121,14 @@ def _is_opaque(mark: PathMark) -> bool:
     return (
         bool(mark.call and (shape.fill or shape.stroke_width >= _THICK)) and state.opacity > 0.98 * state.fade
     )
+
+
+def _paints_in(mark: Mark, box: Box) -> bool:
+    """Of a mark whose own box meets this one. A frame paints nothing of what it only surrounds."""
+    if not isinstance(mark, PathMark) or mark.shape.fill:
+        return True
+    lines = ([s.start, *flatten(s), *[s.start] * s.closed] for s in mark.shape.subpaths)
+    return shapely.MultiLineString([*lines]).intersects(shapely.box(*grown(box, mark.shape.stroke_width / 2)))
 
 
 def _look_alike(one: str | None, other: str) -> bool:
