@@ -17,6 +17,7 @@ from diagrambank_builder.pipeline.summary import Summary
 from diagrambank_builder.pipeline.vectors import vectorize_kept, with_vector_columns
 from diagrambank_builder.pipeline.verdicts import ask_judges, papers_to_decide, with_overrules
 from diagrambank_common.progress import Note, Progress, progress_bars, quiet, silent, warn
+from diagrambank_release.reports.gains import Published
 from diagrambank_release.write.inputs import ReleaseInputs
 
 
@@ -45,7 +46,9 @@ def build(options: Options, progress: Progress = silent, note: Note = quiet) -> 
         renewed = {*deciding, *vectorized, *(intake.reread & papers.keys())}
         rows = with_vector_columns(figures.decided(renewed, deciding), vectorized, figures)
         inputs = ReleaseInputs(settings, papers, renewed, rows, figures.archives(papers))
-        summary.write(job.target, inputs, job.store, job.decisions)
+        published = Published.by(job.target.old)
+        release = job.target.write(options.out, inputs, job.store, job.decisions)
+        summary.add_release(release, job.target, published)
         summary.guesses = write_guesses(job, intake.pdfs, intake.papers)
         return summary
 

@@ -26,7 +26,7 @@ def test_every_kind_of_change_is_found_without_fetching_an_image(hub, ada):
     assert found["sizes"]["cascade_release/train"] == [{"rows": 5, "images": 4}, {"rows": 6, "images": 6}]
     assert found["moved"].keys() == {"holdout_demo_vision", "holdout_mockml"}
     assert found["moved"]["holdout_demo_vision"]["middle_fig1"][1] == "test"
-    assert found["terms"] == ["takedowns"]
+    assert found["settings"] == ["takedowns"]
     assert found["bytes"]["added"] == sum(file.bytes for file in set(after) - set(before))
     assert found["bytes"]["removed"] == sum(file.bytes for file in set(before) - set(after))
     assert not any(path.count("/") == 3 for path, _ in hub.sent)

@@ -1,12 +1,19 @@
 """Splits that do not leak, credit that is true, and counts of what is left out."""
 
+import json
+from pathlib import Path
+
 import pytest
 
 import diagrambank
 from diagrambank import sha256
 from diagrambank_release.citations.credit import credit_line
 from diagrambank_release.duplicates.versions import later_versions
+from diagrambank_release.exports.export import export
+from diagrambank_release.exports.formats import JsonLines
+from diagrambank_release.exports.rows import Selection
 from diagrambank_release.index.cache import THUMBNAIL, Cache
+from diagrambank_release.metadata.provenance import key_of_paper
 from diagrambank_release.reports.overview import release_lines
 from diagrambank_release.reports.verify import verify
 from hub_steps import take_down
@@ -78,3 +85,13 @@ def test_under_a_path_with_brackets_the_summary_gives_a_line_that_works(tmp_path
     line = list(release_lines(release))[-1]
     assert "`load_dataset` cannot open it" in line
     assert len(eval(line.removeprefix("Load it with: ").partition(". `")[0])["train"]) == 1
+
+
+def test_an_export_withholds_the_copies_of_a_figure_that_was_withdrawn_since(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    original, copier = paper("first", year=2020, authors=["Ann Lee"]), paper("copier", {"looks": "first/1"})
+    release_of(Path("public"), [original, copier, paper("other")])
+    release_of(Path("private"), [original], kind="private", withdrawn={key_of_paper(original): None})
+    export(Path("public"), Path("out"), JsonLines(), Selection())
+    rows = map(json.loads, Path("out/train.jsonl").read_text().splitlines())
+    assert [row["paper_id"] for row in rows if row["image"]] == ["other"]

@@ -78,7 +78,7 @@ class Recovery:
             ]
             if found and (pdf := self.pdfs.get(paper_id)):
                 tasks[paper_id] = PaperTask(
-                    pdf.path, pdf.sha256, found, self._settings(paper_id).dpi, Limits()
+                    pdf.path, pdf.sha256, found, self._settings(paper_id).dpi, self._limits(paper_id)
                 )
         keys = vectorize_papers(tasks, self.store, self.executor, self.progress)
         self.vectors = {paper_id: vectors_entry(self.store, key) for paper_id, key in keys.items()}
@@ -154,9 +154,15 @@ class Recovery:
             }
 
     def _settings(self, paper_id: str) -> Settings:
-        # Only the dpi is the release's to choose. The limits are ours.
-        recipe = self.release.manifest.recipes[self.release.papers[paper_id]["recipe"]]
-        return Settings(dpi=recipe["extract"]["dpi"])
+        # Only resolutions are the release's to choose. The limits are ours.
+        return Settings(dpi=self._recipe(paper_id)["extract"]["dpi"])
+
+    def _limits(self, paper_id: str) -> Limits:
+        vector = self._recipe(paper_id).get("vector", {})
+        return Limits(**{name: vector[name] for name in ("picture_dpi", "picture_pixels") if name in vector})
+
+    def _recipe(self, paper_id: str) -> Row:
+        return self.release.manifest.recipes[self.release.papers[paper_id]["recipe"]]
 
     def _readable(self, pdfs: Iterable[tuple[str, Path | Skip]]) -> Iterator[SourcePdf]:
         for paper_id, pdf in pdfs:

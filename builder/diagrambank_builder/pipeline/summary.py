@@ -17,15 +17,11 @@ from diagrambank_builder.pipeline.papers import outranked, stated_id
 from diagrambank_builder.pipeline.reading import Reading
 from diagrambank_builder.pipeline.target import Target
 from diagrambank_builder.sources.base import Gathered, SourcePdf
-from diagrambank_builder.store import Store
 from diagrambank_common.errors import UserError
 from diagrambank_release.duplicates.versions import title_of
 from diagrambank_release.format.release import Release
-from diagrambank_release.licensing.decisions import Decisions
 from diagrambank_release.reports.gains import Gain, Published, gain_lines, gains
 from diagrambank_release.reports.overview import release_lines, sizes_of, tally
-from diagrambank_release.write.assemble import write_release
-from diagrambank_release.write.inputs import ReleaseInputs
 
 
 @dataclass
@@ -101,12 +97,9 @@ class Summary:
     def skips(self) -> list[str]:
         return ["{file}: {reason} ({detail})".format(**skip) for skip in self.skipped]
 
-    def write(self, target: Target, contents: ReleaseInputs, store: Store, decisions: Decisions) -> None:
-        before, published = target.existing, Published.by(target.old)
-        release = write_release(self.out, before, contents, store.scratch)
-        if not target.sample:
-            decisions.learn(release, store.folder, just_built=True)
-            decisions.save(store.folder)
+    def add_release(self, release: Release, target: Target, published: Published) -> None:
+        """`published` is what the release showed before this write."""
+        before = target.existing
         self.release, self.changed = release, not before or before.sha256 != release.sha256
         kept = {shard.path for shard in before.manifest.shards} if before else set()
         self.shards_written = len({shard.path for shard in release.manifest.shards} - kept)

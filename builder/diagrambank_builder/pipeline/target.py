@@ -2,12 +2,17 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from diagrambank import Row
 from diagrambank_builder.recipe import Recipe
+from diagrambank_builder.store import Store
 from diagrambank_release.format.manifest import Kind, Manifest, ReleaseSettings
 from diagrambank_release.format.release import Release
+from diagrambank_release.licensing.decisions import Decisions
+from diagrambank_release.write.assemble import write_release
+from diagrambank_release.write.inputs import ReleaseInputs
 
 
 @dataclass(frozen=True)
@@ -29,6 +34,14 @@ class Target:
     @property
     def papers(self) -> Mapping[str, Row]:
         return self.old.papers if self.old else {}
+
+    def write(self, out: Path, inputs: ReleaseInputs, store: Store, decisions: Decisions) -> Release:
+        """The work store learns the release's decisions, so that they follow the maintainer."""
+        release = write_release(out, self.existing, inputs, store.scratch)
+        if not self.sample:
+            decisions.learn(release, store.folder, just_built=True)
+            decisions.save(store.folder)
+        return release
 
     def kind(self, private: bool) -> Kind:
         if self.sample:

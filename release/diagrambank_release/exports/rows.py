@@ -13,9 +13,10 @@ from diagrambank import Row, cell_of
 from diagrambank_common.errors import UserError
 from diagrambank_release.citations.credit import credit_line
 from diagrambank_release.format.parquet import bytes_of, read_columns
-from diagrambank_release.format.release import CELL_COLUMNS, Release
-from diagrambank_release.licensing import gate, takedowns
+from diagrambank_release.format.release import CELL_COLUMNS, Release, own_verdicts
+from diagrambank_release.licensing import gate
 from diagrambank_release.licensing.decisions import Decisions
+from diagrambank_release.write import plan
 
 _BATCH = 100
 
@@ -65,15 +66,17 @@ class Rows:
             raise UserError(f"{selection.config} has no split {unknown[0]!r}; it has {', '.join(splits)}")
         self.splits = {name: splits[name] for name in splits if name in (selection.splits or splits)}
         self.most = sum(shard["rows"] for shards in self.splits.values() for shard in shards)
-        self._removals: dict[str, takedowns.Removal] = {}
         self._withdrawn: dict[str, Row] = {}
+        self._restrictions: dict[str, str | None] | None = None  # of the rows that stay, if judged again
         if later and later.takedowns_beyond(release.manifest):
             release.download_candidates()
         if unmet := later and later.unmet_by(release):
             settings, self._withdrawn = unmet
             release.download_candidates()
-            self._removals = takedowns.removals(
-                release.candidates(takedowns.COLUMNS), release.papers, settings
+            figures = own_verdicts(release.candidates([*plan.FIGURE_FACTS, "overruled"]))
+            rows = plan.resolve(figures, release.papers | self._withdrawn, settings)
+            self._restrictions = dict(
+                zip(*rows.select(["figure_id", "restriction"]).to_pydict().values(), strict=True)
             )
 
     def of(self, split: str, *, images: bool = True) -> Iterator[Row]:
@@ -86,15 +89,13 @@ class Rows:
         )
         for row in flatten(batch.to_pylist() for batch in read(split)):
             row = dict.fromkeys(diagrambank.FEATURES) | row  # an older shard may lack a column
-            if (removal := self._removals.get(row["figure_id"])) == "rows":
-                continue
+            if self._restrictions is not None:
+                if row["figure_id"] not in self._restrictions:
+                    continue
+                if restriction := self._restrictions[row["figure_id"]]:
+                    row.update(restriction=restriction, redistributable=False)
             if paper := self._withdrawn.get(row["paper_id"]):
-                row.update(
-                    {name: paper[name] for name in ("license", "license_source")}, redistributable=False
-                )
-                row["restriction"] = gate.own_restriction(row | {"taken_down": False}, settings.licenses)
-            if removal:
-                row.update(restriction="taken_down", redistributable=False)
+                row.update(license=paper["license"], license_source=paper["license_source"])
             row["image"] = bytes_of(row.get("image")) if images else None
             if withheld := gate.withheld(row, settings):
                 row.update(dict.fromkeys(withheld), link_only=True)

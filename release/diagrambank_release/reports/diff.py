@@ -50,7 +50,7 @@ class Diff:
     """Rows and images of each `config/split`, where they are not as many."""
     moved: dict[str, dict[str, tuple[str | None, str | None]]]
     """For each config of both, the rows of both whose split differs. None is outside the config."""
-    terms: list[str]
+    settings: list[str]
     """The settings that differ, such as `takedowns` or `temporal`."""
     files: Changes
     bytes: dict[str, int]
@@ -68,7 +68,7 @@ class Diff:
         yield from (f"  {name}: {_size(a)} → {_size(b)}" for name, (a, b) in self.sizes.items())
         moves = (f"{name}: {line}" for name, rows in self.moved.items() for line in _grouped(rows, "out"))
         yield from _section("Rows that changed split", moves)
-        yield from _section("Settings that changed", self.terms)
+        yield from _section("Settings that changed", self.settings)
         yield next(self.files.lines("Files"))
         yield "Bytes: {added:,} added, {removed:,} removed; {before:,} → {after:,}".format(**self.bytes)
 
@@ -99,7 +99,7 @@ def diff(a: Release, b: Release) -> Diff:
     files = [set(release.manifest.listed()) for release in (a, b)]
     hashes = [{file.path: {"sha256": file.sha256} for file in listed} for listed in files]
     stored = [{(file.sha256, file.bytes) for file in listed} for listed in files]
-    terms = [release.manifest.revised().model_dump() for release in (a, b)]
+    settings = [release.manifest.revised().model_dump() for release in (a, b)]
     return Diff(
         releases=(a.sha256, b.sha256),
         rows=_rows(a, b),
@@ -113,7 +113,7 @@ def diff(a: Release, b: Release) -> Diff:
         configs=_changes(layouts[0], layouts[1]),
         sizes=_unequal(_sizes(layouts[0]), _sizes(layouts[1])),
         moved=_moved(a, b, [name for name in layouts[0] if name in layouts[1]]),
-        terms=list(_unequal(terms[0], terms[1])),
+        settings=list(_unequal(settings[0], settings[1])),
         files=_changes(hashes[0], hashes[1]),
         bytes={
             "before": sum(file.bytes for file in files[0]),
