@@ -202,3 +202,16 @@ def test_real_exports(shared, tmp_path):
         assert not any(
             word in str(found.values()) for word in (".pdf", "BBTTEST", "Viewed", "Unreviewed", "papers3")
         )
+
+
+def test_an_export_that_cannot_serve_says_what_to_do(tmp_path):
+    (tmp_path / "a.pdf").write_bytes(b"%PDF-")
+    (ris := tmp_path / "Library.RIS").write_text("TY  - JOUR\nER  - \n")
+    notes = []
+    read_folders([tmp_path], None, notes.append)
+    assert notes == [f"{ris} is in a format that is not read: export the library as CSV or BibTeX."]
+    with pytest.raises(UserError, match="export the library as CSV or BibTeX"):
+        read_folders([tmp_path], ris, notes.append)
+    (bib := tmp_path / "Library.bib").write_text("@article{a, title = {A}}")
+    with pytest.raises(UserError, match="name the PDFs' folder"):
+        read_folders([bib], None, notes.append)

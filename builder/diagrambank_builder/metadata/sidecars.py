@@ -13,6 +13,8 @@ from diagrambank_common.files.tables import Line, column_name, read_table, read_
 
 # Where two of them state the same field, the earlier one wins. Exports under other names come last.
 NAMES = ("papers.csv", "papers.tsv", "papers.jsonl", "papers.bib")
+UNREAD = "is in a format that is not read: export the library as CSV or BibTeX"
+_OTHER_EXPORTS = (".ris", ".rdf", ".enw")
 _RIGHTS_FIELD = re.compile(rb"(copyright|rights|licen[cs]e)\s*=|item.?type", re.IGNORECASE)
 
 
@@ -22,6 +24,10 @@ def sidecars_in(folder: Path) -> list[Path]:
     others = (path for path in paths if path.name.lower() not in NAMES and path.suffix.lower() != ".pdf")
     exports = [path for path in others if path.is_file() and os.access(path, os.R_OK) and is_export(path)]
     return [ours[name] for name in NAMES if name in ours] + exports
+
+
+def unread_exports_in(folder: Path) -> list[Path]:
+    return sorted(p for p in folder.iterdir() if p.suffix.lower() in _OTHER_EXPORTS and p.name[0] != ".")
 
 
 def may_be_passed_over(broken: Path) -> bool:
@@ -35,6 +41,8 @@ def read_rows(path: Path) -> Iterator[Line]:
     """Those of a table that the user wrote."""
     if path.suffix.lower() == ".jsonl":
         return map(_with_our_names, _read_jsonl(path))
+    if path.suffix.lower() in (*_OTHER_EXPORTS, ".json", ".xml"):
+        raise UserError(f"{path} {UNREAD}")
     return read_table(path, ("file", "paper_id"), ALIASES)
 
 

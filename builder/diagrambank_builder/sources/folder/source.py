@@ -7,6 +7,7 @@ from pathlib import Path
 
 from diagrambank import Row
 from diagrambank_builder.extract.model import Skip
+from diagrambank_builder.metadata.exports import is_export
 from diagrambank_builder.metadata.rights import outranking
 from diagrambank_builder.sources.base import Gathered, SourcePdf
 from diagrambank_builder.sources.folder.file_names import Listing
@@ -29,6 +30,8 @@ def read_folders(
 ) -> Gathered:
     """One `SourcePdf` for each distinct PDF. The `metadata` file outranks those in the folders."""
     pdfs = find_pdfs(paths)
+    if paths and all(path.is_file() and is_export(path) for path in paths):
+        raise UserError(f"{paths[0]} only describes papers: name the PDFs' folder, and give it as --metadata")
     listed, final = Statements(note), Statements(note, released)
     for folder in _folders(pdfs):
         listed.read_folder(folder, hash_of)

@@ -9,7 +9,13 @@ from diagrambank import Row
 from diagrambank_builder.metadata.exports import is_export, read_export
 from diagrambank_builder.metadata.fields import ALIASES, Metadata, parse_metadata
 from diagrambank_builder.metadata.rights import RIGHTS, outranking
-from diagrambank_builder.metadata.sidecars import may_be_passed_over, read_rows, sidecars_in
+from diagrambank_builder.metadata.sidecars import (
+    UNREAD,
+    may_be_passed_over,
+    read_rows,
+    sidecars_in,
+    unread_exports_in,
+)
 from diagrambank_builder.sources.base import IdClaim
 from diagrambank_builder.sources.folder.file_names import Listing
 from diagrambank_builder.sources.folder.library import Library
@@ -43,6 +49,8 @@ class Statements:
     libraries: list[Library] = field(default_factory=list)
 
     def read_folder(self, folder: Path, hash_of: Callable[[Path], str]) -> None:
+        for path in unread_exports_in(folder):
+            self.note(f"{path} {UNREAD}.")
         if sidecars := sidecars_in(folder):
             listing = Listing([folder], hash_of)
             for sidecar in sidecars:
