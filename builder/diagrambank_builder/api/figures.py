@@ -54,11 +54,13 @@ def extract(
 ) -> Gallery[Figure]:
     """Every figure of these PDFs or folders, with its caption and citing paragraphs."""
     pdfs = [Path(path).expanduser() for path in ([paths] if isinstance(paths, str | Path) else paths)]
+    try:
+        settings = Settings(dpi=dpi)
+    except ValueError as error:
+        raise UserError(str(error)) from None
     with TemporaryDirectory() as out, progress_bars() as progress:
         executor = LocalExecutor(workers or cores())
-        report = extract_folder(
-            pdfs, Path(out), Settings(dpi=dpi), executor, vector=vector, progress=progress
-        )
+        report = extract_folder(pdfs, Path(out), settings, executor, vector=vector, progress=progress)
         if not report.papers:
             raise UserError(f"no PDF could be read. {'; '.join(report.lines())}")
         for line in report.lines():

@@ -2,13 +2,15 @@
 
 import io
 import re
+from collections import Counter
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from PIL import Image
 
-from diagrambank_builder.convert.formats import FORMATS, render
+from diagrambank_builder.convert.formats import FORMATS, credit_in_pdf, credit_in_svg, render
 from diagrambank_builder.extract.model import BBox, Extraction, Settings, Skip
 from diagrambank_builder.extract.paper import extract_pdf
 from diagrambank_builder.extract.pdf.document import open_pdf
@@ -36,14 +38,22 @@ class Converted:
     format: str
     data: bytes = field(repr=False)
     original: Original = field(repr=False)
+    dpi: int = field(default=150, repr=False)
 
     @property
     def text(self) -> str:
+        if self.format in ("pdf", "png", "pptx"):
+            raise UserError(f"a {self.format} file is not text: use its `data`, or `save` it")
         return self.data.decode()
 
     def save(self, folder: str | Path = ".") -> Path:
         """It replaces no other file, which may hold someone's edits."""
-        paths = [Path(folder, name + FORMATS[self.format].extension) for name in self.original.names]
+        folder, names = Path(folder).expanduser(), self.original.names
+        if folder.is_file():
+            raise UserError(f"{folder} is a file: name the folder to write to")
+        if self.format == "png":
+            names = [*names, f"{names[-1]}_{self.dpi}dpi"]
+        paths = [folder / (name + FORMATS[self.format].extension) for name in names]
         if not (path := next((p for p in paths if not p.exists() or p.read_bytes() == self.data), None)):
             raise UserError(
                 f"{paths[-1]} exists already, and is left as it is: remove it, or name another folder"
@@ -65,10 +75,10 @@ def convert(
     dpi: int = 150,
     release: str | Path = "diagrambank",
 ) -> Converted:
-    """`figure` is a search's hit, a figure from `extract`, a `figure_id`, `paper.pdf:3`, or a PDF or SVG."""
+    """`figure` is a hit, a row, a figure from `extract`, a `figure_id`, `paper.pdf:3`, or a PDF or SVG."""
     original, to = _find(figure, release), to.lower()
     words = [Word(word["text"], tuple(word["bbox"])) for word in original.words]
-    converted = Converted(to, render(original.svg, words, original.credit, to, dpi), original)
+    converted = Converted(to, render(original.svg, words, original.credit, to, dpi), original, dpi)
     if out is not None:
         converted.save(out)
     return converted
@@ -79,20 +89,29 @@ def _find(figure: Any, release: str | Path) -> Original:
         return _released(figure.figure_id, figure.index.release.folder)
     if hasattr(figure, "pdf"):
         return _in_paper(figure.pdf, figure.number, figure.page)
+    if isinstance(figure, Mapping) and "figure_id" in figure:
+        return _released(figure["figure_id"], release)
     if not isinstance(figure, str | Path):
         raise UserError(
-            "convert takes a hit, a figure from `extract`, a figure_id, or the path of a PDF or SVG"
+            "convert takes a hit, a row, a figure from `extract`, a figure_id, or the path of a PDF or SVG"
         )
     path = Path(figure).expanduser()
     if path.suffix.lower() == ".svg":
-        return Original([path.stem], read_text(path, MAX_SVG_BYTES), [], None)
+        svg = read_text(_existing(path), MAX_SVG_BYTES)
+        return Original([path.stem], svg, [], credit_in_svg(svg))
     if path.suffix.lower() == ".pdf":
-        return _whole_page(path)
+        return _whole_page(_existing(path))
     if numbered := re.fullmatch(r"(?i)(.+\.pdf):(?:fig(?:ure|\.)? ?)?(.+)", str(path)):
-        return _in_paper(Path(numbered[1]), numbered[2])
+        return _in_paper(_existing(Path(numbered[1])), numbered[2])
     if path.is_file():
         raise UserError(f"{path} is neither a PDF nor an SVG, so it holds no vectors to convert")
     return _released(str(figure), release)
+
+
+def _existing(path: Path) -> Path:
+    if not path.is_file():
+        raise UserError(f"there is no file {path}: check its path")
+    return path
 
 
 def _released(figure_id: str, source: str | Path) -> Original:
@@ -101,7 +120,11 @@ def _released(figure_id: str, source: str | Path) -> Original:
 
     with opened(source) as release:
         release.download_candidates()
-        if not (row := release.rows([figure_id], [*credit.COLUMNS, "link_only", "words"]).get(figure_id)):
+        for _, figures in release.figures_of([figure_id]):
+            ids = ", ".join(figure["figure_id"] for figure in figures)
+            raise UserError(f"{figure_id} is a paper: name one of its figures, which are {ids}")
+        columns = [*credit.COLUMNS, "link_only", "words", "fate"]
+        if not (row := release.rows([figure_id], columns).get(figure_id)):
             raise UserError(
                 f"{source} has no figure {figure_id!r}: give a figure_id, paper.pdf:3, or a PDF or SVG"
             )
@@ -110,12 +133,15 @@ def _released(figure_id: str, source: str | Path) -> Original:
         return Original([figure_id], svg.decode(), row["words"] or [], credit.credit_line(row))
     if row["restriction"] == "taken_down":
         raise UserError(f"{figure_id} was taken down")
-    cause = (
-        "is link-only: `hydrate` the release"
-        if row["link_only"]
-        else "has no vector form: build with its PDF"
-    )
-    raise UserError(f"{figure_id} {cause}, or convert it from its paper, as paper.pdf:{row['figure_number']}")
+    if row["fate"] != "kept":
+        cause = "was not kept as a diagram, so it has no vector form:"
+    elif row["link_only"]:
+        cause = "is link-only: `hydrate` the release, or"
+    else:
+        cause = "has no vector form: build with its PDF, or"
+    again = re.search(r"_\d+$", figure_id.rpartition("_fig")[2])
+    number = f"{row['figure_number']}{again[0] if again else ''}"
+    raise UserError(f"{figure_id} {cause} convert it from its paper, as paper.pdf:{number}")
 
 
 def _in_paper(pdf: Path, number: str, page: int | None = None) -> Original:
@@ -125,11 +151,19 @@ def _in_paper(pdf: Path, number: str, page: int | None = None) -> Original:
     paper: Extraction[None] | Skip = extract_pdf(pdf, Settings(), None)
     if isinstance(paper, Skip):
         raise UserError(f"cannot read {pdf}: {paper.detail}")
-    alike = (f for f in paper.figures if f.figure_number.lower() == number.lower() and page in (None, f.page))
-    if not (figure := next(alike, None)):
-        known = ", ".join(dict.fromkeys(figure.figure_number for figure in paper.figures)) or "none"
-        raise UserError(f"{pdf} has no figure {number}; it has {known}")
-    names = [pdf.stem, f"{pdf.stem}_fig{re.sub(r'[^A-Za-z0-9]', '-', figure.figure_number)}"]
+    figures, seen = {}, Counter[str]()
+    for one in paper.figures:  # as in a `figure_id`, `2_2` is a second figure 2
+        seen[printed := one.figure_number] += 1
+        figures[printed if seen[printed] == 1 else f"{printed}_{seen[printed]}"] = one
+    alike = (
+        key
+        for key, one in figures.items()
+        if number.lower() in (key.lower(), one.figure_number.lower()) and page in (None, one.page)
+    )
+    if (key := next(alike, None)) is None:
+        mend = "; if it is one figure, name it with no number" if paper.pages == 1 and not figures else ""
+        raise UserError(f"{pdf} has no figure {number}; it has {', '.join(figures) or 'none'}{mend}")
+    figure, names = figures[key], [pdf.stem, f"{pdf.stem}_fig{re.sub(r'[^A-Za-z0-9_]', '-', key)}"]
     restriction = "reproduced" if is_reproduced(figure.figure_caption) else None
     credit = credit_line(
         asdict(paper.front) | {"figure_number": figure.figure_number, "restriction": restriction}
@@ -142,7 +176,7 @@ def _whole_page(pdf: Path) -> Original:
         raise UserError(f"cannot read {pdf}: {document.detail}")
     if len(document) > 1:
         raise UserError(f"{pdf} has {len(document):,} pages, so it is not one figure: name one, as {pdf}:3")
-    return Original([pdf.stem], *_traced(pdf, 1, tuple(document[0].rect)), None)
+    return Original([pdf.stem], *_traced(pdf, 1, tuple(document[0].rect)), credit_in_pdf(document))
 
 
 def _traced(pdf: Path, page: int, bbox: BBox) -> tuple[str, list[dict[str, Any]]]:

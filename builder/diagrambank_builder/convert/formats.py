@@ -1,10 +1,12 @@
 """The formats that a figure can be given in, each made from its stored SVG and words alone."""
 
 import io
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from html import escape
+from html import escape, unescape
 
+import pymupdf
 from PIL.PngImagePlugin import PngInfo
 
 from diagrambank_builder.convert.lettering import with_live_text
@@ -23,6 +25,8 @@ from diagrambank_graphs.svg.read import BadSvg, from_svg
 from diagrambank_graphs.svg.write import to_svg
 
 MOST_PIXELS = 80_000_000  # of a PNG: a whole page at 900 dpi, and fewer than Pillow warns of
+_RIGHTS = '<rights xmlns="http://purl.org/dc/elements/1.1/">'
+_CREATOR = "DiagramBank"
 
 
 @dataclass(frozen=True)
@@ -52,15 +56,26 @@ def render(svg: str, words: Sequence[Word], credit: str | None, to: str, dpi: in
 def _svg(request: Request) -> bytes:
     """Written anew, because a stored SVG may be anyone's."""
     root, rest = to_svg(from_svg(request.svg)).split(">", 1)
-    rights = f'<rights xmlns="http://purl.org/dc/elements/1.1/">{escape(request.credit or "")}</rights>'
+    rights = f"{_RIGHTS}{escape(request.credit or '')}</rights>"
     about = f"\n<metadata>{rights}</metadata>" if request.credit else ""
     return f"{root}>{about}{rest}".encode()
+
+
+def credit_in_svg(svg: str) -> str | None:
+    """That of an earlier conversion, which the next one passes on."""
+    found = re.search(f"{re.escape(_RIGHTS)}([^<]+)", svg)
+    return unescape(found[1]) if found else None
+
+
+def credit_in_pdf(document: pymupdf.Document) -> str | None:
+    about = document.metadata or {}
+    return about.get("subject") or None if about.get("creator") == _CREATOR else None
 
 
 def _pdf(request: Request) -> bytes:
     with as_pdf(from_svg(request.svg)) as document:
         document.subset_fonts()
-        document.set_metadata({"subject": request.credit or "", "creator": "DiagramBank"})
+        document.set_metadata({"subject": request.credit or "", "creator": _CREATOR})
         return bytes(document.tobytes(garbage=3, deflate=True, no_new_id=True))
 
 

@@ -1,3 +1,4 @@
+import re
 from pathlib import Path
 
 import click
@@ -26,6 +27,10 @@ def convert(figures: tuple[str, ...], to: str, out: Path, dpi: int, release: str
     Example:
       diagrambank convert paper.pdf:3 --to drawio --out ./editable
     """
+    for figure in figures:  # an id may start with a dash, so click lets a mistyped option through
+        if re.fullmatch(r"--?[a-z-]+(=.*)?", figure):
+            raise click.NoSuchOption(figure)
+
     from diagrambank_builder.convert import figures as job
 
     written, failed = {}, {}
