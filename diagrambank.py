@@ -34,6 +34,7 @@ if TYPE_CHECKING:
     from diagrambank_builder.api.figures import extract as extract
     from diagrambank_builder.build import build_release as build  # noqa: F401
     from diagrambank_builder.convert.figures import convert as convert
+    from diagrambank_search.drawing import draw as draw
     from diagrambank_search.searcher import search as search
 
 FORMAT = 2
@@ -47,6 +48,7 @@ _API = {
     "build": "diagrambank_builder.build:build_release",
     "convert": "diagrambank_builder.convert.figures:convert",
     "search": "diagrambank_search.searcher:search",
+    "draw": "diagrambank_search.drawing:draw",
 }
 
 

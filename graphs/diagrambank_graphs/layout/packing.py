@@ -1,0 +1,119 @@
+"""Fit groups of boxes to a column: fold one that is too long, and set several side by side."""
+
+import math
+from collections.abc import Sequence
+from functools import reduce
+from itertools import accumulate
+
+from diagrambank_graphs.drawing import Box, Point
+from diagrambank_graphs.style.model import Flow
+from diagrambank_graphs.svg.geometry import union
+
+Group = dict[str, Box]
+PITCH = 4  # of the grid on which boxes are centred and arrows run
+
+
+def extent(group: Group) -> Box:
+    return reduce(union, group.values())
+
+
+def size_of(box: Box) -> Point:
+    return box[2] - box[0], box[3] - box[1]
+
+
+def centre_of(box: Box) -> Point:
+    return (box[0] + box[2]) / 2, (box[1] + box[3]) / 2
+
+
+def centred(centre: Point, size: Point) -> Box:
+    return centre[0] - size[0] / 2, centre[1] - size[1] / 2, centre[0] + size[0] / 2, centre[1] + size[1] / 2
+
+
+def snapped(length: float) -> float:
+    return PITCH * math.floor(length / PITCH + 0.45)
+
+
+def moved(group: Group, across: float, down: float) -> Group:
+    """By whole steps of the grid."""
+    x, y = snapped(across), snapped(down)
+    return {name: (box[0] + x, box[1] + y, box[2] + x, box[3] + y) for name, box in group.items()}
+
+
+def folded(group: Group, flow: Flow, longest: float, gap: float, snake: bool) -> Group:
+    """Cut between layers into rows of about one length. Those of a `snake` run to and fro."""
+    level = _turned(group, flow)
+    layers: list[Group] = []
+    for name, box in sorted(level.items(), key=lambda item: item[1][0]):
+        if not layers or box[0] > extent(layers[-1])[2]:
+            layers.append({})
+        layers[-1][name] = box
+    count = len(_rows(layers, longest))
+    while longest > 0 and len(_rows(layers, longest - 8)) == count:
+        longest -= 8
+    done: Group = {}
+    before: Group = {}
+    for number, row in enumerate(_rows(layers, longest)):
+        boxes = {name: box for layer in row for name, box in layer.items()}
+        if snake and number % 2:
+            boxes = _turned(boxes, "RL")
+        if done:
+            first = extent({name: boxes[name] for name in row[0]})
+            shift = (
+                centre_of(extent(before))[0] - centre_of(first)[0] if snake else extent(done)[0] - first[0]
+            )
+            boxes = moved(boxes, shift, extent(done)[3] + gap - extent(boxes)[1])
+        done, before = done | boxes, {name: boxes[name] for name in row[-1]}
+    return _turned(_turned(done, "RL"), "TB") if flow == "BT" else _turned(done, flow)
+
+
+def _turned(group: Group, flow: Flow) -> Group:
+    """As if it ran from left to right."""
+    if flow in ("TB", "BT"):
+        group = {name: (y0, x0, y1, x1) for name, (x0, y0, x1, y1) in group.items()}
+    if flow in ("RL", "BT"):
+        group = {name: (-x1, y0, -x0, y1) for name, (x0, y0, x1, y1) in group.items()}
+    return group
+
+
+def _rows(layers: list[Group], longest: float) -> list[list[Group]]:
+    rows: list[list[Group]] = []
+    for layer in layers:
+        if not rows or extent(layer)[2] - extent(rows[-1][0])[0] > longest:
+            rows.append([])
+        rows[-1].append(layer)
+    return rows
+
+
+def packed(groups: Sequence[Group], widest: float, gap: float, aspect: float) -> Group:
+    """On shelves, in their order but with the tall ones first, and as near to `aspect` as wastes little."""
+    if len(groups) == 1:
+        return groups[0]
+    groups = sorted(groups, key=lambda group: -round(math.log2(size_of(extent(group))[1] / 24)))
+    widths = [size_of(extent(group))[0] for group in groups]
+    limits = {max(*widths, min(total, widest)) for total in accumulate(width + gap for width in widths)}
+
+    def waste(group: Group) -> float:
+        width, height = size_of(extent(group))
+        return (width + gap) * (height + gap) * (1 + 0.25 * abs(math.log(width / height / aspect)))
+
+    return min((_shelved(groups, limit + 1, gap) for limit in sorted(limits)), key=waste)
+
+
+def _shelved(groups: Sequence[Group], widest: float, gap: float) -> Group:
+    """Beside a tall group, low ones are stacked."""
+    done: Group = {}
+    shelf = bottom = left = right = below = 0.0
+    for group in groups:
+        box = extent(group)
+        width, height = size_of(box)
+        if not (below + height <= bottom - gap + 2 and left + width <= widest):
+            left, below = right, shelf
+            if left + width > widest:
+                left, right, below, shelf = 0, 0, bottom, bottom
+        done |= moved(group, left - box[0], below - box[1])
+        right, below = (
+            max(right, left + PITCH * math.ceil((width + gap) / PITCH)),
+            below + PITCH * math.ceil((height + gap) / PITCH),
+        )
+        bottom = max(bottom, below)
+    return done

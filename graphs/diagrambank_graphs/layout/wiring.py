@@ -1,0 +1,117 @@
+"""Give each arrow its route from outline to outline, and its label a clear place beside it."""
+
+import math
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+import shapely
+from shapely import Geometry, LineString
+
+from diagrambank_graphs.drawing import Box, Point
+from diagrambank_graphs.graph import Edge
+from diagrambank_graphs.layout.outlines import outline_of, towards
+from diagrambank_graphs.layout.packing import centre_of, centred
+from diagrambank_graphs.layout.placement import Placement
+from diagrambank_graphs.layout.routing import Router
+from diagrambank_graphs.layout.sizes import EM
+from diagrambank_graphs.style.model import Style
+from diagrambank_graphs.svg.geometry import flatten
+
+
+@dataclass
+class Wire:
+    points: list[Point]
+    label: Box | None = None
+
+
+def wire(placement: Placement, style: Style) -> list[Wire]:
+    """Short arrows go first, so that they are the straight ones."""
+    measured, boxes = placement.measured, placement.boxes
+    edges = measured.graph.edges
+    bodies = {
+        name: shapely.Polygon(flatten(outline_of(box, measured.shapes[name], EM * style.nodes.radius)))
+        for name, box in boxes.items()
+    }
+    solids = [body.exterior if name in measured.children else body for name, body in bodies.items()]
+    solids += [shapely.box(*placement.title_box(name)) for name in measured.children if name]
+    slanted = _slanted(placement, bodies) if style.arrows.slanted or _is_network(placement) else {}
+    router, wires, lines = Router(placement), {}, dict[int, Geometry]()
+
+    def span(number: int) -> tuple[bool, bool, float]:
+        (x0, y0), (x1, y1) = centre_of(boxes[edges[number].source]), centre_of(boxes[edges[number].target])
+        return number not in slanted, (x0 == x1) == (y0 == y1), abs(x0 - x1) + abs(y0 - y1)
+
+    for number in sorted(range(len(edges)), key=span):
+        edge = edges[number]
+        points = slanted.get(number) or router.route(edge)
+        points = _from_outline(points, bodies[edge.source])
+        wires[number] = Wire(_from_outline(points[::-1], bodies[edge.target])[::-1])
+        if (label := measured.edge_labels[number]).lines:
+            box = wires[number].label = _label_box(
+                wires[number].points, label.size, [*solids, *lines.values()]
+            )
+            solids.append(shapely.box(*box))
+            router.reserve(box)
+        lines[number] = LineString(wires[number].points)
+    return [wires[number] for number in range(len(edges))]
+
+
+def _is_network(placement: Placement) -> bool:
+    """Circles are joined by straight lines, in any style."""
+    graph = placement.measured.graph
+    return sum(node.shape == "ellipse" for node in graph.nodes) > 0.7 * len(graph.nodes)
+
+
+def _slanted(placement: Placement, bodies: dict[str, Geometry]) -> dict[int, list[Point]]:
+    """The arrows that can run from centre to centre, if most can: a mixture would look like neither."""
+    edges, found = placement.measured.graph.edges, {}
+    pairs = Counter(frozenset((edge.source, edge.target)) for edge in edges)
+    for number, edge in enumerate(edges):
+        points = [centre_of(placement.boxes[name]) for name in (edge.source, edge.target)]
+        if pairs[frozenset((edge.source, edge.target))] == 1 and _is_clear(placement, bodies, edge, points):
+            found[number] = points
+    return found if len(found) >= 0.75 * len(edges) else {}
+
+
+def _is_clear(placement: Placement, bodies: dict[str, Geometry], edge: Edge, points: list[Point]) -> bool:
+    sources, targets = placement.lineage[edge.source], placement.lineage[edge.target]
+    if edge.source in targets or edge.target in sources:
+        return False
+    others = [body for name, body in bodies.items() if name not in {*sources, *targets}]
+    titles = [shapely.box(*placement.title_box(name)) for name in {*sources[1:], *targets[1:]}]
+    return not shapely.dwithin(LineString(points), [*others, *titles], 4).any()
+
+
+def _from_outline(points: list[Point], body: Geometry) -> list[Point]:
+    """The route without the part that lies inside its first node."""
+    inside = shapely.get_coordinates(LineString(points[:2]) & body)
+    x, y = min(inside.tolist(), key=lambda point: math.dist(point, points[1]), default=points[0])
+    return [(x, y), *points[1:]]
+
+
+def _label_box(points: list[Point], size: Point, taken: list[Geometry]) -> Box:
+    """The best of the places beside the route, and best of all far from any other arrow."""
+    offers = list(_places(points, size))
+    areas = shapely.box(*np.transpose([box for _, box in offers]))
+    tree = shapely.STRtree(taken)
+    costs = np.array([cost for cost, _ in offers])
+    costs += 1000 * shapely.dwithin(areas, LineString(points), 1)
+    for reach, cost in ((1, 1000), (3, 30), (6, 12)):
+        np.add.at(costs, tree.query(areas, "dwithin", reach)[0], cost)
+    return offers[costs.argmin()][1]
+
+
+def _places(points: list[Point], size: Point) -> Iterator[tuple[float, Box]]:
+    for start, end in pairwise(points):
+        length = math.dist(start, end) or 1
+        normal = (end[1] - start[1]) / length, (start[0] - end[0]) / length
+        away = abs(normal[0]) * (size[0] / 2 + 3) + abs(normal[1]) * (size[1] / 2 + 1.5)
+        for step in range(-int(length / 8), int(length / 8) + 1):
+            x, y = towards(start, end, length / 2 + 4 * step)
+            for side in (away, -away):
+                is_usual = side * (normal[0] - normal[1]) > 0  # above, or to the right
+                cost = abs(step) / 2 - min(length, 80) / 8 + 3 * abs(normal[0]) + 2 * (not is_usual)
+                yield cost, centred((x + side * normal[0], y + side * normal[1]), size)

@@ -1,0 +1,1 @@
+"""How a diagram looks, apart from what it says."""

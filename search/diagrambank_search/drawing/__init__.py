@@ -1,0 +1,82 @@
+"""`diagrambank.draw`: lay out an author's own graph in an exemplar's style."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, cast
+
+from diagrambank_builder.convert.figures import Converted, Original
+from diagrambank_builder.convert.formats import render
+from diagrambank_common.errors import UserError
+from diagrambank_graphs.formats.dot import to_dot
+from diagrambank_graphs.formats.drawio import to_drawio
+from diagrambank_graphs.formats.json import to_json
+from diagrambank_graphs.formats.mermaid import to_mermaid
+from diagrambank_graphs.formats.pptx import to_pptx
+from diagrambank_graphs.formats.text import one_line
+from diagrambank_graphs.graph import Graph
+from diagrambank_graphs.layout import Figure, lay_out
+from diagrambank_graphs.readers import BadGraph
+from diagrambank_graphs.style.model import Flow, Style
+from diagrambank_graphs.svg.write import to_svg
+from diagrambank_search.drawing.exemplars import best_for, exemplar_of
+from diagrambank_search.drawing.sources import Source, read_source
+
+_EDITABLE = {"drawio": to_drawio, "pptx": to_pptx}
+STRUCTURAL = {"mermaid": to_mermaid, "dot": to_dot, "json": to_json}
+
+
+@dataclass(frozen=True, repr=False)
+class Drawn(Converted):
+    figure: Figure
+    exemplar: str | None
+    """The `figure_id`, or the file's stem, of the figure whose style it has."""
+
+    @property
+    def credit(self) -> str | None:
+        return self.original.credit
+
+    @property
+    def faults(self) -> list[str]:
+        """What keeps it from being fit for a paper."""
+        return [fault.detail for fault in self.figure.faults]
+
+    def to(self, format: str) -> "Drawn":
+        """The same figure in another format."""
+        if format in _EDITABLE:
+            data = _EDITABLE[format](self.figure.drawing, self.figure.recognition, self.credit)
+        elif format in STRUCTURAL:
+            data = STRUCTURAL[format](cast(Graph, self.figure.recognition.graph), self.credit).encode()
+        else:
+            data = render(self.original.svg, (), self.credit, format, dpi=200)
+        return replace(self, format=format, data=data)
+
+
+def draw(
+    graph: str | Path | Graph | Source,
+    like: Any = None,
+    to: str = "svg",
+    *,
+    request: str | None = None,
+    release: str | Path = "diagrambank",
+    out: str | Path | None = None,
+) -> Drawn:
+    """`graph` is Mermaid, DOT or JSON, or the path of such a file.
+
+    `like` is any figure that `convert` takes, and `request` searches the release for one.
+    """
+    if like is not None and request:
+        raise UserError("name an exemplar or give a request to find one, but not both")
+    try:
+        source = read_source(graph)
+        like = best_for(request, release) if request else like
+        exemplar = None if like is None else exemplar_of(like, release)
+        style = exemplar.style if exemplar else Style(flow=cast(Flow, source.flow or "LR"))
+        figure = lay_out(source.graph, style, keep_colours=not exemplar)
+    except BadGraph as error:
+        raise UserError(f"the graph cannot be drawn: {error}") from error
+    names = [source.name, *(f"{source.name}-{number}" for number in range(2, 1000))]
+    original = Original(names, to_svg(figure.drawing), [], exemplar and one_line(exemplar.credit))
+    drawn = Drawn(to, b"", original, figure, exemplar and exemplar.name).to(to.lower())
+    if out is not None:
+        drawn.save(out)
+    return drawn

@@ -1,0 +1,53 @@
+"""The author's graph, from its text or its file."""
+
+import re
+from pathlib import Path
+from typing import NamedTuple
+
+from diagrambank_common.errors import UserError
+from diagrambank_common.files.tables import read_text
+from diagrambank_graphs.graph import Graph
+from diagrambank_graphs.readers import GraphFormat, read_flow, read_graph
+
+MAX_BYTES = 2**20
+_FILE_NAME = re.compile(
+    r"(?i)(?!(?:flowchart|graph|digraph)\s)[^\n{};>|]{1,1000}\.(?:mmd|mermaid|md|txt|dot|gv|json)"
+)
+_FENCED = re.compile(r"(?ms)^[ \t]*```[ \t]*(?:mermaid|dot|graphviz|json)?[ \t]*\r?\n(.*?)(?:^[ \t]*```|\Z)")
+_DOT = re.compile(
+    r"(?is)(?:\s|//[^\n]*|#[^\n]*|/\*.*?\*/)*+(?:strict\s|digraph\b|graph\s*+(?:\"[^\"]*\"|\w*+)\s*\{)"
+)
+
+
+class Source(NamedTuple):
+    graph: Graph
+    flow: str | None = None
+    name: str = "diagram"
+
+
+def read_source(given: str | Path | Graph | Source) -> Source:
+    if isinstance(given, Source):
+        return given
+    if isinstance(given, Graph):
+        return Source(given)
+    if isinstance(given, Path) or (isinstance(given, str) and _FILE_NAME.fullmatch(given)):
+        path = Path(given).expanduser()
+        return parsed(read_text(path, MAX_BYTES))._replace(name=path.stem)
+    if not isinstance(given, str):
+        raise UserError("draw takes a graph in Mermaid, DOT or JSON, or the path of such a file")
+    return parsed(given)
+
+
+def parsed(text: str) -> Source:
+    """Give a stranger's text to this, which never opens a file. A chat's whole answer will do."""
+    text = unfenced(text)
+    format: GraphFormat = (
+        "json" if text.lstrip().startswith("{") else "dot" if _DOT.match(text) else "mermaid"
+    )
+    return Source(read_graph(text, format), read_flow(text, format))
+
+
+def unfenced(text: str) -> str:
+    """Its first block of code, or all of it if it has none."""
+    text = text.removeprefix("\ufeff")
+    return found[1] if (found := _FENCED.search(text)) else text
