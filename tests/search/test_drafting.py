@@ -1,14 +1,21 @@
 import base64
 import json
+import re
+import shlex
 from pathlib import Path
 
+import pymupdf
 import pytest
 from click.testing import CliRunner
 from PIL import Image
 
+from diagrambank_builder.sources.folder.source import SAMPLE
 from diagrambank_cli.paperbanana import paperbanana
+from diagrambank_search.drafting.method import method_of
+from drawable_bank import drawable as drawable
+from drawable_bank import drawable_folder as drawable_folder
 from fake_judges import Reply, completion
-from fake_model_apis import SPEC, gemini
+from fake_model_apis import GRAPH, SPEC, gemini
 from made_up_rows import files_of, paper
 
 KEY = "sk-secret"
@@ -30,7 +37,7 @@ def test_spec_and_exemplars_go_to_the_image_model(bank, animals, apis, run, key,
     write, draw = apis.calls[-2:]
     assert (write.step, draw.step, write.key, draw.key) == ("write", "draw", KEY, KEY)
     assert b"Rivers" in write.body and SPEC.encode() in draw.body and images_in(write) == images_in(draw) == 2
-    assert all(call.key != KEY for call in apis.calls[:-2])
+    assert all(call.key != KEY for call in apis.calls[:-3])
 
     assert Image.open(json.loads(result.stdout)["image"]).size == (48, 32)
     files = files_of(tmp_path / "draft-1")
@@ -42,7 +49,7 @@ def test_spec_and_exemplars_go_to_the_image_model(bank, animals, apis, run, key,
 
 def test_the_baseline_needs_no_release(apis, run, key):
     assert "Drew draft-1/draft.png" in run("generate", "a loop", "--no-exemplars").stdout
-    assert [images_in(call) for call in apis.calls] == [0, 0] and "edits" not in apis.calls[-1].path
+    assert [images_in(call) for call in apis.calls] == [0, 0, 0] and "edits" not in apis.calls[-1].path
 
 
 def test_with_no_key_it_writes_a_folder_and_says_that_it_drew_nothing(bank, animals, apis, run, tmp_path):
@@ -106,6 +113,71 @@ def test_refusals_and_empty_replies_fail_in_one_line_and_keep_the_prompt(
     assert result.exit_code == 1 and message in result.stderr and len(result.stderr.splitlines()) == 1
     assert KEY not in result.output and not Path("draft-1/draft.png").exists()
     assert (SPEC if step == "draw" else "a loop") in Path("draft-1/prompt.txt").read_text()
+
+
+def graphs_asked(apis):
+    return [call.body.decode() for call in apis.calls if call.step == "graph"]
+
+
+def test_the_exemplars_graphs_and_the_method_give_an_editable_figure(drawable, apis, run, key):
+    draft = SAMPLE / "scene-graphs.pdf"
+    result = json.loads(run("generate", "--paper", draft, "--exemplar", drawable.open, "--json").stdout)
+    [asked] = graphs_asked(apis)
+    assert "exemplar_graphs" in asked and drawable.label(drawable.open) in asked and "paper_method" in asked
+    assert [hit["figure_id"] for hit in result["exemplars"]] == [drawable.open] == [result["style"]]
+    assert [Path(path).suffix for path in result["editable"]] == [".svg", ".pdf", ".drawio", ".pptx"]
+    svg = Path("draft-1/draft.svg").read_text()
+    assert ">Retriever<" in svg and f"In the style of {drawable.open}" in svg
+    assert Path("draft-1/draft.mmd").read_text().startswith("flowchart") and Path(result["image"]).exists()
+
+
+def test_the_method_is_what_lies_between_the_introduction_and_the_findings(tmp_path):
+    with pymupdf.open() as document:
+        page, top = document.new_page(), 80
+        page.insert_text((72, 50), "A Draft About Herons", fontsize=18, fontname="tibo")
+        for number, title in enumerate(["Introduction", "Related Work", "Wading", "Experiments"], 1):
+            page.insert_text((72, top := top + 30), f"{number} {title}", fontsize=13, fontname="tibo")
+            for _ in range(6):
+                line = (
+                    f"This line of the draft says a little more on {title.lower()}, and then goes on to the"
+                )
+                page.insert_text((72, top := top + 14), line, fontsize=11, fontname="tiro")
+        document.save(tmp_path / "draft.pdf")
+    assert set(re.findall(r"more on ([\w ]+),", method_of(tmp_path / "draft.pdf"))) == {"wading"}
+
+
+@pytest.mark.parametrize(
+    "bad", ["flowchart LR\n a[Query --> b", "flowchart LR\n a[Alone]", "I would rather not."]
+)
+def test_an_invalid_graph_goes_back_once(apis, run, monkeypatch, bad):
+    monkeypatch.setenv("OPENAI_API_KEY", KEY)
+    replies = iter([bad, GRAPH, bad, bad, bad, bad])
+    apis.script["graph"] = lambda call: Reply(completion(next(replies)))
+    assert "draft-1/draft.drawio" in run("generate", "a loop", "--no-exemplars", "--no-image").stdout
+    assert [call.step for call in apis.calls] == ["graph", "graph"] and bad[-8:] in graphs_asked(apis)[1]
+
+    still = run("generate", "a loop", "--no-exemplars")
+    assert "no editable figure" in still.stdout and "Drew draft-2/draft.png" in still.stdout
+    failed = run("generate", "a loop", "--no-exemplars", "--no-image")
+    assert failed.exit_code == 1 and "twice wrote" in failed.stderr and len(graphs_asked(apis)) == 6
+
+
+def test_with_no_key_the_prompt_asks_for_mermaid_and_its_command_draws_the_answer(drawable, run):
+    said = run("generate", "a loop", "--exemplar", drawable.private).stdout
+    prompt = Path("draft-1/prompt.txt").read_text()
+    assert "```mermaid" in prompt and (command := prompt.splitlines()[-1]) in said
+    Path("diagram.mmd").write_text(GRAPH)
+    assert f"In the style of {drawable.private}" in run(*shlex.split(command)[1:]).stdout
+    assert ">Retriever<" in Path("diagram.svg").read_text()
+
+
+def test_a_named_exemplar_is_sent_only_if_it_may_be(drawable, apis, run, key):
+    assert "add --send-private" in run("generate", "a loop", "--exemplar", drawable.private).stderr
+    assert "no diagram" in run("generate", "a loop", "--exemplar", "none").stderr
+    assert not graphs_asked(apis) and not Path("draft-1").exists()
+    run("generate", "a loop", "--no-image")
+    run("generate", "a loop", "--no-image", "--exemplar", drawable.private, "--send-private")
+    assert [drawable.label(drawable.private) in asked for asked in graphs_asked(apis)] == [False, True]
 
 
 @pytest.mark.parametrize("private", [False, True])

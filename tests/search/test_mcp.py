@@ -9,13 +9,17 @@ from mcp import Client, StdioServerParameters
 
 from diagrambank_search.mcp.server import server
 from diagrambank_search.pictures import open_picture
+from drawable_bank import drawable as drawable
+from drawable_bank import drawable_folder as drawable_folder
 from made_up_rows import picture
+
+TOOLS = {"search", "fetch", "graph", "convert", "draw"}
 
 
 def call(target, *calls):
     async def session():
         async with Client(target) as client:
-            assert {tool.name for tool in (await client.list_tools()).tools} == {"search", "fetch"}
+            assert {tool.name for tool in (await client.list_tools()).tools} == TOOLS
             return [await client.call_tool(name, arguments) for name, arguments in calls]
 
     return asyncio.run(session())
@@ -50,3 +54,39 @@ def test_a_private_image_is_sent_only_if_the_user_said_so(bank, animals, send_pr
     for result in call(target, ("search", {"query": "lynx", "k": 1}), ("fetch", {"figure_id": "lynx_fig1"})):
         assert [part.type for part in result.content] == ["text", "image"][: 1 + send_private]
         assert "may not be redistributed" in result.content[0].text
+
+
+def test_an_agent_reads_converts_and_draws(drawable, tmp_path):
+    (tmp_path / "secret.mmd").write_text("flowchart LR; Secret --> B")
+    (tmp_path / "secret.svg").write_text('<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 9 9"/>')
+    graph, slide, drawn, plain, *refused = call(
+        server(drawable.folder),
+        ("graph", {"figure_id": drawable.open}),
+        ("convert", {"figure_id": drawable.open, "to": "pptx"}),
+        ("draw", {"graph": "flowchart LR; Mine --> B", "request": drawable.label(drawable.private)}),
+        ("draw", {"graph": "digraph { Mine -> B }", "to": "drawio"}),
+        ("draw", {"graph": "secret.mmd"}),
+        ("draw", {"graph": "flowchart LR; A --> B", "like_figure": "secret.svg"}),
+        ("convert", {"figure_id": "secret.svg", "to": "svg"}),
+    )
+    assert (
+        json.loads(graph.content[0].text)["credit"] and drawable.label(drawable.open) in graph.content[1].text
+    )
+    assert base64.b64decode(slide.content[1].resource.blob).startswith(b"PK")
+    about, svg, preview = drawn.content
+    assert json.loads(about.text)["exemplar"].split("_fig")[0] == drawable.open.split("_fig")[0]
+    assert ">Mine<" in svg.text and preview.mime_type == "image/png" and "<mxfile" in plain.content[1].text
+    assert [result.is_error for result in refused] == [True] * 3
+    assert "line 1" in refused[0].content[0].text
+
+
+@pytest.mark.parametrize("send_private", [False, True])
+def test_nothing_of_a_private_figure_is_sent_unless_the_user_said_so(drawable, send_private):
+    for result in call(
+        server(drawable.folder, send_private),
+        ("graph", {"figure_id": drawable.private}),
+        ("convert", {"figure_id": drawable.private, "to": "svg"}),
+        ("draw", {"graph": "flowchart LR; A --> B", "like_figure": drawable.private}),
+    ):
+        assert result.is_error != send_private
+        assert ("--send-private" in result.content[0].text) != send_private

@@ -16,6 +16,7 @@ from fake_judges import Reply, completion
 from loopback_server import served
 
 SPEC = "Three rounded boxes, left to right."
+GRAPH = 'Here it is.\n```mermaid\nflowchart LR\n  a["Query"] --> b["Retriever"] --> c["Answer"]\n```'
 
 
 def drawing():
@@ -36,7 +37,7 @@ def bag_of_words(text):
 
 @dataclass
 class Call:
-    step: str  # embed, write or draw
+    step: str  # embed, graph, write or draw
     path: str
     key: str
     body: bytes
@@ -60,11 +61,12 @@ class Apis:
             texts = json.loads(call.body)["input"]
             data = [{"index": at, "embedding": bag_of_words(text)} for at, text in enumerate(texts)]
             return Reply({"data": data[::-1]})
+        text = GRAPH if call.step == "graph" else SPEC
         if call.path.endswith(":generateContent"):
             image = {"inlineData": {"mimeType": "image/jpeg", "data": drawing()}}
             thought = {"text": "Let me think.", "thought": True}
-            return Reply(gemini(thought, image if call.step == "draw" else {"text": SPEC}))
-        return Reply({"data": [{"b64_json": drawing()}]} if call.step == "draw" else completion(SPEC))
+            return Reply(gemini(thought, image if call.step == "draw" else {"text": text}))
+        return Reply({"data": [{"b64_json": drawing()}]} if call.step == "draw" else completion(text))
 
 
 @contextmanager
@@ -75,6 +77,7 @@ def serving():
         def do_POST(self):
             body = self.rfile.read(int(self.headers["Content-Length"]))
             step = "embed" if "embeddings" in self.path else "draw" if "image" in self.path else "write"
+            step = "graph" if step == "write" and b"Mermaid flowchart" in body else step
             key = self.headers["x-goog-api-key"] or self.headers["Authorization"].removeprefix("Bearer ")
             apis.calls.append(call := Call(step, self.path, key, body))
             reply = apis.reply_to(call)

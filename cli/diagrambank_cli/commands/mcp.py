@@ -12,7 +12,7 @@ from diagrambank_search.extra import require_extra
     "--send-private", is_flag=True, help="Give the client images that may not be redistributed, too."
 )
 def mcp(folder: Path | None, release: Path, send_private: bool) -> None:
-    """Offer `search` and `fetch` to an agent, as an MCP server on standard input and output.
+    """Let an agent search, read, convert and draw figures, as an MCP server on standard input and output.
 
     \b
     Example, as the command in a client's settings:

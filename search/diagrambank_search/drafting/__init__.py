@@ -1,1 +1,1 @@
-"""Draft a diagram from exemplars: a model writes the drawing spec, and an image model draws it."""
+"""Draft a diagram from exemplars: a text model writes its graph and its spec, and an image model draws it."""
