@@ -39,6 +39,12 @@ def moved(group: Group, across: float, down: float) -> Group:
     return {name: (box[0] + x, box[1] + y, box[2] + x, box[3] + y) for name, box in group.items()}
 
 
+def mirrored(group: Group, axis: int) -> Group:
+    return {
+        name: (x0, -y1, x1, -y0) if axis else (-x1, y0, -x0, y1) for name, (x0, y0, x1, y1) in group.items()
+    }
+
+
 def folded(group: Group, flow: Flow, longest: float, gap: float, snake: bool) -> Group:
     """Cut between layers into rows of about one length. Those of a `snake` run to and fro."""
     level = _turned(group, flow)
@@ -48,14 +54,14 @@ def folded(group: Group, flow: Flow, longest: float, gap: float, snake: bool) ->
             layers.append({})
         layers[-1][name] = box
     count = len(_rows(layers, longest))
-    while longest > 0 and len(_rows(layers, longest - 8)) == count:
-        longest -= 8
+    while count > 1 and longest > 0 and len(_rows(layers, longest - 16)) == count:
+        longest -= 16
     done: Group = {}
     before: Group = {}
     for number, row in enumerate(_rows(layers, longest)):
         boxes = {name: box for layer in row for name, box in layer.items()}
         if snake and number % 2:
-            boxes = _turned(boxes, "RL")
+            boxes = mirrored(boxes, 0)
         if done:
             first = extent({name: boxes[name] for name in row[0]})
             shift = (
@@ -63,16 +69,14 @@ def folded(group: Group, flow: Flow, longest: float, gap: float, snake: bool) ->
             )
             boxes = moved(boxes, shift, extent(done)[3] + gap - extent(boxes)[1])
         done, before = done | boxes, {name: boxes[name] for name in row[-1]}
-    return _turned(_turned(done, "RL"), "TB") if flow == "BT" else _turned(done, flow)
+    return _turned(mirrored(done, 0), "TB") if flow == "BT" else _turned(done, flow)
 
 
 def _turned(group: Group, flow: Flow) -> Group:
     """As if it ran from left to right."""
     if flow in ("TB", "BT"):
         group = {name: (y0, x0, y1, x1) for name, (x0, y0, x1, y1) in group.items()}
-    if flow in ("RL", "BT"):
-        group = {name: (-x1, y0, -x0, y1) for name, (x0, y0, x1, y1) in group.items()}
-    return group
+    return mirrored(group, 0) if flow in ("RL", "BT") else group
 
 
 def _rows(layers: list[Group], longest: float) -> list[list[Group]]:

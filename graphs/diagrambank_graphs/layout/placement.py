@@ -7,7 +7,7 @@ import networkx as nx
 
 from diagrambank_graphs.drawing import Box, Point
 from diagrambank_graphs.graph import Edge
-from diagrambank_graphs.layout.layers import MARGIN, Gaps, Link, layered
+from diagrambank_graphs.layout.engine import MARGIN, Gaps, Link, layered, sprung
 from diagrambank_graphs.layout.packing import (
     Group,
     centre_of,
@@ -32,7 +32,11 @@ class Plan:
     flow: Flow
     nesting: Literal["through", "along", "crosswise"] = "through"
     """Whether layers run through the containers, or each is laid out alone, along the flow or across it."""
-    fold: bool = False
+    springs: bool = False
+    """Whether it has no layers at all, as suits a network."""
+    slanted: bool = False
+    fold: float = 0
+    """The length at which its rows are cut, as a share of what fits the column; 0 for no cut."""
     room: float = 1
 
 
@@ -83,12 +87,12 @@ def _contents(placement: Placement, root: str | None, flow: Flow, widest: float)
             sizes[name] = size_of(insides[name][name])
 
     links = [
-        Link(*ends, label.size)
+        Link(*ends, label.size, edge.dashed)
         for edge, label in zip(measured.graph.edges, measured.edge_labels, strict=True)
         if (ends := _ends(placement, edge, sizes, titles))
     ]
     is_level = flow in ("LR", "RL")
-    gaps = Gaps((24 if is_level else 20) * plan.room, 14 * plan.room)
+    gaps = Gaps((30 if plan.slanted else 24) * plan.room, 14 * plan.room)
     joined = nx.Graph([link[:2] for link in links] + [pair for pair in parents.items() if pair[1]])
     joined.add_nodes_from(parents)
     groups = []
@@ -99,11 +103,16 @@ def _contents(placement: Placement, root: str | None, flow: Flow, widest: float)
             groups.append({name: centred((0, 0), sizes[name]) for name in own})
             continue
         among = [link for link in links if link.source in part]
-        group = layered({n: sizes[n] for n in own if n in sizes}, titles, own, among, flow, gaps)
+        plain = {name: sizes[name] for name in own if name in sizes}
+        group = (
+            sprung(plain, among, gaps.along)
+            if plan.springs
+            else layered(plain, titles, own, among, flow, gaps)
+        )
         group = {n: _on_grid(box, sizes.get(n) or size_of(box)) for n, box in group.items()}
         if plan.fold:
             snake = all(name in measured.sizes for name in own)
-            group = folded(group, flow, widest if is_level else TALLEST, gaps.along + 4, snake)
+            group = folded(group, flow, plan.fold * (widest if is_level else TALLEST), gaps.along + 4, snake)
         groups.append(group)
     boxes = packed(groups, widest, gaps.across, 0.7 if root and is_level and plan.flow == flow else 2)
     for name, inside in insides.items():

@@ -22,8 +22,9 @@ from diagrambank_graphs.svg.geometry import grown, union
 
 Cell = tuple[int, int, int]
 # Costs, in steps of the grid.
-BEND, CROSSING, WRONG_SIDE, OVERLAP, BLOCKED = 6, 14, 8, 150, 1e5
+BEND, CROSSING, WRONG_SIDE, OVERLAP, BLOCKED = 6, 14, 7, 150, 1e5
 CLEARANCE = 2.5
+CORNER = 6  # an arrow that meets a box nearer than this to its corner looks as if it had missed
 STUB = 7  # an arrow is straight for this long at each end, to have room for its head
 BORDER = 48  # round the figure, for arrows that go round it all
 
@@ -49,27 +50,31 @@ class Router:
         self.costs = 0.7 + 1.2 * nearness**2 + BLOCKED * solid + 12 * borders + 1.5 * borders[::-1]
         self.users = np.zeros(self.costs.shape, int)  # the bundle that runs through each cell
         self._bundles: dict[Hashable, int] = {}
-        forward = [edge for edge in placement.measured.graph.edges if _may_share(edge)]
+        self._sides: set[tuple[str, int, int]] = set()  # node, side, and which end of an arrow is there
+        self.heads = np.zeros(shape, bool)
+        forward = [edge for edge in placement.measured.graph.edges if self._may_share(edge)]
         self._leaving, self._arriving = Counter(e.source for e in forward), Counter(e.target for e in forward)
         self._pairs = Counter((edge.source, edge.target) for edge in forward)
 
-    def route(self, edge: Edge) -> list[Point]:
-        """Its corners, from inside its source to inside its target."""
+    def route(self, edge: Edge, aside: float) -> list[Point]:
+        """Its corners, from inside its source to inside its target, best `aside` of their middles."""
         bundle = self._bundles.setdefault(self._bundle(edge), len(self._bundles) + 1)
         near = self._cells(grown(union(self.boxes[edge.source], self.boxes[edge.target]), 36))
-        cost, cells = self._cheapest(edge, bundle, near)
+        cost, cells = self._cheapest(edge, aside, bundle, near)
         if cost > OVERLAP + sum(part.stop - part.start for part in near):
             cost, cells = self._cheapest(
-                edge, bundle, np.s_[0 : self.costs.shape[1], 0 : self.costs.shape[2]]
+                edge, aside, bundle, np.s_[0 : self.costs.shape[1], 0 : self.costs.shape[2]]
             )
         self.users[tuple(np.transpose(cells))] = bundle
+        self.heads[cells[-1][1:]] = True
         ends = []
-        for name, (axis, x, y) in ((edge.source, cells[0]), (edge.target, cells[-1])):
+        for end, (name, (axis, x, y)) in enumerate([(edge.source, cells[0]), (edge.target, cells[-1])]):
             box, point = self.boxes[name], self._point(x, y)
             middle = centre_of(box)
             ends.append((point[0], middle[1]) if axis else (middle[0], point[1]))
-            side = box[axis] if point[axis] < middle[axis] else box[axis + 2]
-            border = (point[0], side) if axis else (side, point[1])
+            side = axis + 2 * (point[axis] > middle[axis])
+            self._sides.add((name, side, end))
+            border = (point[0], box[side]) if axis else (box[side], point[1])
             self.users[axis][self._cells(grown(union(point * 2, border * 2), 0.1))] = bundle
         corners = [self._point(*a[1:]) for a, b in pairwise(cells) if a[0] != b[0]]
         return [ends[0], *corners, ends[1]]
@@ -78,17 +83,31 @@ class Router:
         """Keep later arrows off a label."""
         self.costs[:, *self._cells(grown(box, 2))] += OVERLAP
 
+    def follow(self, points: list[Point]) -> None:
+        """Keep later arrows from running along a slanted one."""
+        start, end = (np.array(points) - self.origin) / PITCH
+        cells = np.linspace(start, end, 2 * math.ceil(math.dist(start, end)) + 1).round().astype(int)
+        self.users[abs(end - start).argmax(), *cells.T] = self._bundles[object()] = len(self._bundles) + 1
+
+    def _may_share(self, edge: Edge) -> bool:
+        is_choice = self.placement.measured.shapes[edge.source] == "diamond"
+        return edge.direction == "forward" and not (edge.label or is_choice) and edge.source != edge.target
+
     def _bundle(self, edge: Edge) -> Hashable:
         """Arrows that fork from one node, or join at one, may share a trunk."""
-        if not _may_share(edge) or self._pairs[edge.source, edge.target] > 1:
+        if not self._may_share(edge) or self._pairs[edge.source, edge.target] > 1:
             return object()
         if self._leaving[edge.source] >= self._arriving[edge.target]:
             return "from", edge.source, edge.dashed
         return "to", edge.target, edge.dashed
 
-    def _cheapest(self, edge: Edge, bundle: int, window: tuple[slice, slice]) -> tuple[float, list[Cell]]:
+    def _cheapest(
+        self, edge: Edge, aside: float, bundle: int, window: tuple[slice, slice]
+    ) -> tuple[float, list[Cell]]:
         own, others = self.users == bundle, (self.users > 0) & (self.users != bundle)
-        costs = self.costs * np.where(own, 0.8, 1) + OVERLAP * others + CROSSING * others[::-1]
+        costs = (
+            self.costs * np.where(own, 0.8, 1) + OVERLAP * others + CROSSING * others[::-1] * (1 + self.heads)
+        )
         for axis in (0, 1):  # a line close beside another is hard to follow
             costs[axis] += 1.2 * (np.roll(others[axis], 1, 1 - axis) | np.roll(others[axis], -1, 1 - axis))
         lineage = self.placement.lineage
@@ -98,8 +117,8 @@ class Router:
         }:
             if name:
                 costs[:, *self._cells(grown(self.boxes[name], CLEARANCE))] += BLOCKED
-        turns = BEND + OVERLAP * others.any(axis=0)
-        starts, ends = (dict(self._ports(edge, end, costs, own)) for end in (0, 1))
+        turns = BEND + OVERLAP * others.any(axis=0) + BEND * self.heads
+        starts, ends = (dict(self._ports(edge, end, aside, costs, own)) for end in (0, 1))
         corner = np.array([0, window[0].start, window[1].start])
         costs, turns = costs[:, *window], turns[window]
         first, last = (
@@ -116,7 +135,7 @@ class Router:
         return arrivals.min(), [(axis, x, y) for axis, x, y in cells.tolist()]
 
     def _ports(
-        self, edge: Edge, end: int, costs: np.ndarray, own: np.ndarray
+        self, edge: Edge, end: int, aside: float, costs: np.ndarray, own: np.ndarray
     ) -> Iterator[tuple[Cell, float]]:
         """The cells from which an arrow can run straight into one of its ends, each with its cost."""
         name, other = (edge.target, edge.source) if end else (edge.source, edge.target)
@@ -126,26 +145,27 @@ class Router:
         along = int(self.placement.flows[name] in ("TB", "BT"))
         best = [side for side in facing if side % 2 == along] or facing
         shape = self.placement.measured.shapes[name]
-        off_centre = (
-            0.15
-            if name in self.placement.measured.children
-            else 4
-            if shape in ("diamond", "ellipse")
-            else 1.3
-        )
+        off_centre = 0.08 if name in self.placement.measured.children else 9 if shape == "diamond" else 2.2
         sides = range(4) if name != other else [(2, 0), (1, 3)][end]
         reach, inner = self._cells(grown(box, STUB)), self._cells(grown(box, -2.5))
         walls = self._cells(grown(box, CLEARANCE))
         for side in sides:
             axis, is_far = side % 2, side > 1
+            is_shared = not aside and (name, side, 1 - end) in self._sides  # by arrows that come and go
+            side_cost = WRONG_SIDE * ((side not in best) + 0.8 * (side not in facing) + is_shared)
             level = reach[axis].stop if is_far else reach[axis].start - 1
             stub = slice(walls[axis].stop, level + 1) if is_far else slice(level, walls[axis].start)
-            for place in range(inner[1 - axis].start, inner[1 - axis].stop):
-                x, y = (place, level) if axis else (level, place)
-                offset = abs(self._point(x, y)[1 - axis] - middle[1 - axis]) / PITCH
-                lead = float((costs[1, place, stub] if axis else costs[0, stub, place]).sum())
-                cost = lead + off_centre * offset + WRONG_SIDE * (side not in best) - 2 * own[axis, x, y]
-                yield (axis, x, y), cost + 3
+            places = np.arange(inner[1 - axis].start, inner[1 - axis].stop)
+            offsets = abs(places + (self.origin[1 - axis] - middle[1 - axis] - aside) / PITCH)
+            totals = (
+                (costs[1].T if axis else costs[0])[stub, places].sum(0)
+                + off_centre * offsets * (1 + offsets / 8)
+                + BEND * (size_of(box)[1 - axis] / 2 - PITCH * offsets < CORNER)
+                + 2 * ~(own[1].T if axis else own[0])[level, places]
+                + side_cost
+            )
+            for place, total in zip(places.tolist(), totals.tolist(), strict=True):
+                yield (1, place, level) if axis else (0, level, place), total
 
     def _cells(self, box: Box) -> tuple[slice, slice]:
         """Those whose points lie in a box."""
@@ -157,10 +177,6 @@ class Router:
 
     def _point(self, x: int, y: int) -> Point:
         return self.origin[0] + x * PITCH, self.origin[1] + y * PITCH
-
-
-def _may_share(edge: Edge) -> bool:
-    return edge.direction == "forward" and not edge.label and edge.source != edge.target
 
 
 def _steps(costs: np.ndarray, turns: np.ndarray, starts: np.ndarray, start_costs: list[float]) -> csr_array:

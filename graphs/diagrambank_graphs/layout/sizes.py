@@ -1,53 +1,28 @@
-"""Break labels into lines, and make each box large enough for its own. Lengths are in points."""
+"""Make each box large enough for its label. Lengths are in points."""
 
 import math
-import textwrap
 from collections import Counter
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from more_itertools import map_reduce
 
-from diagrambank_graphs.drawing import Family, Point, Run, Text
+from diagrambank_graphs.drawing import Point
 from diagrambank_graphs.formats.structure import children_of
-from diagrambank_graphs.formats.text import lines_of
 from diagrambank_graphs.graph import Graph, Node, NodeShape
+from diagrambank_graphs.layout.labels import LEADING, Font, Label, label_of
 from diagrambank_graphs.style.model import Style
-from diagrambank_graphs.svg.metrics import natural_width
 
 EM, SMALL = 9, 8  # the type of nodes, and of arrows' labels
-LEADING = 1.2
-LONGEST_WORD = 44  # letters; a longer one is broken
 
 
-class Font(NamedTuple):
-    size: float
-    family: Family
-    bold: bool = False
-    italic: bool = False
-
-
-@dataclass(frozen=True)
-class Label:
-    lines: tuple[str, ...]
-    font: Font
-
-    @property
-    def size(self) -> Point:
-        widths = (natural_width(line, *self.font) for line in self.lines)
-        return max(widths, default=0), LEADING * self.font.size * len(self.lines)
-
-    def texts(self, centre: Point, colour: str) -> list[Text]:
-        size, family, bold, italic = self.font
-        runs = [
-            Run(line, 0, natural_width(line, *self.font), size, 0, family, bold, italic, colour)
-            for line in self.lines
-        ]
-        first = centre[1] - self.size[1] / 2 + 0.93 * size
-        return [
-            Text.from_runs([run], (centre[0] - run.width / 2, first + row * LEADING * size))
-            for row, run in enumerate(runs)
-        ]
+class Fit(NamedTuple):
+    letters: int
+    """The length at which a node's label is broken."""
+    evenness: float
+    """A box is widened to match another, if it has this share of that one's width."""
+    tight: bool = False
+    """For a figure that will be shrunk: less padding, and no smaller type on arrows."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,43 +37,29 @@ class Measured:
     sizes: dict[str, Point]
 
 
-def measure(graph: Graph, style: Style, letters: int) -> Measured:
-    """`letters` is the length at which a node's label is broken."""
+def measure(graph: Graph, style: Style, fit: Fit) -> Measured:
+    letters = fit.letters
     children, labels, shapes, sizes = children_of(graph), {}, {}, {}
     degrees = Counter(end for edge in graph.edges for end in (edge.source, edge.target))
     for node in graph.nodes:
         boxes = style.containers if node.id in children else style.nodes
         font = Font(EM, style.family, boxes.bold, boxes.italic)
         if node.id in children:
-            labels[node.id] = Label(_wrapped(node.label, letters + 12), font)
+            labels[node.id] = label_of(node.label, letters + 12, font)
             shapes[node.id] = "rounded" if boxes.radius else "rectangle"
             continue
-        labels[node.id] = Label(
-            _wrapped(node.label, min(letters, 12) if node.shape == "diamond" else letters), font
-        )
+        labels[node.id] = label_of(node.label, min(letters, 14) if node.shape == "diamond" else letters, font)
         shapes[node.id] = _shape(node, style)
-        sizes[node.id] = _size(labels[node.id], shapes[node.id], degrees[node.id])
-    peers = map_reduce(sizes, lambda name: (shapes[name], _is_token(labels[name])))
+        sizes[node.id] = _size(labels[node.id], shapes[node.id], degrees[node.id], 0.6 if fit.tight else 1)
+    peers = map_reduce(sizes, lambda name: (shapes[name], is_token(labels[name])))
     for (shape, _), names in peers.items():
-        if shape != "text":
-            widths = _evened([sizes[name][0] for name in names], 0.62)
-            heights = _evened([sizes[name][1] for name in names], 0.62)
+        if shape not in ("text", "diamond"):
+            widths = _evened([sizes[name][0] for name in names], fit.evenness)
+            heights = _evened([sizes[name][1] for name in names], max(fit.evenness, 0.62))
             sizes |= {name: (widths[sizes[name][0]], heights[sizes[name][1]]) for name in names}
-    small = Font(SMALL, style.family)
-    edge_labels = [Label(_wrapped(edge.label, min(letters, 14)), small) for edge in graph.edges]
+    small = Font(EM if fit.tight else SMALL, style.family)
+    edge_labels = [label_of(edge.label, min(letters, 14), small) for edge in graph.edges]
     return Measured(graph, children, labels, edge_labels, shapes, sizes)
-
-
-def _wrapped(text: str | None, letters: int) -> tuple[str, ...]:
-    """In lines of about one length. The author's own breaks stay."""
-    lines: list[str] = []
-    for line in filter(None, (" ".join(line.split()) for line in lines_of(text))):
-        widest = min(max(letters, math.isqrt(7 * len(line)), *map(len, line.split())), LONGEST_WORD)
-        rows = len(textwrap.wrap(line, widest, break_on_hyphens=False))
-        narrowest = min(max(len(line) // rows, *map(len, line.split())), widest)
-        tries = (textwrap.wrap(line, width, break_on_hyphens=False) for width in range(narrowest, widest + 1))
-        lines += next(tried for tried in tries if len(tried) <= rows)
-    return tuple(lines)
 
 
 def _shape(node: Node, style: Style) -> NodeShape:
@@ -113,25 +74,40 @@ def _shape(node: Node, style: Style) -> NodeShape:
     )
 
 
-def _is_token(label: Label) -> bool:
+def is_token(label: Label) -> bool:
     """An operator or a symbol, which has a small square or a circle."""
     return len(label.lines) < 2 and label.size[0] < 1.7 * EM
 
 
-def _size(label: Label, shape: NodeShape, degree: int) -> Point:
+def _size(label: Label, shape: NodeShape, degree: int, padding: float) -> Point:
     width, height = label.size
     if shape == "text":
         width, height = width + 4, height + 3
-    elif _is_token(label):
+    elif is_token(label):
         width = height = max(width + 9, 18) * (1.4 if shape == "diamond" else 1)
     elif shape == "diamond":
-        width, height = 1.6 * width + 10, 2.7 * height + 4
+        width, height = _diamond(label)
     elif shape == "ellipse":  # with straight sides, which waste less room
-        width, height = width + 10 + 0.6 * height, height + 10
+        width, height = width + 10 * padding + 0.6 * height, height + 10 * padding
     else:
-        width, height = width + 14, height + 10
+        width, height = width + 14 * padding, height + 10 * padding
     grown = max(0, 5 * degree - width - height) / 2  # so that each arrow has a place on its border
     return width + grown, height + grown
+
+
+def _diamond(label: Label) -> Point:
+    """The smallest that holds the corners of each line."""
+    rows = len(label.lines)
+    spans = [(abs(2 * row + 1 - rows) + 1) * LEADING * label.em for row in range(rows)]
+    heights = (label.size[1] * share + 8 for share in (1.4, 1.7, 2))
+    sizes = [
+        (
+            max((line + 5) / (1 - span / height) for line, span in zip(label.widths, spans, strict=True)),
+            height,
+        )
+        for height in heights
+    ]
+    return min(sizes, key=lambda size: size[0] + 1.6 * size[1])
 
 
 def _evened(lengths: list[float], share: float) -> dict[float, float]:

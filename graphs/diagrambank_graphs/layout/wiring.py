@@ -1,8 +1,7 @@
 """Give each arrow its route from outline to outline, and its label a clear place beside it."""
 
 import math
-from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -13,10 +12,10 @@ from shapely import Geometry, LineString
 from diagrambank_graphs.drawing import Box, Point
 from diagrambank_graphs.graph import Edge
 from diagrambank_graphs.layout.outlines import outline_of, towards
-from diagrambank_graphs.layout.packing import centre_of, centred
+from diagrambank_graphs.layout.packing import PITCH, centre_of, centred, size_of
 from diagrambank_graphs.layout.placement import Placement
 from diagrambank_graphs.layout.routing import Router
-from diagrambank_graphs.layout.sizes import EM
+from diagrambank_graphs.layout.sizes import EM, is_token
 from diagrambank_graphs.style.model import Style
 from diagrambank_graphs.svg.geometry import flatten
 
@@ -37,8 +36,10 @@ def wire(placement: Placement, style: Style) -> list[Wire]:
     }
     solids = [body.exterior if name in measured.children else body for name, body in bodies.items()]
     solids += [shapely.box(*placement.title_box(name)) for name in measured.children if name]
-    slanted = _slanted(placement, bodies) if style.arrows.slanted or _is_network(placement) else {}
-    router, wires, lines = Router(placement), {}, dict[int, Geometry]()
+    asides = _asides(edges)
+    slanted = _slanted(placement, bodies, asides) if placement.plan.slanted else {}
+    router, wires = Router(placement), {}
+    lines = {number: LineString(points) for number, points in slanted.items()}
 
     def span(number: int) -> tuple[bool, bool, float]:
         (x0, y0), (x1, y1) = centre_of(boxes[edges[number].source]), centre_of(boxes[edges[number].target])
@@ -46,34 +47,52 @@ def wire(placement: Placement, style: Style) -> list[Wire]:
 
     for number in sorted(range(len(edges)), key=span):
         edge = edges[number]
-        points = slanted.get(number) or router.route(edge)
+        if points := slanted.get(number):
+            router.follow(points)
+        else:
+            points = router.route(edge, asides[number])
         points = _from_outline(points, bodies[edge.source])
         wires[number] = Wire(_from_outline(points[::-1], bodies[edge.target])[::-1])
         if (label := measured.edge_labels[number]).lines:
-            box = wires[number].label = _label_box(
-                wires[number].points, label.size, [*solids, *lines.values()]
-            )
+            others = (line for other, line in lines.items() if other != number)
+            box = wires[number].label = _label_box(wires[number].points, label.size, [*solids, *others])
             solids.append(shapely.box(*box))
             router.reserve(box)
         lines[number] = LineString(wires[number].points)
     return [wires[number] for number in range(len(edges))]
 
 
-def _is_network(placement: Placement) -> bool:
-    """Circles are joined by straight lines, in any style."""
-    graph = placement.measured.graph
-    return sum(node.shape == "ellipse" for node in graph.nodes) > 0.7 * len(graph.nodes)
+def _asides(edges: Sequence[Edge]) -> list[float]:
+    """Arrows that join the same two nodes run side by side."""
+    pairs = [frozenset((edge.source, edge.target)) for edge in edges]
+    return [PITCH * (2 * pairs[:n].count(pair) + 1 - pairs.count(pair)) for n, pair in enumerate(pairs)]
 
 
-def _slanted(placement: Placement, bodies: dict[str, Geometry]) -> dict[int, list[Point]]:
-    """The arrows that can run from centre to centre, if most can: a mixture would look like neither."""
+def _slanted(
+    placement: Placement, bodies: dict[str, Geometry], asides: list[float]
+) -> dict[int, list[Point]]:
+    """The arrows that can run straight, if most can: an even mixture would look like neither."""
     edges, found = placement.measured.graph.edges, {}
-    pairs = Counter(frozenset((edge.source, edge.target)) for edge in edges)
-    for number, edge in enumerate(edges):
-        points = [centre_of(placement.boxes[name]) for name in (edge.source, edge.target)]
-        if pairs[frozenset((edge.source, edge.target))] == 1 and _is_clear(placement, bodies, edge, points):
+    for number, (edge, aside) in enumerate(zip(edges, asides, strict=True)):
+        start, end = _aim(placement, edge.source, edge.target), _aim(placement, edge.target, edge.source)
+        way = (end - start) * (1 if edge.source < edge.target else -1)
+        points = [((p := tip + 0.8j * aside * way / (abs(way) or 1)).real, p.imag) for tip in (start, end)]
+        ends = [bodies[edge.source], bodies[edge.target]]
+        if shapely.contains_xy(ends, points).all() and _is_clear(placement, bodies, edge, points):
             found[number] = points
-    return found if len(found) >= 0.75 * len(edges) else {}
+    return found if len(found) >= 0.7 * len(edges) else {}
+
+
+def _aim(placement: Placement, name: str, other: str) -> complex:
+    """A point inside a node: by the side that faces the next layer if it is a box, or else its centre."""
+    box, far = placement.boxes[name], placement.boxes[other]
+    axis, aim = int(placement.flows[name] in ("TB", "BT")), list(centre_of(box))
+    is_round = placement.measured.shapes[name] == "diamond" or is_token(placement.measured.labels[name])
+    if not (is_round or placement.plan.springs) and (far[axis] > box[axis + 2] or far[axis + 2] < box[axis]):
+        most = 0.25 * size_of(box)[1 - axis]
+        aim[axis] = box[axis + 2] - 2 if far[axis] > box[axis] else box[axis] + 2
+        aim[1 - axis] += min(max(0.15 * (centre_of(far)[1 - axis] - aim[1 - axis]), -most), most)
+    return complex(*aim)
 
 
 def _is_clear(placement: Placement, bodies: dict[str, Geometry], edge: Edge, points: list[Point]) -> bool:
@@ -82,7 +101,12 @@ def _is_clear(placement: Placement, bodies: dict[str, Geometry], edge: Edge, poi
         return False
     others = [body for name, body in bodies.items() if name not in {*sources, *targets}]
     titles = [shapely.box(*placement.title_box(name)) for name in {*sources[1:], *targets[1:]}]
-    return not shapely.dwithin(LineString(points), [*others, *titles], 4).any()
+    line = LineString(points)
+    grazes = any(
+        (line & bodies[end].buffer(2)).length > 12 + (line & bodies[end]).length
+        for end in (edge.source, edge.target)
+    )
+    return not grazes and not shapely.dwithin(line, [*others, *titles], 4).any()
 
 
 def _from_outline(points: list[Point], body: Geometry) -> list[Point]:

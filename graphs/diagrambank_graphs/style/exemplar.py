@@ -19,7 +19,7 @@ from diagrambank_graphs.graph import Graph, Node, Recognition
 from diagrambank_graphs.style.colours import BLACK, WHITE, chroma, contrast, distance, mixed
 from diagrambank_graphs.style.model import Arrows, Boxes, Colours, Flow, HeadShape, Role, Style
 from diagrambank_graphs.style.roles import roles_of
-from diagrambank_graphs.svg.geometry import area, flatten
+from diagrambank_graphs.svg.geometry import area, flatten, grown, holds
 
 DEFAULT = Style()
 MOST_COLOURS = 6
@@ -47,7 +47,7 @@ def style_of(drawing: Drawing, recognition: Recognition) -> Style:
         )
     ]
     holders = children_of(graph)
-    plain = [sample for sample in samples if sample.node.id not in holders]
+    plain = [sample for sample in samples if sample.node.id not in holders and _is_box(sample, em)]
     plain = [sample for sample in plain if sample.node.label] or plain
     frames = [s for s in samples if s.node.id in holders and contrast(s.colours.fill, WHITE) < 1.6]
     nodes = _boxes(plain, em, DEFAULT.nodes)
@@ -60,8 +60,15 @@ def style_of(drawing: Drawing, recognition: Recognition) -> Style:
         arrows=_arrows(drawing, recognition, em) if graph.edges else DEFAULT.arrows,
         family=_commonest((t.family for t in texts for _ in t.text[:20]), DEFAULT.family),
         oval=_commonest((sample.node.shape == "ellipse" for sample in plain), False),
-        flow=cast(Flow, flow(graph)),
+        flow=_flow(graph),
     )
+
+
+def _flow(graph: Graph) -> Flow:
+    """A reader expects a figure to run rightwards or down, so most arrows must agree on any other way."""
+    votes = Counter(flow(replace(graph, edges=(e,))) for e in graph.edges if e.direction == "forward")
+    needed = {"LR": 0, "TB": 0, "BT": 0.5 * votes.total(), "RL": 0.8 * votes.total()}
+    return cast(Flow, max((way for way in needed if votes[way] >= needed[way]), key=votes.__getitem__))
 
 
 def _commonest(values: Iterable[T], default: T) -> T:
@@ -81,6 +88,17 @@ def _sample(node: Node, elements: Sequence[Shape | Text | Picture]) -> Sample | 
     text = next((element for element in elements if isinstance(element, Text)), None)
     colours = Colours(fill, border.stroke if border else None, text.fill if text else BLACK)
     return Sample(node, colours, shapes[0], border, text)
+
+
+def _is_box(sample: Sample, em: float) -> bool:
+    """An icon or a legend's swatch has its label beside it, and its colour would mislead."""
+    box = sample.outline.bbox
+    if sample.text:
+        return (
+            holds(grown(box, em / 2), sample.text.bbox)
+            and distance(sample.colours.fill, sample.text.fill) > 60
+        )
+    return min(box[2] - box[0], box[3] - box[1]) > em and distance(sample.colours.fill, BLACK) > 60
 
 
 def _boxes(samples: Sequence[Sample], em: float, default: Boxes) -> Boxes:

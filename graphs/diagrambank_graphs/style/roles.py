@@ -23,7 +23,11 @@ def coloured(graph: Graph, style: Style, keep_own: bool) -> dict[str, Colours]:
     """Nodes that their author coloured alike stay alike, and with `keep_own` they keep that very colour."""
     children, roles, palette = children_of(graph), roles_of(graph), style.nodes.palette
     plain = [node for node in graph.nodes if node.id not in children]
-    kinds = {node.id: _kind(node, roles[node.id]) for node in plain}
+    firsts = {
+        (node.label, node.fill): node for node in plain[::-1] if node.label
+    }  # a repeated part is one part
+    alike = {node.id: firsts.get((node.label, node.fill), node) for node in plain}
+    kinds = {name: _kind(first, roles[first.id]) for name, first in alike.items()}
     counts = Counter(kinds.values())
     places: dict[Hashable, int] = {role: place for role, place in style.roles if role in counts}
     unused = [place for place in range(len(palette)) if place not in places.values()]
@@ -53,7 +57,7 @@ def coloured(graph: Graph, style: Style, keep_own: bool) -> dict[str, Colours]:
 def _kind(node: Node, role: Role) -> Hashable:
     if (fill := colour(node.fill)) and fill.lower() != WHITE:
         return fill.lower()
-    if node.shape == "diamond":
+    if node.shape in ("diamond", "other"):  # a decision, or a store
         return node.shape
     return ("in", node.parent) if node.parent else role
 

@@ -1,6 +1,7 @@
 """The author's graph, from its text or its file."""
 
 import re
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,6 +18,7 @@ _FENCED = re.compile(r"(?ms)^[ \t]*```[ \t]*(?:mermaid|dot|graphviz|json)?[ \t]*
 _DOT = re.compile(
     r"(?is)(?:\s|//[^\n]*|#[^\n]*|/\*.*?\*/)*+(?:strict\s|digraph\b|graph\s*+(?:\"[^\"]*\"|\w*+)\s*\{)"
 )
+_ROUND = re.compile(r'shape\s*=\s*"?(?:ellipse|oval|egg|point|\w*circle)')
 
 
 class Source(NamedTuple):
@@ -44,7 +46,13 @@ def parsed(text: str) -> Source:
     format: GraphFormat = (
         "json" if text.lstrip().startswith("{") else "dot" if _DOT.match(text) else "mermaid"
     )
-    return Source(read_graph(text, format), read_flow(text, format))
+    graph = read_graph(text, format)
+    if format == "dot" and not _ROUND.search(
+        text
+    ):  # an ellipse that nobody asked for is the style's to shape
+        nodes = (replace(n, shape="rectangle") if n.shape == "ellipse" else n for n in graph.nodes)
+        graph = replace(graph, nodes=tuple(nodes))
+    return Source(graph, read_flow(text, format))
 
 
 def unfenced(text: str) -> str:
