@@ -15,12 +15,24 @@ from diagrambank_cli.options import PATH
     "--like", metavar="FIGURE", help="Take this figure's style: a figure_id, paper.pdf:3, a PDF or an SVG."
 )
 @click.option("--request", metavar="TEXT", help="Take the style of the release's best hit for this.")
+@click.option(
+    "--flow", metavar="LR|TB|RL|BT", help="Run this way.  [default: as the exemplar does, if it fits]"
+)
 @click.option("--to", type=FORMAT, default="svg", show_default=True, help="The format.")
 @click.option("--out", type=PATH, default=".", metavar="DIR", help="The folder to write to.  [default: here]")
+@click.option("--force", is_flag=True, help="Replace an earlier drawing.  [default: number the new one]")
 @options.release_or_hub_id
 @options.as_json
 def draw(
-    graph: str, like: str | None, request: str | None, to: str, out: Path, release: str, as_json: bool
+    graph: str,
+    like: str | None,
+    request: str | None,
+    flow: str | None,
+    to: str,
+    out: Path,
+    force: bool,
+    release: str,
+    as_json: bool,
 ) -> None:
     """Lay out your own graph as a figure that you can edit, in an exemplar's style.
 
@@ -39,8 +51,8 @@ def draw(
         given = click.get_text_stream("stdin", "utf-8", "replace").read(MAX_BYTES + 1)
     elif os.path.exists(graph):  # noqa: PTH110, since Path refuses text that is too long for a name
         given = Path(graph)
-    drawn = drawing.draw(given, like, to, request=request, release=release)
-    path = drawn.save(out)
+    drawn = drawing.draw(given, like, to, request=request, flow=flow, release=release)
+    path = drawn.save(out, force)
     for fault in drawn.faults:
         say(f"Check the figure: {fault}.", err=True)
     result = {

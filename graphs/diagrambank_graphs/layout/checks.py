@@ -10,20 +10,15 @@ from shapely import Geometry
 
 from diagrambank_graphs.drawing import Drawing, Shape, Text
 from diagrambank_graphs.graph import Graph, Recognition
+from diagrambank_graphs.layout.boxes.packing import shrinkage
 from diagrambank_graphs.svg.geometry import flatten
 
-COLUMN, PAGE = 397, 620  # points: the 5.5 inch column of NeurIPS and ICLR, and its height above a caption
-SMALLEST_TYPE = 6
+SMALLEST_TYPE = 6  # points
 
 
 class Fault(NamedTuple):
     kind: Literal["overflow", "overlap", "arrow_through_box", "covered_label", "small_type"]
     detail: str
-
-
-def shrinkage(width: float, height: float) -> float:
-    """The factor by which a figure is scaled to fit the column."""
-    return min(1, COLUMN / width, PAGE / height)
 
 
 def faults_of(drawing: Drawing, recognition: Recognition) -> list[Fault]:

@@ -6,10 +6,10 @@ from functools import reduce
 
 from diagrambank_graphs.drawing import Box, Drawing, Element, Point, Shape, Subpath
 from diagrambank_graphs.graph import Edge, Graph, Recognition
+from diagrambank_graphs.layout.boxes.packing import centre_of, size_of
+from diagrambank_graphs.layout.boxes.placement import Placement
+from diagrambank_graphs.layout.boxes.sizes import EM
 from diagrambank_graphs.layout.outlines import head_of, line_of, outline_of, towards
-from diagrambank_graphs.layout.packing import centre_of, size_of
-from diagrambank_graphs.layout.placement import Placement
-from diagrambank_graphs.layout.sizes import EM
 from diagrambank_graphs.layout.wiring import Wire
 from diagrambank_graphs.style.colours import BLACK
 from diagrambank_graphs.style.model import Arrows, Colours, Style

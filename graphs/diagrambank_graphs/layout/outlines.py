@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from diagrambank_graphs.drawing import Box, Point, Segment, Subpath
 from diagrambank_graphs.graph import NodeShape
-from diagrambank_graphs.layout.packing import centre_of, size_of
+from diagrambank_graphs.layout.boxes.packing import centre_of, size_of
 from diagrambank_graphs.style.model import HeadShape
 
 ARC = 0.5523  # of the way to a corner, at which a cubic's controls make a quarter circle

@@ -16,8 +16,8 @@ from scipy.sparse.csgraph import dijkstra
 
 from diagrambank_graphs.drawing import Box, Point
 from diagrambank_graphs.graph import Edge
-from diagrambank_graphs.layout.packing import PITCH, centre_of, extent, size_of, snapped
-from diagrambank_graphs.layout.placement import Placement
+from diagrambank_graphs.layout.boxes.packing import PITCH, centre_of, extent, size_of, snapped
+from diagrambank_graphs.layout.boxes.placement import Placement
 from diagrambank_graphs.svg.geometry import grown, union
 
 Cell = tuple[int, int, int]
@@ -117,7 +117,7 @@ class Router:
         }:
             if name:
                 costs[:, *self._cells(grown(self.boxes[name], CLEARANCE))] += BLOCKED
-        turns = BEND + OVERLAP * others.any(axis=0) + BEND * self.heads
+        turns = BEND + OVERLAP * others.any(axis=0) + BEND * self.heads - 2 * own.all(axis=0)
         starts, ends = (dict(self._ports(edge, end, aside, costs, own)) for end in (0, 1))
         corner = np.array([0, window[0].start, window[1].start])
         costs, turns = costs[:, *window], turns[window]
@@ -145,7 +145,7 @@ class Router:
         along = int(self.placement.flows[name] in ("TB", "BT"))
         best = [side for side in facing if side % 2 == along] or facing
         shape = self.placement.measured.shapes[name]
-        off_centre = 0.08 if name in self.placement.measured.children else 9 if shape == "diamond" else 2.2
+        off_centre = 0.08 if name in self.placement.measured.children else 20 if shape == "diamond" else 2.2
         sides = range(4) if name != other else [(2, 0), (1, 3)][end]
         reach, inner = self._cells(grown(box, STUB)), self._cells(grown(box, -2.5))
         walls = self._cells(grown(box, CLEARANCE))

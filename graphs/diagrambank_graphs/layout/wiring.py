@@ -11,11 +11,11 @@ from shapely import Geometry, LineString
 
 from diagrambank_graphs.drawing import Box, Point
 from diagrambank_graphs.graph import Edge
+from diagrambank_graphs.layout.boxes.packing import PITCH, centre_of, centred, size_of
+from diagrambank_graphs.layout.boxes.placement import Placement
+from diagrambank_graphs.layout.boxes.sizes import EM, is_token
 from diagrambank_graphs.layout.outlines import outline_of, towards
-from diagrambank_graphs.layout.packing import PITCH, centre_of, centred, size_of
-from diagrambank_graphs.layout.placement import Placement
 from diagrambank_graphs.layout.routing import Router
-from diagrambank_graphs.layout.sizes import EM, is_token
 from diagrambank_graphs.style.model import Style
 from diagrambank_graphs.svg.geometry import flatten
 
@@ -80,7 +80,7 @@ def _slanted(
         ends = [bodies[edge.source], bodies[edge.target]]
         if shapely.contains_xy(ends, points).all() and _is_clear(placement, bodies, edge, points):
             found[number] = points
-    return found if len(found) >= 0.7 * len(edges) else {}
+    return found if len(found) >= 0.8 * len(edges) else {}
 
 
 def _aim(placement: Placement, name: str, other: str) -> complex:

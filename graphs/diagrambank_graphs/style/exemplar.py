@@ -49,6 +49,8 @@ def style_of(drawing: Drawing, recognition: Recognition) -> Style:
     holders = children_of(graph)
     plain = [sample for sample in samples if sample.node.id not in holders and _is_box(sample, em)]
     plain = [sample for sample in plain if sample.node.label] or plain
+    light = [s for s in plain if chroma(s.colours.fill) > 30 or contrast(s.colours.fill, WHITE) < 10]
+    plain = light if 2 * len(light) > len(plain) else plain  # a few black boxes are tags, and no palette
     frames = [s for s in samples if s.node.id in holders and contrast(s.colours.fill, WHITE) < 1.6]
     nodes = _boxes(plain, em, DEFAULT.nodes)
     if len(plain) < 3:
@@ -154,7 +156,9 @@ def _flat_colours(drawing: Drawing) -> tuple[Colours, ...]:
             ):
                 cover["#" + bytes(rgb).hex()] = area(element.bbox) * count / 64**2
     least = 0.003 * drawing.width * drawing.height
-    fills = sorted((f for f in cover if cover[f] > least and chroma(f) > 12), key=lambda fill: -cover[fill])
+    fills = sorted(
+        (f for f in cover if cover[f] > least and 12 < chroma(f) < 200), key=lambda fill: -cover[fill]
+    )
     return _distinct(Colours(fill, mixed(fill, BLACK, 0.45)) for fill in fills)
 
 

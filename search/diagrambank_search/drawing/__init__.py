@@ -5,8 +5,9 @@ from pathlib import Path
 from typing import Any, cast
 
 from diagrambank_builder.convert.figures import Converted, Original
-from diagrambank_builder.convert.formats import render
+from diagrambank_builder.convert.formats import FORMATS, render
 from diagrambank_common.errors import UserError
+from diagrambank_common.files.atomic import replacing
 from diagrambank_graphs.formats.dot import to_dot
 from diagrambank_graphs.formats.drawio import to_drawio
 from diagrambank_graphs.formats.json import to_json
@@ -16,6 +17,7 @@ from diagrambank_graphs.formats.text import one_line
 from diagrambank_graphs.graph import Graph
 from diagrambank_graphs.layout import Figure, lay_out
 from diagrambank_graphs.readers import BadGraph
+from diagrambank_graphs.readers.sketch import FLOWS
 from diagrambank_graphs.style.model import Flow, Style
 from diagrambank_graphs.svg.write import to_svg
 from diagrambank_search.drawing.exemplars import best_for, exemplar_of
@@ -40,6 +42,14 @@ class Drawn(Converted):
         """What keeps it from being fit for a paper."""
         return [fault.detail for fault in self.figure.faults]
 
+    def save(self, folder: str | Path = ".", force: bool = False) -> Path:
+        """Beside an earlier drawing, which may hold someone's edits, or with `force` in its place."""
+        if not force:
+            return super().save(folder)
+        with replacing(path := Path(folder, self.original.names[0] + FORMATS[self.format].extension)) as out:
+            out.write(self.data)
+        return path
+
     def to(self, format: str) -> "Drawn":
         """The same figure in another format."""
         if format in _EDITABLE:
@@ -57,21 +67,26 @@ def draw(
     to: str = "svg",
     *,
     request: str | None = None,
+    flow: str | None = None,
     release: str | Path = "diagrambank",
     out: str | Path | None = None,
 ) -> Drawn:
     """`graph` is Mermaid, DOT or JSON, or the path of such a file.
 
-    `like` is any figure that `convert` takes, and `request` searches the release for one.
+    `like` is any figure that `convert` takes, and `request` searches the release for one. `flow` is LR, TB,
+    RL or BT, and holds whatever the exemplar's is and whatever would fit the column better.
     """
     if like is not None and request:
         raise UserError("name an exemplar or give a request to find one, but not both")
+    if flow and flow.upper() not in FLOWS:
+        raise UserError(f"{flow!r} is not a direction of flow. Choose one of {', '.join(FLOWS)}.")
     try:
         source = read_source(graph)
         like = best_for(request, release) if request else like
         exemplar = None if like is None else exemplar_of(like, release)
         style = exemplar.style if exemplar else Style(flow=cast(Flow, source.flow or "LR"))
-        figure = lay_out(source.graph, style, keep_colours=not exemplar)
+        style = replace(style, flow=cast(Flow, FLOWS[flow.upper()])) if flow else style
+        figure = lay_out(source.graph, style, keep_colours=not exemplar, keep_flow=bool(flow))
     except BadGraph as error:
         raise UserError(f"the graph cannot be drawn: {error}") from error
     names = [source.name, *(f"{source.name}-{number}" for number in range(2, 1000))]

@@ -6,6 +6,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from diagrambank import Row
 from diagrambank_builder.convert.figures import _find as find_figure
 from diagrambank_common.errors import UserError
 from diagrambank_graphs.drawing import Word
@@ -66,12 +67,13 @@ def best_of(hits: Sequence["Hit"]) -> "Hit":
 
 
 def first_with_style(hits: Sequence["Hit"]) -> "Hit | None":
+    return next((hit for hit in hits if has_style(hit.graph)), None)
+
+
+def has_style(graph: Row | None) -> bool:
     """A figure of photographs or bare text has little style to give."""
-    for hit in hits:
-        nodes = (hit.graph or {"nodes": []})["nodes"]
-        if sum(bool(node["label"] and (node["fill"] or node["stroke"])) for node in nodes) >= FEWEST_BOXES:
-            return hit
-    return None
+    nodes = graph["nodes"] if graph else []
+    return sum(bool(node["label"] and (node["fill"] or node["stroke"])) for node in nodes) >= FEWEST_BOXES
 
 
 def graph_of(hit: "Hit") -> Graph | None:

@@ -11,6 +11,12 @@ from diagrambank_graphs.svg.geometry import union
 
 Group = dict[str, Box]
 PITCH = 4  # of the grid on which boxes are centred and arrows run
+COLUMN, PAGE = 397, 620  # points: the 5.5 inch column of NeurIPS and ICLR, and its height above a caption
+
+
+def shrinkage(width: float, height: float) -> float:
+    """The factor by which a figure is scaled to fit the column."""
+    return min(1, COLUMN / width, PAGE / height)
 
 
 def extent(group: Group) -> Box:
@@ -45,8 +51,11 @@ def mirrored(group: Group, axis: int) -> Group:
     }
 
 
-def folded(group: Group, flow: Flow, longest: float, gap: float, snake: bool) -> Group:
-    """Cut between layers into rows of about one length. Those of a `snake` run to and fro."""
+def folded(group: Group, flow: Flow, longest: float, gap: float, snake: bool) -> tuple[Group, set[str]]:
+    """Cut between layers into rows of about one length. Those of a `snake` run to and fro.
+
+    It also gives the names of the boxes in the rows that run backwards.
+    """
     level = _turned(group, flow)
     layers: list[Group] = []
     for name, box in sorted(level.items(), key=lambda item: item[1][0]):
@@ -58,10 +67,11 @@ def folded(group: Group, flow: Flow, longest: float, gap: float, snake: bool) ->
         longest -= 16
     done: Group = {}
     before: Group = {}
+    backwards: set[str] = set()
     for number, row in enumerate(_rows(layers, longest)):
         boxes = {name: box for layer in row for name, box in layer.items()}
         if snake and number % 2:
-            boxes = mirrored(boxes, 0)
+            boxes, backwards = mirrored(boxes, 0), backwards | boxes.keys()
         if done:
             first = extent({name: boxes[name] for name in row[0]})
             shift = (
@@ -69,7 +79,7 @@ def folded(group: Group, flow: Flow, longest: float, gap: float, snake: bool) ->
             )
             boxes = moved(boxes, shift, extent(done)[3] + gap - extent(boxes)[1])
         done, before = done | boxes, {name: boxes[name] for name in row[-1]}
-    return _turned(mirrored(done, 0), "TB") if flow == "BT" else _turned(done, flow)
+    return _turned(mirrored(done, 0), "TB") if flow == "BT" else _turned(done, flow), backwards
 
 
 def _turned(group: Group, flow: Flow) -> Group:

@@ -10,7 +10,7 @@ from more_itertools import map_reduce
 from diagrambank_graphs.drawing import Point
 from diagrambank_graphs.formats.structure import children_of
 from diagrambank_graphs.graph import Graph, Node, NodeShape
-from diagrambank_graphs.layout.labels import LEADING, Font, Label, label_of
+from diagrambank_graphs.layout.boxes.labels import LEADING, Font, Label, label_of
 from diagrambank_graphs.style.model import Style
 
 EM, SMALL = 9, 8  # the type of nodes, and of arrows' labels

@@ -12,7 +12,7 @@ import pygraphviz
 from more_itertools import map_reduce
 
 from diagrambank_graphs.drawing import Point
-from diagrambank_graphs.layout.packing import Group, centre_of, centred, mirrored
+from diagrambank_graphs.layout.boxes.packing import Group, centre_of, centred, mirrored
 from diagrambank_graphs.style.model import Flow
 
 Pair = tuple[str, str]
@@ -53,7 +53,8 @@ def layered(
         for name in members[parent]:
             for number in labels.get(name, ()):
                 width, height = links[number].label
-                yield f"label{number} {_sized((width, 2 * height - 6) if is_level else (1.6 * width, height))}"
+                room = (width, 2 * height - 6) if is_level else (1.6 * width, height)
+                yield f"label{number} {_sized(room)}"
             if name in titles:
                 yield f"subgraph {names[name]} {{ margin={MARGIN}; label={_blank(titles[name])}"
                 yield from declared(name)

@@ -7,21 +7,23 @@ import networkx as nx
 
 from diagrambank_graphs.drawing import Box, Point
 from diagrambank_graphs.graph import Edge
-from diagrambank_graphs.layout.engine import MARGIN, Gaps, Link, layered, sprung
-from diagrambank_graphs.layout.packing import (
+from diagrambank_graphs.layout.boxes.engine import MARGIN, Gaps, Link, layered, sprung
+from diagrambank_graphs.layout.boxes.packing import (
     Group,
     centre_of,
     centred,
     extent,
     folded,
+    mirrored,
     moved,
     packed,
     size_of,
     snapped,
 )
-from diagrambank_graphs.layout.sizes import Measured
+from diagrambank_graphs.layout.boxes.sizes import Measured
 from diagrambank_graphs.style.model import Flow
 
+Nesting = Literal["through", "along", "crosswise"]
 WIDEST, TALLEST = 500, 560
 CROSSWISE: dict[Flow, Flow] = {"LR": "TB", "RL": "TB", "TB": "LR", "BT": "LR"}
 TITLE_GAP = 4  # above a container's title
@@ -30,7 +32,7 @@ TITLE_GAP = 4  # above a container's title
 @dataclass(frozen=True)
 class Plan:
     flow: Flow
-    nesting: Literal["through", "along", "crosswise"] = "through"
+    nesting: Nesting = "through"
     """Whether layers run through the containers, or each is laid out alone, along the flow or across it."""
     springs: bool = False
     """Whether it has no layers at all, as suits a network."""
@@ -111,8 +113,11 @@ def _contents(placement: Placement, root: str | None, flow: Flow, widest: float)
         )
         group = {n: _on_grid(box, sizes.get(n) or size_of(box)) for n, box in group.items()}
         if plan.fold:
-            snake = all(name in measured.sizes for name in own)
-            group = folded(group, flow, plan.fold * (widest if is_level else TALLEST), gaps.along + 4, snake)
+            snake = is_level or all(name in measured.sizes for name in own)  # titles must stay on top
+            group, backwards = folded(
+                group, flow, plan.fold * (widest if is_level else TALLEST), gaps.along + 4, snake
+            )
+            insides |= {name: mirrored(insides[name], 0) for name in backwards & insides.keys()}
         groups.append(group)
     boxes = packed(groups, widest, gaps.across, 0.7 if root and is_level and plan.flow == flow else 2)
     for name, inside in insides.items():

@@ -11,10 +11,9 @@ from itertools import permutations, product
 import numpy as np
 from more_itertools import map_reduce
 
-from diagrambank_graphs.layout.checks import COLUMN, PAGE
-from diagrambank_graphs.layout.packing import PITCH
-from diagrambank_graphs.layout.placement import Placement
-from diagrambank_graphs.layout.sizes import is_token
+from diagrambank_graphs.layout.boxes.packing import COLUMN, PAGE, PITCH
+from diagrambank_graphs.layout.boxes.placement import Placement
+from diagrambank_graphs.layout.boxes.sizes import is_token
 
 MOST_NODES = 60  # the work grows with the cube of their number
 APART, ARROW = 11, 24  # the least gap between two boxes, and the usual one where an arrow joins them
@@ -27,7 +26,7 @@ def tidied(placement: Placement) -> Placement:
         return placement
     layout = _Layout(placement)
     if len(layout.ends) and not placement.plan.springs:
-        for _ in range(2):
+        for _ in range(2 if len(layout.names) < MOST_NODES / 2 else 1):
             if not sum(layout.try_move(*move) for move in layout.moves()):
                 break
     layout.even_out()

@@ -1,0 +1,1 @@
+"""Size the boxes and place them."""
