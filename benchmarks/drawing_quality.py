@@ -93,10 +93,8 @@ def main() -> None:
         "--pictures", type=Path, help="a folder for exemplar, ours and Graphviz's, side by side"
     )
     args = parser.parse_args()
-    rows = Release.open(args.release).rows(None, ["paper_id", "graph"])
-    exemplars = [
-        *{row["paper_id"]: name for name, row in sorted(rows.items()) if has_style(row["graph"])}.values()
-    ]
+    rows = Release.open(args.release).candidates(["figure_id", "paper_id", "graph"]).sort_by("figure_id")
+    exemplars = [*{r["paper_id"]: r["figure_id"] for r in rows.to_pylist() if has_style(r["graph"])}.values()]
     counts, seconds = Counter[str](), []
     for number, (name, graph) in enumerate(graphs_of(args.corpus, args.arrows)):
         for turn in range(args.styles):

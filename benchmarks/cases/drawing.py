@@ -34,7 +34,7 @@ def once_started(nodes: int) -> dict[str, float]:
 
 
 def draw(given: Inputs) -> Iterator[Line]:
-    nodes = 10 if given.size == "small" else 40
+    nodes = 40 if given.is_large else 10
     Path("graph.dot").write_text(graph_of(nodes))
     ours, floor = command("draw", "graph.dot"), whole(peers.only_import, "pygraphviz")
     yield Line("`draw`", f"{nodes} nodes", ours, "`import pygraphviz`", floor)

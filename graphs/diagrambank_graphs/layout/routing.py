@@ -7,7 +7,7 @@ An array here is indexed by axis (0 level, 1 upright), then by x and y.
 import math
 from collections import Counter
 from collections.abc import Hashable, Iterator
-from itertools import pairwise
+from itertools import pairwise, permutations
 
 import numpy as np
 from scipy.ndimage import distance_transform_cdt
@@ -26,6 +26,7 @@ BEND, CROSSING, WRONG_SIDE, OVERLAP, BLOCKED = 6, 14, 7, 150, 1e5
 CLEARANCE = 2.5
 CORNER = 6  # an arrow that meets a box nearer than this to its corner looks as if it had missed
 STUB = 7  # an arrow is straight for this long at each end, to have room for its head
+LOOP_SIDES = (2, 0), (1, 3)  # a loop leaves by the right or left, and arrives at the top or bottom
 BORDER = 48  # round the figure, for arrows that go round it all
 
 
@@ -42,9 +43,8 @@ class Router:
                 continue
             if placement.measured.labels[name].lines:
                 solid[self._cells(grown(placement.title_box(name), 1.5))] = True
-            for side, place in enumerate(box):
-                line = (box[0], place, box[2], place) if side % 2 else (place, box[1], place, box[3])
-                borders[1 - side % 2][self._cells(grown(line, CLEARANCE))] = True
+            for side in range(4):
+                borders[1 - side % 2][self._border(box, side)] = True
         # It is cheapest to run down the middle of a gap.
         nearness = np.stack([1 / np.clip(distance_transform_cdt(~(solid | b)), 1, 4) for b in borders])
         self.costs = 0.7 + 1.2 * nearness**2 + BLOCKED * solid + 12 * borders + 1.5 * borders[::-1]
@@ -117,6 +117,10 @@ class Router:
         }:
             if name:
                 costs[:, *self._cells(grown(self.boxes[name], CLEARANCE))] += BLOCKED
+        for end, (name, other) in enumerate(permutations((edge.source, edge.target))):
+            if name in lineage[other][1:]:  # it leaves its own container, and comes back to another side
+                for side in LOOP_SIDES[end]:
+                    costs[end][self._border(self.boxes[name], side)] += BLOCKED
         turns = BEND + OVERLAP * others.any(axis=0) + BEND * self.heads - 2 * own.all(axis=0)
         starts, ends = (dict(self._ports(edge, end, aside, costs, own)) for end in (0, 1))
         corner = np.array([0, window[0].start, window[1].start])
@@ -146,10 +150,10 @@ class Router:
         best = [side for side in facing if side % 2 == along] or facing
         shape = self.placement.measured.shapes[name]
         off_centre = 0.08 if name in self.placement.measured.children else 20 if shape == "diamond" else 2.2
-        sides = range(4) if name != other else [(2, 0), (1, 3)][end]
+        is_loop = name in self.placement.lineage[other] or other in self.placement.lineage[name]
         reach, inner = self._cells(grown(box, STUB)), self._cells(grown(box, -2.5))
         walls = self._cells(grown(box, CLEARANCE))
-        for side in sides:
+        for side in LOOP_SIDES[end] if is_loop else range(4):
             axis, is_far = side % 2, side > 1
             is_shared = not aside and (name, side, 1 - end) in self._sides  # by arrows that come and go
             side_cost = WRONG_SIDE * ((side not in best) + 0.8 * (side not in facing) + is_shared)
@@ -166,6 +170,10 @@ class Router:
             )
             for place, total in zip(places.tolist(), totals.tolist(), strict=True):
                 yield (1, place, level) if axis else (0, level, place), total
+
+    def _border(self, box: Box, side: int) -> tuple[slice, slice]:
+        line = (box[0], box[side], box[2], box[side]) if side % 2 else (box[side], box[1], box[side], box[3])
+        return self._cells(grown(line, CLEARANCE))
 
     def _cells(self, box: Box) -> tuple[slice, slice]:
         """Those whose points lie in a box."""
