@@ -108,6 +108,8 @@ def _placements(graph: Graph, style: Style, fits: Sequence[Fit], keep_flow: bool
             width, height = size_of(extent(found[0].boxes))
             if (width > WIDEST or height > TALLEST) and not plan.springs:
                 found += [place(measured, replace(plan, fold=f)) for f in FOLDS[: 1 + len(graph.nodes) // 12]]
+            elif height > max(2 * width, 0.55 * TALLEST) and not plan.springs:  # it would waste the column
+                found.append(place(measured, replace(plan, fold=0.55)))
             for placement in found:
                 if placement.boxes not in seen:
                     seen.append(placement.boxes)

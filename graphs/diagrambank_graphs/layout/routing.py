@@ -121,7 +121,7 @@ class Router:
             if name in lineage[other][1:]:  # it leaves its own container, and comes back to another side
                 for side in LOOP_SIDES[end]:
                     costs[end][self._border(self.boxes[name], side)] += BLOCKED
-        turns = BEND + OVERLAP * others.any(axis=0) + BEND * self.heads - 2 * own.all(axis=0)
+        turns = np.where(own.all(axis=0), BEND - 3, BEND * (1 + self.heads)) + OVERLAP * others.any(axis=0)
         starts, ends = (dict(self._ports(edge, end, aside, costs, own)) for end in (0, 1))
         corner = np.array([0, window[0].start, window[1].start])
         costs, turns = costs[:, *window], turns[window]
@@ -150,13 +150,15 @@ class Router:
         best = [side for side in facing if side % 2 == along] or facing
         shape = self.placement.measured.shapes[name]
         off_centre = 0.08 if name in self.placement.measured.children else 20 if shape == "diamond" else 2.2
+        is_branch = max(self._leaving[edge.source], self._arriving[edge.target]) > 1 and self._may_share(edge)
+        astray = 1 if is_branch else 0.5  # a lone arrow takes whichever side is free
         is_loop = name in self.placement.lineage[other] or other in self.placement.lineage[name]
         reach, inner = self._cells(grown(box, STUB)), self._cells(grown(box, -2.5))
         walls = self._cells(grown(box, CLEARANCE))
         for side in LOOP_SIDES[end] if is_loop else range(4):
             axis, is_far = side % 2, side > 1
             is_shared = not aside and (name, side, 1 - end) in self._sides  # by arrows that come and go
-            side_cost = WRONG_SIDE * ((side not in best) + 0.8 * (side not in facing) + is_shared)
+            side_cost = WRONG_SIDE * (astray * ((side not in best) + 0.8 * (side not in facing)) + is_shared)
             level = reach[axis].stop if is_far else reach[axis].start - 1
             stub = slice(walls[axis].stop, level + 1) if is_far else slice(level, walls[axis].start)
             places = np.arange(inner[1 - axis].start, inner[1 - axis].stop)

@@ -27,7 +27,7 @@ class Wire:
 
 
 def wire(placement: Placement, style: Style) -> list[Wire]:
-    """Short arrows go first, so that they are the straight ones."""
+    """Short arrows go first, so that they are the straight ones, and loops take what room is left."""
     measured, boxes = placement.measured, placement.boxes
     edges = measured.graph.edges
     bodies = {
@@ -43,7 +43,7 @@ def wire(placement: Placement, style: Style) -> list[Wire]:
 
     def span(number: int) -> tuple[bool, bool, float]:
         (x0, y0), (x1, y1) = centre_of(boxes[edges[number].source]), centre_of(boxes[edges[number].target])
-        return number not in slanted, (x0 == x1) == (y0 == y1), abs(x0 - x1) + abs(y0 - y1)
+        return number not in slanted, (x0 == x1) == (y0 == y1), abs(x0 - x1) + abs(y0 - y1) or math.inf
 
     for number in sorted(range(len(edges)), key=span):
         edge = edges[number]

@@ -159,7 +159,12 @@ def _flat_colours(drawing: Drawing) -> tuple[Colours, ...]:
     fills = sorted(
         (f for f in cover if cover[f] > least and 12 < chroma(f) < 200), key=lambda fill: -cover[fill]
     )
-    return _distinct(Colours(fill, mixed(fill, BLACK, 0.45)) for fill in fills)
+    return _distinct(  # a strong colour is likelier a border's than a box's
+        Colours(mixed(fill, WHITE, 0.8), fill)
+        if contrast(fill, WHITE) > 2
+        else Colours(fill, mixed(fill, BLACK, 0.45))
+        for fill in fills
+    )
 
 
 def _roles(

@@ -108,7 +108,7 @@ def _contents(placement: Placement, root: str | None, flow: Flow, widest: float)
         plain = {name: sizes[name] for name in own if name in sizes}
         group = (
             sprung(plain, among, gaps.along)
-            if plan.springs
+            if plan.springs and not nx.is_tree(joined.subgraph(part))
             else layered(plain, titles, own, among, flow, gaps)
         )
         group = {n: _on_grid(box, sizes.get(n) or size_of(box)) for n, box in group.items()}
