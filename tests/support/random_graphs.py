@@ -4,7 +4,7 @@ import random
 
 from diagrambank_graphs.graph import Edge, Graph, Node
 
-LABELS = ["Encoder", "z", "+", "Retrieved passages", "A much longer step that explains itself", "编码器", None]
+LABELS = ["Encoder", "z", "+", "Retrieved passages", "A long step that explains itself", "编码器", None]
 SHAPES = ["rectangle"] * 5 + ["rounded", "ellipse", "diamond", "text", "other"]
 
 

@@ -33,7 +33,7 @@ def cost_of(placement: Placement, style: Style, size: Point, routes: Routes) -> 
         + (20 + 30 * (SMALLEST_TYPE - printed)) * (printed < SMALLEST_TYPE)
         + (7 + len(routes) / 5) * (plan.flow != style.flow)
         + (2 + len(routes) / 5 if plan.slanted else 1.5) * (plan.slanted != is_slanted(measured.graph, style))
-        + 1.5 * (bool(plan.fold) + (plan.nesting == "crosswise") + 2 * plan.springs)
+        + 1.5 * (bool(plan.fold) + 1.5 * (plan.nesting == "crosswise") + 2 * plan.springs)
     )
 
 

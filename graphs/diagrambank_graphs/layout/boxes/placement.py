@@ -80,12 +80,14 @@ def _contents(placement: Placement, root: str | None, flow: Flow, widest: float)
         if name not in measured.children:
             sizes[name] = measured.sizes[name]
         elif plan.nesting == "through" and _is_entered(placement, name):
-            titles[name] = measured.labels[name].size
+            titles[name] = _title_room(placement, name, flow)
             nodes += measured.children[name]
         else:
             inner = CROSSWISE[plan.flow] if plan.nesting == "crosswise" else flow
             insides[name] = _contents(placement, name, inner, widest - 2 * MARGIN)
-            insides[name][name] = _frame(extent(insides[name]), measured.labels[name].size, plan.room)
+            insides[name][name] = _frame(
+                extent(insides[name]), _title_room(placement, name, inner), plan.room
+            )
             sizes[name] = size_of(insides[name][name])
 
     links = [
@@ -129,6 +131,13 @@ def _contents(placement: Placement, root: str | None, flow: Flow, widest: float)
 def _on_grid(box: Box, size: Point) -> Box:
     x, y = centre_of(box)
     return centred((snapped(x), snapped(y)), size)
+
+
+def _title_room(placement: Placement, container: str, flow: Flow) -> Point:
+    """A short title is kept left of the middle, where an upright arrow passes."""
+    width, height = placement.measured.labels[container].size
+    is_passed = flow in ("TB", "BT") and 0 < width < 60 and _is_entered(placement, container)
+    return 2 * width + 12 if is_passed else width, height
 
 
 def _frame(contents: Box, title: Point, room: float) -> Box:
