@@ -48,7 +48,7 @@ def draw(
 
     given: str | Path = graph
     if graph == "-":
-        given = click.get_text_stream("stdin", "utf-8", "replace").read(MAX_BYTES + 1)
+        given = click.open_file("-", encoding="utf-8", errors="replace").read(MAX_BYTES + 1)
     elif os.path.exists(graph):  # noqa: PTH110, since Path refuses text that is too long for a name
         given = Path(graph)
     drawn = drawing.draw(given, like, to, request=request, flow=flow, release=release)

@@ -17,6 +17,7 @@ from pydantic import Field
 
 from diagrambank import Row
 from diagrambank_common.errors import UserError
+from diagrambank_graphs.readers import BadGraph
 from diagrambank_release.format.release import Release
 from diagrambank_release.metadata.policy import LicensePolicy
 from diagrambank_search.mcp.editable import Tools
@@ -125,5 +126,5 @@ def server(release: Path, send_private: bool = False) -> MCPServer:
 def _as_tool_error() -> Iterator[None]:
     try:
         yield
-    except UserError as error:
+    except (UserError, BadGraph) as error:
         raise ToolError(str(error)) from None
