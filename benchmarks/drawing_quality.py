@@ -3,7 +3,8 @@
     diagrambank build ../shared/bench/papers --private --out /tmp/real
     python benchmarks/drawing_quality.py /tmp/real ../shared/bench/drawn --pictures /tmp/pictures
 
-The styles are those of one diagram from each of the release's papers, in the order of their ids.
+The styles are those of diagrams of different papers, spread evenly over the release. Every SVG is read
+back, and so is one PDF and one draw.io file of each graph.
 """
 
 import argparse
@@ -57,13 +58,15 @@ def arrows_of(graph: Graph | None) -> Counter:
     return Counter((*(ends if way == "forward" else sorted(ends)), way) for ends, way in arrows if all(ends))
 
 
-def read_back(drawn: Drawn) -> dict[str, Graph | None]:
+def read_back(drawn: Drawn, to: str) -> Graph | None:
     """Only draw.io holds the graph as such. In the others it is recognised from the ink."""
-    return {
-        "svg": recognize(from_svg(drawn.text)).graph,
-        "pdf": graph_in(pymupdf.open("pdf", drawn.to("pdf").data)),
-        "drawio": read_graph(drawn.to("drawio").text, "drawio"),
-    }
+    if to == "drawio":
+        return read_graph(drawn.to(to).text, "drawio")
+    return (
+        graph_in(pymupdf.open(to, drawn.to(to).data))
+        if to == "pdf"
+        else recognize(from_svg(drawn.text)).graph
+    )
 
 
 def plain(graph: Graph) -> Image.Image:
@@ -85,7 +88,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("release", type=Path)
     parser.add_argument("corpus", type=Path)
-    parser.add_argument("--styles", type=int, default=10, help="for each graph")
+    parser.add_argument("--styles", type=int, default=10)
+    parser.add_argument("--each", type=int, default=10, help="how many of the styles each graph is drawn in")
     parser.add_argument(
         "--arrows", action="store_true", help="draw the labelled arrows, not the PDFs' graphs"
     )
@@ -95,13 +99,15 @@ def main() -> None:
     args = parser.parse_args()
     rows = Release.open(args.release).candidates(["figure_id", "paper_id", "graph"]).sort_by("figure_id")
     exemplars = [*{r["paper_id"]: r["figure_id"] for r in rows.to_pylist() if has_style(r["graph"])}.values()]
+    exemplars = exemplars[:: max(len(exemplars) // args.styles, 1)][: args.styles]
     counts, seconds = Counter[str](), []
     for number, (name, graph) in enumerate(graphs_of(args.corpus, args.arrows)):
-        for turn in range(args.styles):
+        for turn in reversed(range(args.each)):
             like, start = exemplars[(number + turn) % len(exemplars)], time.process_time()
             drawn = diagrambank.draw(graph, like, release=args.release)
             seconds.append(time.process_time() - start)
-            wrong = [to for to, back in read_back(drawn).items() if arrows_of(back) != arrows_of(graph)]
+            formats = ["svg"] if turn else ["svg", "pdf", "drawio"]
+            wrong = [to for to in formats if arrows_of(read_back(drawn, to)) != arrows_of(graph)]
             counts.update(["drawings", *{fault.kind for fault in drawn.figure.faults}])
             counts.update(f"another graph from {to}" for to in wrong)
             if drawn.faults or wrong:

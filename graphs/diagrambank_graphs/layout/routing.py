@@ -122,6 +122,8 @@ class Router:
                 for side in LOOP_SIDES[end]:
                     costs[end][self._border(self.boxes[name], side)] += BLOCKED
         turns = np.where(own.all(axis=0), BEND - 3, BEND * (1 + self.heads)) + OVERLAP * others.any(axis=0)
+        for name in {edge.source, edge.target} - self.placement.measured.children.keys():
+            turns[self._cells(grown(self.boxes[name], STUB))] += OVERLAP
         starts, ends = (dict(self._ports(edge, end, aside, costs, own)) for end in (0, 1))
         corner = np.array([0, window[0].start, window[1].start])
         costs, turns = costs[:, *window], turns[window]
@@ -149,7 +151,7 @@ class Router:
         along = int(self.placement.flows[name] in ("TB", "BT"))
         best = [side for side in facing if side % 2 == along] or facing
         shape = self.placement.measured.shapes[name]
-        off_centre = 0.08 if name in self.placement.measured.children else 20 if shape == "diamond" else 2.2
+        off_centre = 0.08 if name in self.placement.measured.children else 35 if shape == "diamond" else 2.2
         is_branch = max(self._leaving[edge.source], self._arriving[edge.target]) > 1 and self._may_share(edge)
         astray = 1 if is_branch else 0.5  # a lone arrow takes whichever side is free
         is_loop = name in self.placement.lineage[other] or other in self.placement.lineage[name]

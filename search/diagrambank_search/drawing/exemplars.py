@@ -41,7 +41,7 @@ def exemplar_of(figure: Any, release: str | Path) -> Exemplar:
     )
 
 
-@lru_cache(8)
+@lru_cache(16)
 def _style(svg: str, words: tuple[Word, ...]) -> Style:
     try:
         drawing = from_svg(svg)
