@@ -177,11 +177,12 @@ def test_maths_is_set_between_dollar_signs_only(label, runs):
     ("mermaid", "cause"),
     [
         ("", "no nodes"),
-        (";".join(f"n{n}" for n in range(151)), "over 150 nodes"),
+        (";".join(f"n{n}" for n in range(121)), "over 120 nodes"),
+        (";".join(f"n{n}[{'word ' * 99}] --> n{n + 1}" for n in range(110)), "far too large"),
         (f"a[{'word ' * 200}]", "over 600 characters"),
         ("".join(f"subgraph s{n}\n" for n in range(10)) + "a\n" + "end\n" * 10, "nest over 8"),
     ],
-    ids=range(4),
+    ids=range(5),
 )
 def test_a_graph_past_a_limit_is_refused(mermaid, cause):
     with pytest.raises(BadGraph, match=cause):

@@ -24,7 +24,7 @@ from diagrambank_graphs.layout.boxes.tidying import tidied
 from diagrambank_graphs.layout.checks import SMALLEST_TYPE, Fault, faults_of
 from diagrambank_graphs.layout.costs import cost_of, crossings, is_network, is_slanted, promise, smallest_type
 from diagrambank_graphs.layout.ink import inked
-from diagrambank_graphs.layout.limits import check
+from diagrambank_graphs.layout.limits import check, check_work
 from diagrambank_graphs.layout.wiring import wire
 from diagrambank_graphs.style.model import Style
 from diagrambank_graphs.style.roles import coloured
@@ -33,6 +33,7 @@ FITS = Fit(20, 0.62), Fit(11, 0.62), Fit(13, 0.4)
 TIGHT_FITS = Fit(20, 0.9, tight=True), Fit(11, 0.9, tight=True)
 FOLDS = 1, 1.15, 0.75
 LARGE = 24  # nodes; such a graph is fitted tightly from the start
+HUGE = 80  # arrows; such a graph gets one try
 MOST_PLANS, MOST_ROUTES = 5, 100  # that are wired, which bounds the time
 
 
@@ -71,11 +72,13 @@ def lay_out(graph: Graph, style: Style, keep_colours: bool = False, keep_flow: b
             cost, placement, Figure(drawing, recognition, faults), is_mixed or crossings(routes) > 0
         )
 
-    is_large = len(graph.nodes) > LARGE
-    queue = ranked((FITS[0], *TIGHT_FITS) if is_large else FITS)
+    is_huge = len(graph.edges) > HUGE
+    is_large = is_huge or len(graph.nodes) > LARGE
+    queue = ranked(TIGHT_FITS[1:] if is_huge else (FITS[0], *TIGHT_FITS) if is_large else FITS)
     if not is_large and smallest_type(queue[0]) < SMALLEST_TYPE + 0.3:
         queue = ranked(TIGHT_FITS)
-    count = min(max(MOST_ROUTES // (len(graph.edges) + 1), 2), MOST_PLANS)
+    check_work(graph, size_of(extent(queue[0].boxes)))
+    count = 1 if is_huge else min(max(MOST_ROUTES // (len(graph.edges) + 1), 2), MOST_PLANS)
     best = min((trial(tidied(placement)) for placement in queue[:count]), key=cheapest)
     measured, plan = best.placement.measured, best.placement.plan
     if best.is_tangled and not plan.springs and count > 2:  # it may be clearer with the other kind of arrow

@@ -1,9 +1,17 @@
 """What can be laid out: several times as much as a page can show."""
 
+from diagrambank_graphs.drawing import Point
 from diagrambank_graphs.graph import Graph
 from diagrambank_graphs.readers import BadGraph
 
-MOST_NODES, MOST_EDGES, DEEPEST, LONGEST_LABEL, MOST_LINES = 150, 300, 8, 600, 30
+MOST_NODES, MOST_EDGES, DEEPEST, LONGEST_LABEL, MOST_LINES = 120, 180, 8, 600, 30
+MOST_WORK = 2.5e8  # arrows times square points, with which the time for routing grows
+
+
+def check_work(graph: Graph, size: Point) -> None:
+    """Raises `BadGraph` for a placed graph that would take long to wire, and could not be read in print."""
+    if len(graph.edges) * size[0] * size[1] > MOST_WORK:
+        raise BadGraph("it is far too large for one page: split the diagram")
 
 
 def check(graph: Graph) -> None:
