@@ -151,10 +151,8 @@ def _flat_colours(drawing: Drawing) -> tuple[Colours, ...]:
             cover[fill] = cover.get(fill, 0) + area(element.bbox)
         elif isinstance(element, Picture) and area(element.bbox) > 0.2 * drawing.width * drawing.height:
             small = Image.open(io.BytesIO(element.data)).resize((64, 64), Image.Resampling.NEAREST)
-            for rgb, count in zip(
-                *np.unique(np.reshape(small.convert("RGB"), (-1, 3)), axis=0, return_counts=True), strict=True
-            ):
-                cover["#" + bytes(rgb).hex()] = area(element.bbox) * count / 64**2
+            for rgb, count in Counter(map(bytes, np.asarray(small.convert("RGB")).reshape(-1, 3))).items():
+                cover[f"#{rgb.hex()}"] = area(element.bbox) * count / 64**2
     least = 0.003 * drawing.width * drawing.height
     fills = sorted(
         (f for f in cover if cover[f] > least and 12 < chroma(f) < 200), key=lambda fill: -cover[fill]

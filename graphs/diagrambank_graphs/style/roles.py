@@ -23,10 +23,8 @@ def coloured(graph: Graph, style: Style, keep_own: bool) -> dict[str, Colours]:
     """Nodes that their author coloured alike stay alike, and with `keep_own` they keep that very colour."""
     children, roles, palette = children_of(graph), roles_of(graph), style.nodes.palette
     plain = [node for node in graph.nodes if node.id not in children]
-    firsts = {
-        (node.label, node.fill): node for node in plain[::-1] if node.label
-    }  # a repeated part is one part
-    alike = {node.id: firsts.get((node.label, node.fill), node) for node in plain}
+    firsts = {(node.label, node.fill): node for node in plain[::-1]}  # a repeated part is one part
+    alike = {node.id: firsts[node.label, node.fill] if node.label else node for node in plain}
     kinds = {name: _kind(first, roles[first.id]) for name, first in alike.items()}
     counts = Counter(kinds.values())
     places: dict[Hashable, int] = {role: place for role, place in style.roles if role in counts}

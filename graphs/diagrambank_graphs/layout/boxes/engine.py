@@ -105,10 +105,9 @@ def sprung(sizes: Mapping[str, Point], links: Sequence[Link], gap: float) -> Gro
 
 def _beside(link: Link, parents: Mapping[str, str | None]) -> str:
     """A label is declared with its target, in the container of both ends: that keeps the author's order."""
-    holders, name = {None}, link.target
-    holder: str | None = link.source
-    while holder := parents[holder]:
-        holders.add(holder)
+    holders, name = [link.source], link.target
+    while holder := parents[holders[-1]]:
+        holders.append(holder)
     while (parent := parents[name]) and parent not in holders:
         name = parent
     return name

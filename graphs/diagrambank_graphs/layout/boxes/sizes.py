@@ -39,7 +39,7 @@ class Measured:
 
 def measure(graph: Graph, style: Style, fit: Fit) -> Measured:
     letters = fit.letters
-    children, labels, shapes, sizes = children_of(graph), {}, {}, {}
+    children, labels, shapes, sizes = children_of(graph), {}, dict[str, NodeShape](), {}
     degrees = Counter(end for edge in graph.edges for end in (edge.source, edge.target))
     for node in graph.nodes:
         boxes = style.containers if node.id in children else style.nodes

@@ -83,7 +83,7 @@ class _Layout:
         return fans
 
     def moves(self) -> Iterator[Move]:
-        for node in np.flatnonzero(~self.keeps_layer):
+        for node in np.flatnonzero(~self.keeps_layer).tolist():
             arrows = np.flatnonzero((self.ends == node).any(1))
             sources, targets = self.boxes[self.ends[arrows].T]
             is_bent = (abs(_centres(sources) - _centres(targets)) > 1).all(-1)
@@ -138,14 +138,15 @@ class _Layout:
     def _in_line(self, nodes: list[int], level: int, axis: int) -> tuple[int, ...]:
         siblings = np.flatnonzero(self.parents == level)
         held, places = self.holds[siblings], _centres(self.boxes)[self.ends, axis]
-        straight = self.ends[(places[:, 0] == places[:, 1]) & held.any(0)[self.ends].all(1)]
+        is_held = np.asarray(held.any(0))
+        straight = self.ends[(places[:, 0] == places[:, 1]) & is_held[self.ends].all(1)]
         pairs, found = siblings[held.argmax(0)[straight]], {*nodes}
         while more := {*pairs[np.isin(pairs, [*found]).any(1)].ravel().tolist()} - found:
             found |= more
         return tuple(sorted(found))
 
     def try_move(self, nodes: list[int], shifts: np.ndarray) -> bool:
-        moving = self.holds[nodes].any(0)[:, None]
+        moving = self.holds[nodes].T.any(1, keepdims=True)
         layouts = self.boxes + np.tile(shifts, 2)[:, None] * moving
         if not len(layouts := layouts[self._has_room(layouts, nodes, APART)]):
             return False
