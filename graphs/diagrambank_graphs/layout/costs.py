@@ -22,10 +22,9 @@ def cost_of(placement: Placement, style: Style, size: Point, routes: Routes) -> 
     plan, measured, scale = placement.plan, placement.measured, shrinkage(*size)
     printed = smallest_type(placement, size)
     length = sum(abs(a[0] - b[0]) + abs(a[1] - b[1]) for route in routes for a, b in pairwise(route))
-    loops = max(len(routes) - len(measured.sizes) + 1, 0)
     return (
         crossings(routes) * (0.7 if plan.slanted else 1.5)
-        + sum(len(route) - 2 for route in routes) * (0.8 if plan.slanted else 0.4)  # bends
+        + sum(len(route) - 2 for route in routes) * (0.8 if plan.slanted else 0.25)  # bends
         + length / 150
         + 0.1 * sum(len(label.lines) for label in measured.labels.values())
         + 0.4 * min(len({width for width, _ in measured.sizes.values()}), 6)
@@ -33,11 +32,8 @@ def cost_of(placement: Placement, style: Style, size: Point, routes: Routes) -> 
         + 5 * -math.log(scale)
         + (20 + 30 * (SMALLEST_TYPE - printed)) * (printed < SMALLEST_TYPE)
         + (7 + len(routes) / 5) * (plan.flow != style.flow)
-        + (2 + len(routes) / 5 if plan.slanted else 1.5 + 2 * is_network(measured.graph))
-        * (plan.slanted != is_slanted(measured.graph, style))
-        + bool(plan.fold) * min(1.5 + 2.2 * loops, 13)  # a chain folds well, and a web does not
-        + 2.25 * (plan.nesting == "crosswise")
-        + 3 * plan.springs
+        + (2 + len(routes) / 5 if plan.slanted else 1.5) * (plan.slanted != is_slanted(measured.graph, style))
+        + 1.5 * (bool(plan.fold) + 1.5 * (plan.nesting == "crosswise") + 2 * plan.springs)
     )
 
 

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import pairwise, permutations
+from itertools import pairwise
 
 import numpy as np
 import shapely
@@ -74,10 +74,7 @@ def _slanted(
     """The arrows that can run straight, if most can: an even mixture would look like neither."""
     edges, found = placement.measured.graph.edges, {}
     for number, (edge, aside) in enumerate(zip(edges, asides, strict=True)):
-        start, end = (
-            complex(*centre_of(placement.boxes[name])) if aside else _aim(placement, name, other)
-            for name, other in permutations((edge.source, edge.target))
-        )
+        start, end = _aim(placement, edge.source, edge.target), _aim(placement, edge.target, edge.source)
         way = (end - start) * (1 if edge.source < edge.target else -1)
         points = [((p := tip + 0.8j * aside * way / (abs(way) or 1)).real, p.imag) for tip in (start, end)]
         ends = [bodies[edge.source], bodies[edge.target]]
