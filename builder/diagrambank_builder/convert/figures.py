@@ -38,7 +38,7 @@ class Converted:
     format: str
     data: bytes = field(repr=False)
     original: Original = field(repr=False)
-    dpi: int = field(default=150, repr=False)
+    dpi: int = field(default=150, repr=False, kw_only=True)
 
     @property
     def text(self) -> str:
