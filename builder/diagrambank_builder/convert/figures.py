@@ -78,7 +78,7 @@ def convert(
     """`figure` is a hit, a row, a figure from `extract`, a `figure_id`, `paper.pdf:3`, or a PDF or SVG."""
     original, to = _find(figure, release), to.lower()
     words = [Word(word["text"], tuple(word["bbox"])) for word in original.words]
-    converted = Converted(to, render(original.svg, words, original.credit, to, dpi), original, dpi)
+    converted = Converted(to, render(original.svg, words, original.credit, to, dpi), original, dpi=dpi)
     if out is not None:
         converted.save(out)
     return converted
