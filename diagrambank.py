@@ -7,13 +7,14 @@ Loading needs only `datasets`. Each other function imports its package when it i
 """
 
 import hashlib
+import io
 import json
 import re
 import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cache, reduce
+from functools import cache, partial, reduce
 from operator import and_
 from pathlib import Path
 from pkgutil import resolve_name
@@ -34,6 +35,7 @@ if TYPE_CHECKING:
     from diagrambank_builder.api.figures import extract as extract
     from diagrambank_builder.build import build_release as build  # noqa: F401
     from diagrambank_builder.convert.figures import convert as convert
+    from diagrambank_evaluation.evaluate import evaluate as evaluate
     from diagrambank_search.searcher import search as search
 
 FORMAT = 2
@@ -47,6 +49,7 @@ _API = {
     "build": "diagrambank_builder.build:build_release",
     "convert": "diagrambank_builder.convert.figures:convert",
     "search": "diagrambank_search.searcher:search",
+    "evaluate": "diagrambank_evaluation.evaluate:evaluate",
 }
 
 
@@ -101,7 +104,9 @@ COLUMNS = (
     Column("paper_id", _TEXT, "The paper's OpenReview id, DOI or arXiv id, else its PDF's hash.", SAFE),
     Column("figure_number", _TEXT, "As printed, such as `3` or `A.4`.", SAFE),
     Column("figure_caption", _TEXT, "The whole caption.", QUOTATION),
+    Column("caption_text", _TEXT, "The caption without its label, such as `Figure 3:`.", QUOTATION),
     Column("figure_context", _TEXTS, "The paragraphs that cite the figure.", QUOTATION),
+    Column("section_text", _TEXT, "The section that first cites it, then others, to 20,000 characters."),
     Column("figure_text", _TEXT, "The words inside the figure.", WITHHELD),
     Column("page", _INT, "The PDF's page, from 1.", SAFE),
     Column("bbox", List(_FLOAT), "`[x0, y0, x1, y1]` in points from the page's top left.", SAFE),
@@ -431,9 +436,13 @@ class DiagramBank(Parquet):
         """`datasets` fills in a column that an older shard lacks, unless it was asked for by name."""
         for number, (path, groups) in enumerate(zip(files, row_groups_list, strict=True)):
             (reader := object.__new__(type(self))).__dict__.update(vars(self))  # `copy` would take its locks
-            if self.config.columns:
+            if self.config.columns or self.config.filters is not None:
                 with open(path, "rb") as file:  # noqa: PTH123  (when streaming, `datasets` replaces `open`)
-                    held = [name for name in pq.read_schema(file).names if name in self.config.columns]
+                    schema = pq.read_schema(file)
+                if not can_pass(schema, self.config.filters):
+                    continue
+            if self.config.columns:
+                held = [name for name in schema.names if name in self.config.columns]
                 reader.config = replace(self.config, features=None, columns=held or ["figure_id"])
             for batch, (_, table) in enumerate(Parquet._generate_tables(reader, [path], [groups])):
                 yield Key(number, batch), table
@@ -459,7 +468,12 @@ def load(
     paths: Names = None,
     licenses: Names = None,
     require_image: bool = False,
+    form: Names = None,
+    diagram_type: Names = None,
+    smallest_text: float | None = None,
+    graph_coverage: float | None = None,
     vector: bool = False,
+    dpi: int | None = None,
     columns: Names = None,
     streaming: bool = False,
 ) -> Any:
@@ -469,21 +483,27 @@ def load(
     `holdout` makes one venue or several the test split. `temporal` is True for the release's years, or
     `{"validation": (2024, 2024), "test": (2025, 2026)}`. `min_confidence` keeps what CLIP calls a diagram
     at that confidence or more, `paths` those cascade paths and `licenses` those SPDX ids.
-    `vector` adds each figure's `svg`.
+    `form` and `diagram_type` keep the rows with one of those values, and `smallest_text` and
+    `graph_coverage` those with at least that value. `vector` adds each figure's `svg`, and `dpi` draws
+    each `image` anew from it at that resolution.
     """
     if "/" in str(view):
         raise ValueError(f"the first argument is a view: pass {str(view)!r} as `source`")
     release = Snapshot.open(source, revision)
     config, splits = choose(release.manifest, view, holdout, temporal)
     wanted = row_filter(release.manifest, min_confidence, paths, licenses, require_image)
+    wanted &= content_filter(form, diagram_type, smallest_text, graph_coverage)
     if require_image and view == "candidates":
         raise ValueError("candidates has no images: choose another view")
     if split:
         _require_known([split], splits, "split")
     known = features_of(config.kind)
-    beside = vector_shards(release.manifest, config) if vector or "svg" in _listed(columns) else {}
-    names = _listed(columns) or [*known, *(["svg"] if beside else [])]
-    _require_known(names, [*known, *(["svg"] if beside else [])], "column")
+    beside = vector_shards(release.manifest, config) if vector or dpi or "svg" in _listed(columns) else {}
+    asked = _listed(columns) or [*known, *(["svg"] if beside and vector else [])]
+    _require_known(asked, [*known, *(["svg"] if beside else [])], "column")
+    if dpi is not None and not (36 <= dpi <= 1200 and "image" in asked):
+        raise ValueError("dpi must be from 36 to 1200, and needs the column `image`")
+    names = [*dict.fromkeys([*asked, "svg", "bbox"])] if dpi else asked
     beside, own = beside if "svg" in names else {}, [name for name in names if name in known] or ["figure_id"]
 
     def stream(name: str, shards: list[Row], columns: list[str]) -> datasets.IterableDataset:
@@ -495,6 +515,7 @@ def load(
         for name, shards in splits.items() if beside else ():
             svgs = stream(name, [beside[shard["path"]] for shard in shards], ["svg"])
             streams[name] = datasets.concatenate_datasets([streams[name], svgs], axis=1)
+        streams = {name: _at_dpi(rows, dpi, asked) for name, rows in streams.items()}
         return streams[split] if split else datasets.IterableDatasetDict(streams)
 
     def files_of(shard: Row) -> list[Row]:
@@ -516,6 +537,7 @@ def load(
     chosen = {name: index.filter(wanted & (pc.field("split") == name))["at"].to_numpy() for name in splits}
     selected = {name: rows.select_columns(names).select(at) for name, at in chosen.items() if len(at)}
     config.require(selected, split)
+    selected = {name: _at_dpi(rows, dpi, asked) for name, rows in selected.items() if split in (None, name)}
     return selected[split] if split else datasets.DatasetDict(selected)
 
 
@@ -530,6 +552,40 @@ def _prepared(release: Snapshot, shards: list[Row], columns: list[str]) -> datas
     return builder.as_dataset("train")
 
 
+def _at_dpi(rows: Any, dpi: int | None, columns: list[str]) -> Any:
+    if not dpi:
+        return rows
+    if _drawn(_LETTERS, 60).getextrema() == ((255, 255),) * 3:
+        raise ValueError("dpi needs a font for the figures' text: install Arial, or the Liberation fonts")
+    small = {"writer_batch_size": 50} if isinstance(rows, datasets.Dataset) else {}
+    return rows.map(partial(_redrawn, dpi=dpi), features=rows.features, **small).select_columns(columns)
+
+
+_LETTERS = """<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 30 20">
+<text y="15" font-family="Arial,Liberation Sans,sans-serif">Ab</text></svg>"""
+# resvg would open the file that a link names, and a release may be anyone's.
+_LINKS_OUT = re.compile(r"""<!|href\s*=(?!"(?:#|data:image/(?:png|jpeg);))""")
+_MOST_PIXELS = 80_000_000
+
+
+def _redrawn(row: Row, dpi: int) -> Row:
+    """A figure with no SVG is enlarged, so that all have one scale. An imported one has no known size."""
+    if not (image := row["image"]) or not (box := row["bbox"]):
+        return {"image": image}
+    width = min((box[2] - box[0]) * dpi / 72, (_MOST_PIXELS * image.width / image.height) ** 0.5)
+    size = max(round(width), 1), max(round(width * image.height / image.width), 1)
+    is_drawn = row["svg"] and not _LINKS_OUT.search(row["svg"])
+    return {"image": _drawn(row["svg"], *size).resize(size) if is_drawn else image.resize(size)}
+
+
+def _drawn(svg: str, width: int, height: int | None = None) -> Any:
+    import resvg_py
+    from PIL import Image
+
+    png = resvg_py.svg_to_bytes(svg_string=svg, width=width, height=height, background="white", dpi=96)
+    return Image.open(io.BytesIO(png)).convert("RGB")
+
+
 def collate(rows: Sequence[Row]) -> dict[str, list[Any]]:
     """A `collate_fn` that gives a list for each column, since torch's own fails on nulls and ragged lists."""
     return {name: [row[name] for row in rows] for name in rows[0]}
@@ -540,7 +596,8 @@ def declaration(view: str = "cascade_release", source: str | Path = "diagrambank
     release = Snapshot.open(source, options.get("revision"))
     config, _ = choose(release.manifest, view, options.get("holdout"), options.get("temporal", False))
     split = options.pop("split", None)
-    splits = load(view, source, **{**options, "columns": ["link_only", "cascade_path"], "streaming": True})
+    counting = {"columns": ["link_only", "cascade_path"], "streaming": True, "dpi": None}
+    splits = load(view, source, **options | counting)
     sizes, paths = {}, set()
     for name, rows in splits.items():
         if not (table := next(iter(rows.with_format("arrow").iter(batch_size=10**9)), None)):
@@ -564,6 +621,9 @@ def declaration(view: str = "cascade_release", source: str | Path = "diagrambank
         f"cascade paths {', '.join(sorted(paths))}",
         *([f"licences {', '.join(_listed(options['licenses']))}"] if options.get("licenses") else []),
         *(["rows with images only"] if options.get("require_image") else []),
+        *(f"{name} {' or '.join(_listed(options[name]))}" for name in _CHOICES if options.get(name)),
+        *(f"{name} at least {options[name]:g}" for name in _LEAST if options.get(name) is not None),
+        *([f"images drawn at {options['dpi']} dpi"] if options.get("dpi") else []),
     ]
     name = release.sha256[:12]
     if release.root.startswith("hf://"):
@@ -622,7 +682,20 @@ def checked_years(years: Any) -> Years:
     raise ValueError("temporal years are validation = [first, last] and a later test = [first, last]")
 
 
-_FILTER_COLUMNS = ["clip_label", "clip_confidence", "cascade_path", "license", "link_only"]
+_CHOICES = {
+    "form": ("vector", "mixed", "raster"),
+    "diagram_type": ("architecture", "pipeline", "graph", "concept"),
+}
+_LEAST = ("smallest_text", "graph_coverage")
+_FILTER_COLUMNS = [
+    "clip_label",
+    "clip_confidence",
+    "cascade_path",
+    "license",
+    "link_only",
+    *_CHOICES,
+    *_LEAST,
+]
 
 
 def row_filter(
@@ -640,6 +713,28 @@ def row_filter(
     if require_image:
         terms.append(~pc.field("link_only"))
     return reduce(and_, terms)
+
+
+def content_filter(
+    form: Names, diagram_type: Names, smallest_text: float | None, graph_coverage: float | None
+) -> pc.Expression:
+    """A row whose value is null does not pass."""
+    terms = [pc.scalar(True)]
+    for name, values in zip(_CHOICES, (form, diagram_type), strict=True):
+        if values is not None:
+            _require_known(listed := _listed(values), _CHOICES[name], name)
+            terms.append(pc.field(name).isin(pa.array(listed, pa.string())))
+    for name, least in zip(_LEAST, (smallest_text, graph_coverage), strict=True):
+        terms += [] if least is None else [pc.field(name) >= float(least)]
+    return reduce(and_, terms)
+
+
+def can_pass(schema: pa.Schema, wanted: pc.Expression | None) -> bool:
+    """False for an older shard that lacks a column of the filter, which is null in all its rows."""
+    try:
+        return wanted is None or schema.empty_table().filter(wanted) is not None
+    except pa.ArrowInvalid:
+        return False
 
 
 def _pool(shard: Row) -> tuple[str, bool]:

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Generic, TypeVar
 
 # Part of the work store's key: raise it whenever the same PDF would give another result.
-VERSION = 2
+VERSION = 3
 
 T = TypeVar("T")
 BBox = tuple[float, float, float, float]
@@ -50,6 +50,8 @@ class Figure(Generic[T]):
     figure_context: list[str]
     figure_text: str
     image: T | None
+    caption_text: str | None = None
+    section_text: str | None = None
 
 
 @dataclass(frozen=True)

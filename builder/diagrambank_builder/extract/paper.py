@@ -11,7 +11,9 @@ from diagrambank_builder.extract.pdf.geometry import Box
 from diagrambank_builder.extract.pdf.page import PDF_ERRORS, Page
 from diagrambank_builder.extract.pdf.render import draw, pixels
 from diagrambank_builder.extract.reader import Paper, read_paper
+from diagrambank_builder.extract.text.caption_text import without_label
 from diagrambank_builder.extract.text.context import Citation, assign_context, back_matter, citing_paragraphs
+from diagrambank_builder.extract.text.sections import Sections
 from diagrambank_builder.extract.text.words import tidy
 
 
@@ -30,6 +32,7 @@ def extract_paper(paper: Paper, settings: Settings, keep: Callable[[Image.Image]
     citations = list(citing_paragraphs(paper.layouts, paper.template, paper.speller))
     places = [(layout.page.number, number) for layout, _, number in captions]
     contexts = assign_context(places, citations, back_matter(paper.layouts))
+    sections = Sections(paper, citations)
     figures: list[Figure[T]] = []
     problems = list(paper.problems)
     for (layout, caption, number), context in zip(captions, contexts, strict=True):
@@ -44,7 +47,10 @@ def extract_paper(paper: Paper, settings: Settings, keep: Callable[[Image.Image]
             continue
         text = paper.speller.join(row.text for row in caption.rows)
         image = keep(crop) if keep and crop else None
-        figures.append(Figure(page.number, number, bbox, text, context, _words_in(layout, box), image))
+        prompt = without_label(text), sections.text_for(caption, context)
+        figures.append(
+            Figure(page.number, number, bbox, text, context, _words_in(layout, box), image, *prompt)
+        )
     problems += _never_captioned(citations, {number for _, _, number in captions})
     return Extraction(paper.front, paper.pages, figures, problems)
 

@@ -10,6 +10,7 @@ from diagrambank import FIGURE_FEATURES, Row
 from diagrambank_builder.classify.stage import stored_scores
 from diagrambank_builder.extract.crops import Crops, crops_entry
 from diagrambank_builder.extract.stage import extraction_key
+from diagrambank_builder.extract.text.caption_text import without_label
 from diagrambank_builder.pipeline.intake import Intake
 from diagrambank_builder.pipeline.job import Job
 from diagrambank_builder.store import Store
@@ -33,8 +34,9 @@ def figure_rows(paper_id: str, figures: Iterable[Row]) -> list[Row]:
     for figure in figures:
         seen[name := file_safe(f"{paper_id}_fig{figure['figure_number']}")] += 1
         ids = {"figure_id": name if seen[name] == 1 else f"{name}_{seen[name]}", "paper_id": paper_id}
-        reproduced = is_reproduced(figure["figure_caption"])
-        rows.append(dict.fromkeys(FIGURE_FEATURES) | masked(figure) | ids | {"reproduced": reproduced})
+        caption = figure["figure_caption"]
+        read = {"reproduced": is_reproduced(caption), "caption_text": without_label(caption)}
+        rows.append(dict.fromkeys(FIGURE_FEATURES) | masked(figure | read) | ids)
     return rows
 
 
@@ -98,9 +100,14 @@ class FigureRows:
     def _filled(self, paper_id: str, released: list[Row]) -> list[Row]:
         crops = self._latest_crops(paper_id).read(Crops) if paper_id in self.intake.reread else None
         by_pixels = {figure["pixels_sha256"]: figure for figure in crops.figures} if crops else {}
+        by_place = {(f["page"], f["figure_number"]): f for f in crops.figures} if crops else {}
         for row in released if crops else ():
             crop = by_pixels.get(row["pixels_sha256"], {})
             row |= {name: crop[name] for name in row.keys() & crop.keys() - set(GATED) if row[name] is None}
+            # The text round a figure holds even where the new extractor would crop it otherwise.
+            text = masked(by_place.get((row["page"], row["figure_number"]), {}))
+            row["section_text"] = row["section_text"] or text.get("section_text")
+            row["caption_text"] = row["figure_caption"] and without_label(row["figure_caption"])
         return released
 
     def _scored(self, paper_id: str, released: Sequence[Row]) -> Iterator[Row]:

@@ -36,6 +36,10 @@ class Selection:
     vector: bool = False
     private: bool = False
     """Let out a private release's images that may not be redistributed."""
+    form: Sequence[str] = ()
+    diagram_type: Sequence[str] = ()
+    smallest_text: float | None = None
+    graph_coverage: float | None = None
 
 
 class Rows:
@@ -56,6 +60,11 @@ class Rows:
                 selection.paths or None,
                 selection.licenses or None,
                 selection.require_image,
+            ) & diagrambank.content_filter(
+                selection.form or None,
+                selection.diagram_type or None,
+                selection.smallest_text,
+                selection.graph_coverage,
             )
         except ValueError as error:
             raise UserError(str(error)) from None
@@ -106,6 +115,8 @@ class Rows:
         by_path = {shard.path: shard for shard in self.release.manifest.shards}
         for path in (shard["path"] for shard in self.splits[split]):
             rows, start = pq.ParquetFile(self.release.download(by_path[path])), 0
+            if not diagrambank.can_pass(rows.schema_arrow, self._filter):
+                continue
             svgs = self._svgs and read_columns(
                 self.release.download(by_path[self._svgs[path]["path"]]), ["svg"]
             )
@@ -119,6 +130,8 @@ class Rows:
     def _from_candidates(self, split: str) -> Iterator[pa.RecordBatch]:
         """The same rows without their images, so that a partial copy fetches none."""
         for path in self.release.download_candidates():
+            if not diagrambank.can_pass(pq.read_schema(path), self._filter):
+                continue
             placed = pq.read_table(path, columns=list(CELL_COLUMNS), filters=self._filter).to_pylist()
             if ids := [row["figure_id"] for row in placed if self._config.split_of(cell_of(row)) == split]:
                 yield from pq.read_table(path, filters=pc.field("figure_id").isin(ids)).to_batches(_BATCH)

@@ -15,7 +15,7 @@ from diagrambank_release.format.parquet import read_columns, read_heavy
 from diagrambank_release.format.release import Release
 
 EMBEDDED_CHARACTERS = 4_000  # more than a local model reads, and within what endpoints accept
-_COLUMNS = [name for name in FEATURES if name not in ("image", "graph", "words")]
+_COLUMNS = [name for name in FEATURES if name not in ("image", "graph", "words", "section_text")]
 _LABEL = re.compile(r"^fig(ure|\.)?\s*[A-Z]?\.?\d[\w.]*\s*[:.|–—-]?\s*", re.IGNORECASE)
 
 

@@ -23,6 +23,7 @@ class Label:
     figure: bool  # or else a table, algorithm or listing
     number: str
     mark: str  # what follows the number, such as ":"; empty if only a space does
+    rest: str = ""  # of its line
 
 
 def read_label(line: str) -> Label | None:
@@ -31,7 +32,7 @@ def read_label(line: str) -> Label | None:
     if not match:
         return None
     number = _in_series(match["series"], match["number"]) + (match["panel"] or "")
-    return Label(bool(match["figure"]), number, match["mark"] or "")
+    return Label(bool(match["figure"]), number, match["mark"] or "", line[match.end() :].strip())
 
 
 def is_contents_entry(text: str) -> bool:

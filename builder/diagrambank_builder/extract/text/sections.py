@@ -1,14 +1,15 @@
-"""The words that describe each figure: its caption without the label, and the sections that cite it."""
+"""The sections that cite each figure, as its `section_text`."""
 
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import takewhile
 
 from diagrambank_builder.extract.layout.blocks import Block, ends_sentence, is_bold
 from diagrambank_builder.extract.layout.page_layout import Layout
 from diagrambank_builder.extract.layout.prose import is_footnote, is_heading
 from diagrambank_builder.extract.layout.template import Template
-from diagrambank_builder.extract.pdf.labels import _LABEL, is_contents_entry
+from diagrambank_builder.extract.pdf.labels import is_contents_entry
 from diagrambank_builder.extract.reader import Paper
 from diagrambank_builder.extract.text.context import Citation
 from diagrambank_builder.extract.text.words import tidy
@@ -23,10 +24,6 @@ _UNNUMBERED = re.compile(
 _REFERENCES = re.compile(r"(?i)\W?[\d. ]*(?:references|bibliography)")
 _WORD = re.compile(r"[^\W\d_]{3}")
 _BACKGROUND = re.compile(r"(?i)related|background|prelim|prior work|previous work|notation|problem")
-
-
-def without_label(caption: str) -> str:
-    return caption[label.end() :].strip() if (label := _LABEL.match(caption)) else caption
 
 
 class Sections:
@@ -49,35 +46,35 @@ class Sections:
         self.read: dict[Block, list[tuple[int, str]]] = {}
 
     def text_for(self, caption: Block, context: Sequence[str]) -> str | None:
-        """The section that first cites a figure, then the others that do and fit whole.
+        """The section that first cites a figure, then the others that do, as far as there is room.
 
-        An introduction only announces its figure, so the first section of substance follows it.
-        A figure that nothing cites takes the section in which it stands.
+        A figure that nothing cites takes the section in which it stands. An introduction or an appendix
+        says little of the work itself, so the paper's method follows it.
         """
         first, *later = [*map(self._opening, context)] or [caption]
-        taken = _around(self.paragraphs(self.section_of[first]), self._place(first))
-        others = dict.fromkeys(
-            [*self._method_after(self.section_of[first]), *(self.section_of[b] for b in later)]
-        )
-        for section in (section for section in others if section is not self.section_of[first]):
-            more = taken + self.paragraphs(section)
-            if sum(len(text) + 2 for _, text in more) <= MAX_CHARACTERS:
-                taken = more
-        return "\n\n".join(text for _, text in taken)[:MAX_CHARACTERS] or None
+        starts: dict[Block, Block] = {}
+        for block in (first, *self._method_for(self.section_of[first]), *later):
+            starts.setdefault(self.section_of[block], block)
+        taken: list[str] = []
+        for section, block in starts.items():
+            room = MAX_CHARACTERS - sum(len(text) + 2 for text in taken)
+            if room > MAX_CHARACTERS / 10:
+                taken += _around(self.paragraphs(section), self.blocks[section].index(block), room)
+        return "\n\n".join(taken)[:MAX_CHARACTERS] or None
 
     def paragraphs(self, section: Block) -> list[tuple[int, str]]:
         if section not in self.read:
             self.read[section] = self._paragraphs(section)
         return self.read[section]
 
-    def _method_after(self, section: Block) -> list[Block]:
-        if "introduction" not in section.rows[0].text.lower():
+    def _method_for(self, section: Block) -> list[Block]:
+        """The first section of substance after the introduction, if this one is that or an appendix."""
+        main = [*takewhile(lambda first: not _REFERENCES.fullmatch(first.rows[0].text), self.blocks)]
+        opening = next((first for first in main if "introduction" in first.rows[0].text.lower()), None)
+        if opening is None or (section is not opening and section in main):
             return []
-        later = [*self.blocks][[*self.blocks].index(section) + 1 :]
-        return [heading for heading in later if not _BACKGROUND.search(heading.rows[0].text)][:1]
-
-    def _place(self, block: Block) -> int:
-        return self.blocks[self.section_of[block]].index(block)
+        later = main[main.index(opening) + 1 :]
+        return [first for first in later if not _BACKGROUND.search(first.rows[0].text)][:1]
 
     def _opening(self, paragraph: str) -> Block:
         def shared(block: Block) -> int:
@@ -95,9 +92,7 @@ class Sections:
         for place, block in enumerate(self.blocks[section]):
             if block.label or _floats(block, self.layouts[block]) or is_footnote(block, self.paper.template):
                 continue
-            if not any(
-                _WORD.search(row.text) for row in block.rows
-            ):  # a table's cell, or a piece of a formula
+            if not any(_WORD.search(row.text) for row in block.rows):  # a cell, or a piece of a formula
                 continue
             if is_closed or block in self.headings:
                 paragraphs.append((place, []))
@@ -148,12 +143,12 @@ def _main(headings: list[Block]) -> Iterator[Block]:
             yield block
 
 
-def _around(paragraphs: list[tuple[int, str]], place: int) -> list[tuple[int, str]]:
+def _around(paragraphs: list[tuple[int, str]], place: int, room: int) -> list[str]:
     """As many as fit, taking two after the one at `place` for each one before it."""
     at = max(sum(start <= place for start, _ in paragraphs) - 1, 0)
-    room, taken = MAX_CHARACTERS, [at]
+    taken = [at]
     for number in sorted(range(len(paragraphs)), key=lambda number: max(number - at, 2 * (at - number))):
         if (room := room - len(paragraphs[number][1]) - 2) < 0:
             break
         taken.append(number)
-    return paragraphs[min(taken) : max(taken) + 1]
+    return [text for _, text in paragraphs[min(taken) : max(taken) + 1]]
