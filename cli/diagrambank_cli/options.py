@@ -40,7 +40,7 @@ workers = click.option(
     "--workers", type=click.IntRange(1, 1024), help="Processes to use.  [default: all cores]"
 )
 as_json = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
-selection = together(
+choice = together(
     release_or_hub_id,
     click.option("--config", default="cascade_release", show_default=True, help="A view or config."),
     click.option("--split", "splits", multiple=True, help="Only this split. May be repeated."),
@@ -50,6 +50,13 @@ selection = together(
     click.option("--path", "paths", metavar="PATH", multiple=True, help="Only this cascade path."),
     click.option("--license", "licenses", metavar="SPDX", multiple=True, help="Only this licence."),
     click.option("--require-image", is_flag=True, help="Leave out link-only rows."),
+    click.option("--form", multiple=True, help="Only this form: vector, mixed or raster."),
+    click.option("--diagram-type", multiple=True, help="Only this type, such as pipeline."),
+    click.option("--smallest-text", type=click.FloatRange(0), help="Its least height, in pixels."),
+    click.option("--graph-coverage", type=click.FloatRange(0, 1), help="The least share of arrows read."),
+)
+selection = together(
+    choice,
     click.option("--private", is_flag=True, help="Take all of a private release's images. Not for sharing."),
 )
 

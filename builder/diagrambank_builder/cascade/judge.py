@@ -4,6 +4,8 @@ import base64
 import io
 import json
 import re
+from collections.abc import Sequence
+from typing import Any
 
 import openai
 from PIL import Image
@@ -64,18 +66,16 @@ class Client:
         return True
 
     async def ask(self, image_url: str) -> str:
+        if label := parse(await self.reply([image_url], self.judge.prompt)):
+            return label
+        raise NoVote("the answer is not one label")
+
+    async def reply(self, image_urls: Sequence[str], prompt: str) -> str:
+        images: list[Any] = [{"type": "image_url", "image_url": {"url": url}} for url in image_urls]
         try:
             reply = await self.api.chat.completions.create(
                 model=self.judge.model,
-                messages=[
-                    {
-                        "role": "user",
-                        "content": [
-                            {"type": "image_url", "image_url": {"url": image_url}},
-                            {"type": "text", "text": self.judge.prompt},
-                        ],
-                    }
-                ],
+                messages=[{"role": "user", "content": [*images, {"type": "text", "text": prompt}]}],
                 max_completion_tokens=self.judge.max_tokens,
                 temperature=openai.omit if self.judge.temperature is None else self.judge.temperature,
             )
@@ -99,6 +99,4 @@ class Client:
             raise NoVote("refused")
         if choice.finish_reason == "length":
             raise NoVote("cut off at max_tokens")
-        if label := parse(str(text)):
-            return label
-        raise NoVote("the answer is not one label")
+        return str(text)

@@ -41,6 +41,10 @@ class Votes:
         }
         return _by_judge(labels, settings) | released_answers(figure, settings)
 
+    def label(self, key: str, judge: Judge) -> str | None:
+        query = "SELECT label FROM votes WHERE pixels_sha256 = ? AND model = ? AND prompt = ?"
+        return next((label for (label,) in self.db.execute(query, [key, *judge.identity])), None)
+
     def add(self, pixels_sha256: str, judge: Judge, label: str) -> None:
         self.db.execute("REPLACE INTO votes VALUES (?, ?, ?, ?)", [pixels_sha256, *judge.identity, label])
 

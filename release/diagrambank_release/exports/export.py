@@ -1,7 +1,7 @@
 """Write chosen rows into a new folder, whole or not at all."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
@@ -42,6 +42,8 @@ class Exported:
     images: int = 0
     link_only: int = 0
     """Rows with no image that may leave. Formats that need images leave them out."""
+    left_out: dict[str, int] = field(default_factory=dict)
+    """Rows that make no training example, by reason."""
 
 
 def export(
@@ -51,8 +53,10 @@ def export(
     selection: Selection,
     *,
     images: bool = True,
+    example: Callable[[Row], Row | str] = dict,
     progress: Progress = silent,
 ) -> Exported:
+    """`example` gives each row as it is to be written, or the reason to leave it out."""
     with new_folder(out, source) as folder, opened(source, folder.parent) as release:
         chosen = Rows(release, selection, later_decisions(source))
         done, paper_ids, seen = Exported(release.sha256, chosen.is_private), set(), 0
@@ -62,11 +66,13 @@ def export(
             for row in chosen.of(split, images=images):
                 progress("Exporting", seen := seen + 1, chosen.most)
                 done.link_only += row["link_only"]
-                if row["image"] or not format.needs_images:
+                if isinstance(made := example(row), str):
+                    done.left_out[made] = done.left_out.get(made, 0) + 1
+                elif row["image"] or not format.needs_images:
                     done.rows[split] = done.rows.get(split, 0) + 1
                     done.images += bool(row["image"])
                     paper_ids.add(row["paper_id"])
-                    yield row
+                    yield made
 
         columns = columns_of(chosen.has_svg)
         files = {
@@ -75,18 +81,21 @@ def export(
             if (rows := peekable(counted(split)))
         }
         if not files:
-            raise UserError(_why_nothing(chosen, seen))
+            raise UserError(_why_nothing(chosen, seen, done.left_out))
         (folder / "references.bib").write_bytes(bibliography(release.papers, paper_ids).encode())
         (folder / "README.md").write_bytes(_readme(format.features(columns), files, selection, done).encode())
     return done
 
 
-def _why_nothing(chosen: Rows, seen: int) -> str:
+def _why_nothing(chosen: Rows, seen: int, left_out: dict[str, int]) -> str:
     config = chosen.selection.config
     if not seen and not chosen.selection.require_image:
         return f"no row of {config} passes these filters"
     if chosen.release.manifest.kind == "private" and not chosen.is_private and config != "candidates":
         return f"no chosen row of {config} has an image that may be shared: add --private for your own use"
+    if left_out:
+        reasons = "; ".join(f"{reason}: {rows:,}" for reason, rows in left_out.items())
+        return f"no chosen row makes an example ({reasons}): `hydrate` it, or try another --task"
     return f"no chosen row of {config} has an image: `export jsonl` or `export duckdb` takes rows without"
 
 

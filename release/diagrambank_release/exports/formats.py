@@ -58,7 +58,7 @@ def _json(row: Row, columns: Features, **more: str | None) -> bytes:
     return json.dumps({name: row[name] for name in columns} | more, default=str).encode()
 
 
-def _save_image(row: Row, folder: Path, number: int) -> str:
+def save_image(row: Row, folder: Path, number: int) -> str:
     name = spread(number, f"{key_of(row)}.{format_of(row['image'])}")
     (folder / name).parent.mkdir(parents=True, exist_ok=True)
     (folder / name).write_bytes(row["image"])
@@ -115,7 +115,7 @@ class ImageFolder:
         schema = Features({"file_name": _TEXT, **columns}).arrow_schema
         (folder / split).mkdir()
         saved = (
-            row | {"file_name": _save_image(row, folder / split, number), "image": None}
+            row | {"file_name": save_image(row, folder / split, number), "image": None}
             for number, row in enumerate(rows)
         )
         with pq.ParquetWriter(folder / split / "metadata.parquet", schema) as writer:
@@ -133,7 +133,7 @@ class JsonLines:
     def write(self, folder: Path, split: str, rows: Iterable[Row], columns: Features) -> str:
         with (folder / f"{split}.jsonl").open("wb") as out:
             for number, row in enumerate(rows):
-                image = row["image"] and f"images/{_save_image(row, folder / 'images', number)}"
+                image = row["image"] and f"images/{save_image(row, folder / 'images', number)}"
                 out.write(_json(row, columns, image=image) + b"\n")
         return f"{split}.jsonl"
 

@@ -1,0 +1,1 @@
+"""Scoring generated diagrams against a release."""

@@ -1,0 +1,1 @@
+"""One prediction against one reference. Workers import this folder, so it leaves `datasets` alone."""

@@ -1,0 +1,71 @@
+"""Read an SVG or a picture as the bank reads its own figures. This runs only in a worker."""
+
+import io
+import warnings
+from pathlib import Path
+
+from PIL import Image
+
+from diagrambank_builder.convert.paint import as_pdf, as_pixels
+from diagrambank_builder.vector.contents import Contents
+from diagrambank_builder.vector.ocr import read_lines
+from diagrambank_builder.vector.pdf.trace import upright_page
+from diagrambank_builder.vector.words import ocr_lines, own_lines
+from diagrambank_common.images import on_white
+from diagrambank_evaluation.scoring.predictions import Invalid, checked, text_in
+from diagrambank_graphs.drawing import Drawing
+from diagrambank_graphs.graph import Graph
+from diagrambank_graphs.recognition import recognize
+from diagrambank_graphs.svg.read import BadSvg, from_svg
+
+MAX_PIXELS = 40_000_000
+SIDE = 1024  # in pixels, of an SVG's longer side when it is drawn
+_OCR_SIDE = 2000
+
+
+def drawing_of(svg: str) -> Drawing:
+    try:
+        return from_svg(svg)
+    except BadSvg as error:
+        raise Invalid(str(error)) from None
+
+
+def painted(drawing: Drawing) -> Image.Image:
+    zoom = SIDE / max(drawing.width, drawing.height)
+    return as_pixels(drawing, max(round(drawing.width * zoom), 1), max(round(drawing.height * zoom), 1))
+
+
+def decoded(data: bytes) -> Image.Image:
+    try:
+        with warnings.catch_warnings(action="ignore"):  # of a large picture, which is refused here
+            image = Image.open(io.BytesIO(data), formats=("PNG", "WEBP", "JPEG"))
+        if image.width * image.height > MAX_PIXELS:
+            raise Image.DecompressionBombError
+        return on_white(image)
+    except Image.DecompressionBombError:
+        raise Invalid(f"it has over {MAX_PIXELS:,} pixels") from None
+    except (OSError, ValueError, SyntaxError):
+        raise Invalid("it is not a whole PNG, WebP or JPEG") from None
+
+
+def is_svg(path: Path) -> bool:
+    return path.suffix.lower() == ".svg"
+
+
+def picture_in(path: Path) -> Image.Image:
+    return painted(drawing_of(text_in(path))) if is_svg(path) else decoded(checked(path).read_bytes())
+
+
+def read_drawing(drawing: Drawing) -> tuple[Graph | None, str]:
+    """Its graph and its text. What is outlined, or lies in a picture, is read by OCR."""
+    lines, frame = own_lines(drawing), (0, 0, drawing.width, drawing.height)
+    if unread := Contents(drawing).unread:
+        with as_pdf(drawing) as document:
+            lines += ocr_lines(upright_page(document[0], frame), frame, drawing, unread, lines)
+    words = [line.word for line in lines]
+    return recognize(drawing, words).graph, "\n".join(word.text for word in words)
+
+
+def read_pixels(image: Image.Image) -> str:
+    (small := image.copy()).thumbnail((_OCR_SIDE, _OCR_SIDE))
+    return "\n".join(word.text for word in read_lines(small)) if min(small.size) >= 16 else ""
