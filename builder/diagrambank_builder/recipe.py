@@ -15,7 +15,7 @@ from diagrambank_builder.store import key_of
 from diagrambank_builder.vector.model import Limits
 from diagrambank_common.errors import UserError, explain
 from diagrambank_common.files.tables import read_toml
-from diagrambank_release.format.manifest import Manifest, Strict, Years
+from diagrambank_release.format.manifest import About, Manifest, Strict, Years
 from diagrambank_release.metadata.policy import LicensePolicy
 
 BUNDLED = ("default", "paper")
@@ -39,11 +39,12 @@ class Recipe(Strict):
     vector: VectorSettings = VectorSettings()
     licenses: LicensePolicy = LicensePolicy()
     temporal: Years | None = None
+    card: About = About()
     _released: dict[str, Any] = PrivateAttr({})  # the release's own [classify]
     _names: dict[str, str] = PrivateAttr({})  # what stands in a release for each path in [classify]
 
     def for_papers(self) -> dict[str, Any]:
-        """The tables that each paper is built under. The other two bind the whole release."""
+        """The tables that each paper is built under. The others bind the whole release."""
         tables = self.model_dump(mode="json", include={"extract", "classify", "cascade", "vector"})
         return tables | {"classify": tables["classify"] | self._names}
 
@@ -77,7 +78,7 @@ def resolve(name: str | Path | None, manifest: Manifest | None) -> Recipe:
 
 
 def _inherited(manifest: Manifest) -> dict[str, Any]:
-    tables = manifest.model_dump(include={"licenses", "temporal"})
+    tables = manifest.model_dump(include={"licenses", "temporal"}) | {"card": manifest.about}
     if not manifest.recipe:
         return tables
     tables |= manifest.recipes[manifest.recipe]

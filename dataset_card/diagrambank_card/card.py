@@ -8,7 +8,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from diagrambank import COLUMNS, Row, configs, features_of, layout
 from diagrambank_card.columns import type_name
-from diagrambank_card.wording import as_markdown_text, interval
+from diagrambank_card.wording import as_markdown_text, interval, one_line, paragraphs
 
 DEFAULT_CONFIG = "cascade_release"
 LICENSE_NAME = "per-figure"
@@ -29,15 +29,18 @@ _TEMPLATES = Environment(
     trim_blocks=True,
     keep_trailing_newline=True,
 )
-_TEMPLATES.filters.update(interval=interval, type_name=type_name)
+_TEMPLATES.filters.update(interval=interval, paragraphs=paragraphs, type_name=type_name)
 _TEMPLATES.globals.update(columns=COLUMNS, citation=CITATION, paper_url=PAPER_URL)
 
 
-def render_card(manifest: Row, manifest_sha256: str) -> str:
+def render_card(manifest: Row, manifest_sha256: str, repo: str | None = None) -> str:
+    """`repo` is the Hub id, already checked, under which it is published."""
     splits, named = layout(manifest), configs(manifest)
-    page = _TEMPLATES.get_template("card.md").render(manifest, configs=splits, sha256=manifest_sha256)
+    page = _TEMPLATES.get_template("card.md").render(
+        manifest, configs=splits, sha256=manifest_sha256, repo=repo
+    )
     header = DatasetCardData(
-        pretty_name="DiagramBank",
+        pretty_name=one_line(manifest["about"]["title"]),
         license="other",
         license_name=LICENSE_NAME,
         language=["en"],

@@ -27,3 +27,7 @@ def as_markdown_text(value: Any) -> str:
     if isinstance(value, Markup):
         return value
     return re.sub(r"[\\`*\[\]<>|&#!~$]|\b_|_\b", r"\\\g<0>", one_line(value))
+
+
+def paragraphs(text: str | None) -> list[str]:
+    return [part for part in re.split(r"\n\s*\n", text or "") if part.strip()]

@@ -29,9 +29,10 @@ from diagrambank_release.licensing.takedowns import file_safe
 
 MOST_PHRASES = 10
 _BETWEEN_PHRASES = re.compile(
-    r"""(?ix) \W+ | \w | an?|the|of|in|on|at|to|by|for|from|with|into|onto|through|via|over|under|between|and|or|but
-    |as|than|then|that|which|where|when|while|each|both|all|its?|their|this|these|those|our|we|is|are|be|been|was
-    |were|has|have|can|not|also|use[sd]?|using|show[sn]?|illustrat\w+|overview|example|figure|proposed|left|right"""
+    r"""(?ix) \W+|\w|an|the|of|in|on|at|to|by|for|from|with|into|onto|through|via|over|under|between|among
+    |and|or|but|as|since|than|then|that|which|where|when|while|each|both|all|its?|their|this|these|those
+    |our|we|is|are|be|been|was|were|has|have|can|may|not|also|use[sd]?|using|show[sn]?|illustrat\w+
+    |overview|example|figure|proposed|left|right"""
 )
 _AT_ONCE = 500  # test rows, each of which is held against all of train
 

@@ -100,12 +100,12 @@ class Evaluation:
         if self.graph_rows:
             yield f"Graph scores use the rows whose machine-read graph is trusted. {ACCURACY}"
         else:
-            yield "No row has a trusted graph. If the release has none at all, a build with its PDFs adds them."
+            yield "No row has a trusted graph. An older release gains graphs in a build with its PDFs."
         if not self.pictures:
             yield "No prediction is an SVG or a picture, so image_similarity is zero."
         if judge := self.judge:
             agreed = "" if judge.consistent is None else f" The two orders agreed on {judge.consistent:.0%}."
-            yield f"Judged by {judge.model}. Calls: {judge.calls:,}; unanswered: {judge.unanswered:,}.{agreed}"
+            yield f"Judge: {judge.model}; calls: {judge.calls:,}; unanswered: {judge.unanswered:,}.{agreed}"
         if self.link_only:
             yield f"Link-only rows, which cannot be scored until `hydrate` fills them in: {self.link_only:,}."
         if self.unmatched:

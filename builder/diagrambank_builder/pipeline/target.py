@@ -42,5 +42,6 @@ class Target:
             recipes=before.recipes | recipes,
             licenses=recipe.licenses,
             temporal=recipe.temporal,
+            about=recipe.card,
             copy_of=None,
         )

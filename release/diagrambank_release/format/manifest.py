@@ -38,6 +38,8 @@ class Shard(File):
     """`candidates`, or the heavy column's kind, such as `images`."""
     rows: int
     images: int
+    graphs: int | None = None
+    """Rows that have one. Null on a shard that is older than this count."""
     cell: ShardCell | None
     """What its rows share, which settles the splits that it is in. Null on a `candidates` shard."""
     recipe: str
@@ -98,6 +100,14 @@ class Takedown(Strict):
     """Near-identical figures of earlier papers, which are the originals."""
 
 
+class About(Strict):
+    """A recipe's `[card]` table, all of it plain text."""
+
+    title: Annotated[str, Field(pattern=r"\S", max_length=200)] = "DiagramBank"
+    maintainer: Annotated[str, Field(max_length=500)] | None = None
+    introduction: Annotated[str, Field(max_length=20_000)] | None = None
+
+
 class ReleaseSettings(Strict):
     """The choices that a release carries from one build to the next."""
 
@@ -108,6 +118,7 @@ class ReleaseSettings(Strict):
     """Resolved recipes by id, model revisions included."""
     licenses: LicensePolicy = LicensePolicy()
     temporal: Years | None = None
+    about: About = About()
     overrules: dict[str, Literal["kept", "dropped"]] = {}
     """A maintainer's verdicts, by figure id."""
     takedowns: list[Takedown] = []

@@ -10,7 +10,9 @@ from typing import Literal
 from huggingface_hub import HfApi
 
 from diagrambank import FORMAT
+from diagrambank_card.card import render_card
 from diagrambank_common.errors import UserError
+from diagrambank_common.files.atomic import replacing
 from diagrambank_release.format.origin import reaching
 from diagrambank_release.format.release import Release
 from diagrambank_release.hub.commits import Overtaken, change, hashed_files
@@ -94,6 +96,9 @@ def push(
             )
         landed = _commit(release, plan, head)
         landed.origin(release).save(folder)
+        if CARD in plan.uploads:
+            with replacing(folder / CARD) as out:
+                out.write(_card(release, repo))
         plan.commit, plan.tag = landed.commit, tag_version(repo, landed.commit)
         return plan
 
@@ -140,7 +145,10 @@ def _plan(release: Release, repo: str, head: Remote | None, prune: bool, reopen:
     plan.uploads = {file.path: file.bytes for file in listed if (file.path, file.sha256) not in there}
     plan.unchanged = len(listed) - len(plan.uploads)
     if is_new:
-        plan.uploads |= {name: (release.folder / name).stat().st_size for name in (MANIFEST, CARD)}
+        plan.uploads |= {
+            MANIFEST: (release.folder / MANIFEST).stat().st_size,
+            CARD: len(_card(release, repo)),
+        }
     if head:
         plan.tag = version(repo, None if plan.uploads or plan.deletions else head.commit)
     return plan
@@ -209,12 +217,18 @@ def _overtaken(release: Release, repo: str, *, both_changed: bool = True) -> Use
     return UserError(f"{repo} has changed since this folder was last pulled or pushed: {mend}")
 
 
+def _card(release: Release, repo: str) -> bytes:
+    """On the Hub, it loads the dataset by its id."""
+    return render_card(release.manifest.as_dict(), release.sha256, repo).encode()
+
+
 def _commit(release: Release, plan: Push, head: Remote) -> Remote:
     listed, counts = {file.path: file for file in release.manifest.listed()}, release.manifest.counts
     uploads: dict[str, Path | bytes] = {
         name: release.download(listed[name]) if name in listed else release.folder / name
         for name in plan.uploads
     }
+    uploads |= {CARD: _card(release, plan.repo)} if CARD in uploads else {}
     note = f"{counts.papers:,} papers, {counts.fates.get('kept', 0):,} diagrams."
     try:
         return change(head, uploads, plan.deletions, f"Release {release.sha256[:12]}", note)

@@ -10,7 +10,7 @@ from diagrambank import Row
 from diagrambank_common.errors import UserError
 from diagrambank_common.files.outputs import require_outside
 from diagrambank_release.duplicates.versions import is_same_work
-from diagrambank_release.format.manifest import ReleaseSettings
+from diagrambank_release.format.manifest import About, ReleaseSettings
 from diagrambank_release.format.release import Release
 from diagrambank_release.licensing import takedowns
 from diagrambank_release.licensing.decisions import WORK, Decisions
@@ -69,6 +69,7 @@ def _merged(
         overrules |= decisions.overrules(paper)
     settings = theirs.revised(
         recipes=theirs.recipes | settings.recipes,
+        about=theirs.about if settings.about == About() else settings.about,
         overrules=overrules,
         takedowns=[*dict.fromkeys([*theirs.takedowns, *settings.takedowns])],
         originals=takedowns.merged_originals(theirs.originals, settings.originals),

@@ -131,6 +131,8 @@ def _shard(release: Release, shard: Shard, table: pa.Table, due: pa.Table) -> It
     has = {name: table[name].to_numpy() for name in GATED}
     if (len(table), has["image"].sum()) != (shard.rows, shard.images):
         yield "its rows or images are not as many as the manifest says"
+    if shard.graphs not in (None, has["graph"].sum()):
+        yield "its graphs are not as many as the manifest says"
     ids = table["figure_id"].to_pylist()
     copies, wanted = Counter(ids), Counter(set(due["figure_id"].to_pylist()))
     if copies.items() != wanted.items():

@@ -109,6 +109,7 @@ def _write(draft: Transaction, shard: PlannedShard, digest: str, rows: list[Row]
             "kind": shard.kind,
             "rows": len(rows),
             "images": sum(row.get("image") is not None for row in rows),
+            "graphs": sum(row.get("graph") is not None for row in rows),
             "cell": shard.cell and shard.cell._asdict(),
             "recipe": shard.recipe,
             "prefix": shard.prefix,

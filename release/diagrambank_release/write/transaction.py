@@ -17,6 +17,7 @@ from diagrambank_card.card import render_card
 from diagrambank_common.errors import UserError
 from diagrambank_common.files.atomic import locked, replacing, sha256_of
 from diagrambank_release.format.manifest import File, Manifest
+from diagrambank_release.format.origin import Origin
 from diagrambank_release.format.release import Release
 from diagrambank_release.index.forget import forget
 
@@ -50,7 +51,9 @@ class Transaction:
         for file in manifest.listed():
             if _NAMED_BY_CONTENT.fullmatch(file.path):
                 _move_in(self.folder, file.path, file.sha256)
-        card = render_card(manifest.as_dict(), digest).encode()
+        origin = Origin.of(self.folder)
+        repo = origin.repo if origin and origin.manifest_sha256 == digest else None  # it is as it was pushed
+        card = render_card(manifest.as_dict(), digest, repo).encode()
         self.put("README.md", card)
         _move_in(self.folder, "README.md", sha256(card))
         return Release(self.folder, manifest, digest)
