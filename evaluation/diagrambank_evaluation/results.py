@@ -45,6 +45,9 @@ class Evaluation:
     unmatched: int
     """Predictions that name no chosen row."""
     graph_rows: int
+    """Those with a trusted graph, over which `node_f1` is taken."""
+    arrow_rows: int
+    """Those of them that are mostly one-way arrows, over which `arrow_f1` and `path_f1` are taken."""
     label_rows: int
     pictures: int
     node_f1: float | None
@@ -72,7 +75,8 @@ class Evaluation:
             papers=len({figure.paper_id for figure in figures}),
             missing=sum(not figure.file for figure in figures),
             invalid=sum(bool(figure.fault) for figure in figures),
-            graph_rows=len(values["arrow_f1"]),
+            graph_rows=len(values["node_f1"]),
+            arrow_rows=len(values["arrow_f1"]),
             label_rows=len(values["label_f1"]),
             pictures=sum(figure.has_picture for figure in figures),
             intervals={name: interval(values[name]) for name in SCORES if values[name]},
@@ -86,9 +90,9 @@ class Evaluation:
             f"Rows: {self.rows:,}, of {self.papers:,} papers, in release {self.release[:12]}. "
             f"Missing: {self.missing:,}; invalid: {self.invalid:,}. Those score zero."
         )
-        counts = {"label_f1": self.label_rows, "image_similarity": self.rows}
+        counts = {"node_f1": self.graph_rows, "label_f1": self.label_rows, "image_similarity": self.rows}
         table = [
-            _cells(name, getattr(self, name), self.intervals.get(name), counts.get(name, self.graph_rows))
+            _cells(name, getattr(self, name), self.intervals.get(name), counts.get(name, self.arrow_rows))
             for name in SCORES
         ]
         if judge := self.judge:

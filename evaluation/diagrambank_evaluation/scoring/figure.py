@@ -2,15 +2,23 @@
 
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import compress
 
-from diagrambank_evaluation.scoring.predictions import Invalid, Prediction, graph_in, text_in
+from diagrambank_evaluation.scoring.predictions import (
+    Invalid,
+    Prediction,
+    Reading,
+    checked,
+    graph_in,
+    text_in,
+)
 from diagrambank_evaluation.scoring.similarity import similarity
 from diagrambank_graphs.comparison.labels import overlap, text_of, words_of
 from diagrambank_graphs.comparison.structure import compare
+from diagrambank_graphs.comparison.trust import is_directed
 from diagrambank_graphs.graph import Graph
 
-GRAPH_SCORES = ("node_f1", "arrow_f1", "path_f1")
-SCORES = (*GRAPH_SCORES, "label_f1", "image_similarity")
+SCORES = ("node_f1", "arrow_f1", "path_f1", "label_f1", "image_similarity")
 MAX_SECONDS = 300  # for one picture. Its reader has limits of its own, so this only ends a stuck worker.
 
 
@@ -40,8 +48,9 @@ class FigureScores:
 
 
 def zero(reference: Reference, file: str | None = None, fault: str | None = None) -> FigureScores:
-    names = [*GRAPH_SCORES * bool(reference.graph), *["label_f1"] * bool(reference.readings)]
-    scores = dict.fromkeys([*names, "image_similarity"], 0.0)
+    has_arrows = reference.graph and is_directed(reference.graph)
+    allowed = reference.graph, has_arrows, has_arrows, reference.readings, True
+    scores = dict.fromkeys(compress(SCORES, allowed), 0.0)
     return FigureScores(reference.figure_id, reference.paper_id, scores, file, fault)
 
 
@@ -62,21 +71,25 @@ def score(task: tuple[Reference, Prediction]) -> FigureScores:
 
 
 def _of_content(reference: Reference, prediction: Prediction) -> dict[str, float]:
-    graph: Graph | None = None
-    readings = reference.readings
+    """Readers err, so an SVG or a picture is also held against what its reader makes of the reference."""
+    found: Reading
+    others: list[Reading] = []
     if prediction.is_graph:
-        text = text_of(graph := graph_in(prediction))
+        found = (graph := graph_in(prediction)), text_of(graph)
     else:
         from diagrambank_evaluation.scoring import pictures  # graphs need neither PyMuPDF nor OCR
 
-        if pictures.is_svg(prediction.main):
-            graph, text = pictures.read_drawing(pictures.drawing_of(text_in(prediction.main)))
-        elif (text := pictures.read_pixels(pictures.picture_in(prediction.main))) and reference.image:
-            # OCR errs, so a faithful picture is also held against what it makes of the reference.
-            readings += (pictures.read_pixels(pictures.decoded(reference.image)),)
-    words = words_of(text)
-    found = {"label_f1": max((overlap(words, words_of(reading)) for reading in readings), default=0)}
-    return found | (vars(compare(graph, reference.graph)) if graph and reference.graph else {})
+        is_svg = pictures.is_svg(prediction.main)
+        found = pictures.read(text_in(prediction.main) if is_svg else checked(prediction.main).read_bytes())
+        if original := reference.svg if is_svg else reference.image:
+            with suppress(Invalid):
+                others.append(pictures.read(original))
+    texts = [*reference.readings, *(text for _, text in others)]
+    graphs = filter(None, [reference.graph, *(graph for graph, _ in others)])
+    compared = [vars(compare(found[0], graph)) for graph in graphs] if found[0] and reference.graph else []
+    best = max(compared, key=lambda scores: sum(scores.values()), default={})
+    words = words_of(found[1])
+    return best | {"label_f1": max((overlap(words, words_of(text)) for text in texts), default=0)}
 
 
 def _of_picture(reference: Reference, prediction: Prediction) -> float:

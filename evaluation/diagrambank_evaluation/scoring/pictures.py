@@ -12,9 +12,9 @@ from diagrambank_builder.vector.ocr import read_lines
 from diagrambank_builder.vector.pdf.trace import upright_page
 from diagrambank_builder.vector.words import ocr_lines, own_lines
 from diagrambank_common.images import on_white
-from diagrambank_evaluation.scoring.predictions import Invalid, checked, text_in
+from diagrambank_evaluation.scoring.predictions import Invalid, Reading, checked, text_in
+from diagrambank_graphs.comparison.structure import MAX_NODES
 from diagrambank_graphs.drawing import Drawing
-from diagrambank_graphs.graph import Graph
 from diagrambank_graphs.recognition import recognize
 from diagrambank_graphs.svg.read import BadSvg, from_svg
 
@@ -56,16 +56,27 @@ def picture_in(path: Path) -> Image.Image:
     return painted(drawing_of(text_in(path))) if is_svg(path) else decoded(checked(path).read_bytes())
 
 
-def read_drawing(drawing: Drawing) -> tuple[Graph | None, str]:
-    """Its graph and its text. What is outlined, or lies in a picture, is read by OCR."""
+def read(figure: str | bytes) -> Reading:
+    """An SVG's text, or a picture's bytes. A picture gives no graph, since tracing misses most arrows."""
+    return (
+        _read_drawing(drawing_of(figure))
+        if isinstance(figure, str)
+        else (None, _read_pixels(decoded(figure)))
+    )
+
+
+def _read_drawing(drawing: Drawing) -> Reading:
+    """What is outlined, or lies in a picture, is read by OCR."""
     lines, frame = own_lines(drawing), (0, 0, drawing.width, drawing.height)
     if unread := Contents(drawing).unread:
         with as_pdf(drawing) as document:
             lines += ocr_lines(upright_page(document[0], frame), frame, drawing, unread, lines)
     words = [line.word for line in lines]
-    return recognize(drawing, words).graph, "\n".join(word.text for word in words)
+    if (graph := recognize(drawing, words).graph) and len(graph.nodes) > MAX_NODES:
+        raise Invalid(f"it has over {MAX_NODES:,} nodes")
+    return graph, "\n".join(word.text for word in words)
 
 
-def read_pixels(image: Image.Image) -> str:
-    (small := image.copy()).thumbnail((_OCR_SIDE, _OCR_SIDE))
-    return "\n".join(word.text for word in read_lines(small)) if min(small.size) >= 16 else ""
+def _read_pixels(image: Image.Image) -> str:
+    image.thumbnail((_OCR_SIDE, _OCR_SIDE))
+    return "\n".join(word.text for word in read_lines(image)) if min(image.size) >= 16 else ""

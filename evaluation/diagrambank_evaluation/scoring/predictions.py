@@ -24,6 +24,7 @@ GRAPHS: dict[str, GraphFormat] = {
 PICTURES = (".svg", ".png", ".webp", ".jpg", ".jpeg")
 MAX_BYTES = 32 * 2**20
 _FENCE = re.compile(r"(?m)^```[\w.+-]*+[ \t\r]*+$")
+Reading = tuple[Graph | None, str]  # a figure's graph, and all of its text
 
 
 class Invalid(Exception):

@@ -6,11 +6,11 @@ from typing import Any
 
 from diagrambank_graphs.comparison.labels import words_of
 from diagrambank_graphs.comparison.structure import MAX_NODES
-from diagrambank_graphs.graph import Graph
+from diagrambank_graphs.graph import Edge, Graph
 from diagrambank_graphs.readers import BadGraph, read_graph
 
 LEAST_COVERAGE = 0.8
-LEAST_ARROWS = 2
+LEAST_EDGES = 2
 # As `python -m benchmarks.trusted_graphs` measured it.
 ACCURACY = "On model-labelled diagrams, the arrows of such graphs had an F1 of about 0.9."
 
@@ -27,13 +27,17 @@ def is_trusted(graph: Graph, row: Mapping[str, Any]) -> bool:
     """Its connectors were attached, and half of them join labelled nodes, by which they can be told."""
     if row["form"] == "raster" or (row["graph_coverage"] or 0) < LEAST_COVERAGE:
         return False
+    return len(graph.nodes) <= MAX_NODES and len(_named(graph)) >= max(LEAST_EDGES, len(graph.edges) / 2)
+
+
+def is_directed(graph: Graph) -> bool:
+    """Whether most connectors are one-way arrows. Otherwise it would hardly change if all were reversed."""
+    return 2 * sum(edge.direction == "forward" for edge in _named(graph)) > len(_named(graph))
+
+
+def _named(graph: Graph) -> list[Edge]:
     labelled = {node.id for node in graph.nodes if words_of(node.label)}
-    joining = [edge for edge in graph.edges if {edge.source, edge.target} <= labelled]
-    return (
-        len(joining) >= max(LEAST_ARROWS, len(graph.edges) / 2)
-        and any(edge.source != edge.target for edge in joining)
-        and len(graph.nodes) <= MAX_NODES
-    )
+    return [edge for edge in graph.edges if len({edge.source, edge.target} & labelled) == 2]
 
 
 def trusted_graph(row: Mapping[str, Any]) -> Graph | None:

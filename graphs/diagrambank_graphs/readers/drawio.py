@@ -4,11 +4,12 @@ import base64
 import math
 import zlib
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 from urllib.parse import unquote
 
 from lxml import etree
+from more_itertools import map_reduce
 
 from diagrambank_graphs.formats.drawio.style import SCALE
 from diagrambank_graphs.graph import Edge
@@ -56,6 +57,7 @@ def from_drawio(text: str) -> Sketch:
         if all(end in vertices for end in ends):
             sketch.edge(_edge(cell, *ends, cell.label or captions.get(name)))
             joined |= set(ends)
+    vertices = _with_texts_as_labels(vertices, joined)
     nodes = {
         name: cell
         for name, cell in vertices.items()
@@ -77,6 +79,17 @@ def from_drawio(text: str) -> Sketch:
             stroke=hex_colour(cell.style.get("strokeColor")),
         )
     return sketch
+
+
+def _with_texts_as_labels(vertices: dict[str, _Cell], joined: set[str]) -> dict[str, _Cell]:
+    """Authors often leave a box or an icon blank, and put its name inside it as text of its own."""
+    texts = (c for c in vertices.values() if c.label and c.id not in joined and _shape(c.style) == "text")
+    named = dict(vertices)
+    for name, inside in map_reduce(texts, lambda cell: cell.xml.get("parent")).items():
+        if name in joined and not vertices[name].label:
+            named[name] = replace(vertices[name], label="\n".join(cell.label or "" for cell in inside))
+            named |= {cell.id: replace(cell, label=None) for cell in inside}
+    return named
 
 
 def _model(text: str) -> Any:

@@ -3,7 +3,8 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import takewhile
+from functools import cached_property
+from itertools import dropwhile
 
 from diagrambank_builder.extract.layout.blocks import Block, ends_sentence, is_bold
 from diagrambank_builder.extract.layout.page_layout import Layout
@@ -46,14 +47,14 @@ class Sections:
         self.read: dict[Block, list[tuple[int, str]]] = {}
 
     def text_for(self, caption: Block, context: Sequence[str]) -> str | None:
-        """The section that first cites a figure, then the others that do, as far as there is room.
+        """The section that first cites a figure, then the method and the others that do, while there is room.
 
-        A figure that nothing cites takes the section in which it stands. An introduction or an appendix
-        says little of the work itself, so the paper's method follows it.
+        A figure that nothing cites takes the section in which it stands. The method is there because a
+        diagram is often cited from an introduction or an appendix, which names few of its parts.
         """
         first, *later = [*map(self._opening, context)] or [caption]
         starts: dict[Block, Block] = {}
-        for block in (first, *self._method_for(self.section_of[first]), *later):
+        for block in (first, *self._method, *later):
             starts.setdefault(self.section_of[block], block)
         taken: list[str] = []
         for section, block in starts.items():
@@ -67,14 +68,12 @@ class Sections:
             self.read[section] = self._paragraphs(section)
         return self.read[section]
 
-    def _method_for(self, section: Block) -> list[Block]:
-        """The first section of substance after the introduction, if this one is that or an appendix."""
-        main = [*takewhile(lambda first: not _REFERENCES.fullmatch(first.rows[0].text), self.blocks)]
-        opening = next((first for first in main if "introduction" in first.rows[0].text.lower()), None)
-        if opening is None or (section is not opening and section in main):
-            return []
-        later = main[main.index(opening) + 1 :]
-        return [first for first in later if not _BACKGROUND.search(first.rows[0].text)][:1]
+    @cached_property
+    def _method(self) -> list[Block]:
+        """The first section of substance after the introduction, if there is one."""
+        titles = {first: first.rows[0].text for first in self.blocks}
+        later = [*dropwhile(lambda first: "introduction" not in titles[first].lower(), titles)][1:]
+        return [first for first in later if not _BACKGROUND.search(titles[first])][:1]
 
     def _opening(self, paragraph: str) -> Block:
         def shared(block: Block) -> int:
