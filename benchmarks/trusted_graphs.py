@@ -17,7 +17,7 @@ from diagrambank_builder.executors.local import LocalExecutor
 from diagrambank_builder.vector.model import Limits
 from diagrambank_builder.vector.stage import Task, Vectorized, vectorize_figures
 from diagrambank_graphs.comparison.labels import f1
-from diagrambank_graphs.comparison.trust import trusted_graph
+from diagrambank_graphs.comparison.trust import is_directed, trusted_graph
 
 
 @click.command(help=__doc__)
@@ -35,20 +35,16 @@ def main(corpus: Path) -> None:
         for (file, page, number), truth in lines("graphs.jsonl").items()
         if truth["form"] != "raster"  # which is never trusted
     }
-    totals = {"trusted": Counter[str](), "others": Counter[str]()}
+    totals = {"trusted": Counter[str](), "trusted and directed": Counter[str](), "others": Counter[str]()}
     for task, found in vectorize_figures(labelled, limits, LocalExecutor(1)):
         truth, row = labelled[task], found.columns if isinstance(found, Vectorized) else {"graph": None}
         arrows = [*scorer.arrows_of(row["graph"])] if row["graph"] else []
         extra, missed = scorer.pair_off(arrows, truth["arrows"])
         wrong, _ = scorer.pair_off(extra, truth["doubtful"])
         right = len(truth["arrows"]) - len(missed)
-        totals["trusted" if trusted_graph(row) else "others"].update(
-            diagrams=1,
-            exact=not (wrong or missed),
-            right=right,
-            found=right + len(wrong),
-            true=right + len(missed),
-        )
+        counts = {"diagrams": 1, "right": right, "found": right + len(wrong), "true": len(truth["arrows"])}
+        totals["trusted" if (graph := trusted_graph(row)) else "others"].update(counts)
+        totals["trusted and directed"].update(counts if graph and is_directed(graph) else {})
     for name, n in totals.items():
         click.echo(f"{name}: {json.dumps(n)}, arrow F1 {f1(n['right'], n['found'], n['true']):.3f}")
 

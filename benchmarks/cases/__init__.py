@@ -1,5 +1,5 @@
 """The cases by name. A case takes the `Inputs` of one size, runs in an empty folder, and yields `Line`s."""
 
-from benchmarks.cases import building, hub, loading, releases, searching
+from benchmarks.cases import building, hub, loading, releases, searching, training
 
-CASES = building.CASES | releases.CASES | hub.CASES | searching.CASES | loading.CASES
+CASES = building.CASES | releases.CASES | hub.CASES | searching.CASES | loading.CASES | training.CASES

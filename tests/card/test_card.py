@@ -11,6 +11,7 @@ from markdown_it import MarkdownIt
 from PIL import Image
 
 from diagrambank import FEATURES, layout, sha256
+from diagrambank_builder.recipe import resolve
 from diagrambank_card.plots import bar_plot
 from diagrambank_release.format.manifest import File
 from diagrambank_release.format.origin import Origin
@@ -232,3 +233,17 @@ def test_croissant_validates_and_its_records_load(bank):
     assert judged["clip_scores"]["cascade_release/clip_scores/plot"] == 0.25
     assert rows["unlicensed_fig1"]["cascade_release/image"] is None
     assert sum(1 for _ in dataset.records("candidates")) == bank.manifest.counts.figures
+
+
+def test_the_recipe_gives_the_title_maintainer_and_introduction_as_text(tmp_path):
+    (recipe := tmp_path / "recipe.toml").write_text(
+        '[card]\ntitle = "Our <b>bank</b>"\nmaintainer = "The lab"\nintroduction = "One.\\n\\n![two](x.png)"'
+    )
+    drawn = {"graph": {"nodes": [], "edges": []}}
+    release = release_of(tmp_path / "bank", [paper("p", drawn, {})], about=resolve(recipe, None).card)
+    html = rendered(release)
+    assert "<h1>Our &lt;b&gt;bank&lt;/b&gt;</h1>\n<p>One.</p>\n<p>![two](x.png)</p>" in html
+    assert "Maintainer: The lab" in html and "pip install datasets" in html
+    assert "| `cascade_release` | train | 2 | 2 | 1 |" in page_of(release) and faults_of(release) == []
+    assert "pretty_name: Our <b>bank</b>" in (release.folder / "README.md").read_text()
+    assert resolve(None, release.manifest.model_copy(update={"recipe": None})).card.maintainer == "The lab"

@@ -23,7 +23,10 @@ def test_a_first_push_is_one_tagged_commit_of_the_listed_files(hub, unpushed):
     (unpushed / "notes.txt").write_text("not for the Hub")
     result = run("push", REPO, "--release", unpushed)
     assert result.exit_code == 0 and "Pushed v1" in result.output
-    assert visible(hub.files(REPO, "v1")) == listed
+    card = (unpushed / "README.md").read_bytes()
+    assert visible(hub.files(REPO, "v1")) == listed | {"README.md": card}
+    assert f'load_dataset("{REPO}", '.encode() in card and b'load_dataset("diagrambank"' not in card
+    assert (amend(Release.open(unpushed)).folder / "README.md").read_bytes() == card
     assert len(hub.repos[REPO].commits) == 2  # the Hub's own first commit, and ours
     for _ in range(2):
         assert "already, as v1" in run("push", REPO, "--release", unpushed).output

@@ -82,7 +82,8 @@ def test_its_shards_hash_as_they_did(monkeypatch):
 def test_a_build_with_its_pdfs_fills_in_the_new_columns():
     run("build", SAMPLE / "gated-memory.pdf", "--recipe", "default")
     run("verify")
-    assert all(diagrambank.load(split="train", require_image=True)["image_signature"])
+    rows = diagrambank.load(split="train", require_image=True)
+    assert all(all(rows[name]) for name in ("image_signature", "caption_text", "section_text"))
 
 
 def test_captions_that_the_old_rule_let_pass_are_judged_again(monkeypatch):
