@@ -41,6 +41,7 @@ SHOWS = {
     "import.md": ["Images filled in: 2", "identical"],
     "publishing.md": ["Pushed v2", "Pushed v3", "Purged"],
     "training.md": ["2024: 0 of 2 rows", "[3, 3, 448, 448]", "1 torch.Size", "train 3 rows (3 with images)"],
+    "evaluation.md": ["Missing: 0; invalid: 0"],
 }
 
 

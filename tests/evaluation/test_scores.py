@@ -62,7 +62,7 @@ def test_skipping_a_row_costs_its_whole_share(held_out, sample, out):
 
 
 def test_svgs_and_pictures_are_read_in_workers(held_out, sample, out):
-    drawn, painted, broken = sorted(held_out, key=lambda row: -len(row["words"]))
+    painted, drawn, broken = sorted(held_out, key=lambda row: len(row["words"]))
     (out / f"{drawn['figure_id']}.svg").write_text(drawn["svg"], "utf-8")
     painted["image"].save(out / f"{painted['figure_id']}.png")
     (out / f"{broken['figure_id']}.png").write_bytes(b"\x89PNG\r\n\x1a\n")

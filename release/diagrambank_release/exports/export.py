@@ -10,7 +10,7 @@ from datasets.info import DatasetInfosDict
 from huggingface_hub import DatasetCardData
 from more_itertools import peekable
 
-from diagrambank import Row
+from diagrambank import Row, sha256
 from diagrambank_common.errors import UserError
 from diagrambank_common.files.outputs import new_folder
 from diagrambank_common.progress import Progress, silent
@@ -83,7 +83,7 @@ def export(
         if not files:
             raise UserError(_why_nothing(chosen, seen, done.left_out))
         (folder / "references.bib").write_bytes(bibliography(release.papers, paper_ids).encode())
-        (folder / "README.md").write_bytes(_readme(format.features(columns), files, selection, done).encode())
+        (folder / "README.md").write_bytes(_readme(format, columns, files, selection, done).encode())
     return done
 
 
@@ -99,12 +99,16 @@ def _why_nothing(chosen: Rows, seen: int, left_out: dict[str, int]) -> str:
     return f"no chosen row of {config} has an image: `export jsonl` or `export duckdb` takes rows without"
 
 
-def _readme(features: Features | None, files: dict[str, str], selection: Selection, done: Exported) -> str:
-    about = json.dumps({"selection": asdict(selection), **asdict(done)})
+def _readme(
+    format: Format, columns: Features, files: dict[str, str], selection: Selection, done: Exported
+) -> str:
+    about = json.dumps({"selection": asdict(selection), "options": vars(format), **asdict(done)})
     page = _README.format(sharing=_PRIVATE if done.private else _PUBLIC, about=about)
-    if not features:
+    if not (features := format.features(columns)):
         return page
     data_files = [{"split": split, "path": pattern} for split, pattern in files.items()]
-    header = DatasetCardData(configs=[{"config_name": "default", "data_files": data_files}])
+    # `datasets` keys its cache on the folder's name and this config, and would serve an earlier export.
+    config = {"config_name": "default", "description": sha256(about.encode()), "data_files": data_files}
+    header = DatasetCardData(configs=[config])
     DatasetInfosDict(default=DatasetInfo(features=features)).to_dataset_card_data(header)
     return f"---\n{header.to_yaml()}\n---\n\n{page}"
