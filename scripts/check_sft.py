@@ -53,7 +53,6 @@ def losses(folder: Path, steps: int) -> list[float]:
         report_to="none",
         use_cpu=True,
         bf16=False,
-        gradient_checkpointing=False,
         disable_tqdm=True,
     )
     trainer = SFTTrainer(model, settings, train_dataset=rows, processing_class=processor)

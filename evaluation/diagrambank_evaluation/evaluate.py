@@ -36,6 +36,9 @@ def evaluate(
     `choice` is the protocol and the filters of `load`, such as `holdout="ICML"`. `report` names an HTML page
     to write. `judge` names a recipe, whose judge is sent each prediction and its reference.
     """
+    release = choice.pop("source", release)  # so that one dictionary serves `load` and this
+    if revision := choice.pop("revision", None):
+        release = f"{release}@{revision}"
     files, page = predictions_in(Path(predictions).expanduser()), report and Path(report).expanduser()
     if page:
         require_replaceable(page, release)

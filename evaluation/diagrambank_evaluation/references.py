@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from diagrambank import Row
+from diagrambank_common.errors import UserError
 from diagrambank_evaluation.scoring.figure import Reference
 from diagrambank_graphs.comparison.labels import text_of, words_of
 from diagrambank_graphs.comparison.trust import is_trusted, stored_graph
@@ -16,6 +17,8 @@ from diagrambank_release.hub.remote import later_decisions, opened
 @contextmanager
 def chosen_rows(source: str | Path, selection: Selection) -> Iterator[Rows]:
     """`vector` is only a wish here, since an older release has no SVG."""
+    if selection.config == "candidates":
+        raise UserError("candidates has no images or graphs to score against: choose another --config")
     with opened(source) as release:
         has_svg = selection.vector and bool(release.manifest.of_kind("vector"))
         yield Rows(release, replace(selection, vector=has_svg), later_decisions(source))

@@ -138,6 +138,6 @@ def interval(values: Sequence[tuple[str, float]]) -> tuple[float, float]:
         return 0.0, 1.0
     sums, counts = np.bincount(of_value, [value for _, value in values]), np.bincount(of_value)
     random = np.random.RandomState(0)  # whose stream no version of NumPy changes
-    draws = (random.randint(len(papers), size=len(papers)) for _ in range(RESAMPLES))
-    low, high = np.percentile([sums[draw].sum() / counts[draw].sum() for draw in draws], [2.5, 97.5])
+    draws = (random.randint(len(papers), size=(100, len(papers))) for _ in range(RESAMPLES // 100))
+    low, high = np.percentile([sums[draw].sum(1) / counts[draw].sum(1) for draw in draws], [2.5, 97.5])
     return round(float(low), 4), round(float(high), 4)

@@ -12,7 +12,7 @@ from diagrambank_builder.cascade.judge import Client, EndpointDown, NoVote, as_d
 from diagrambank_builder.cascade.settings import Judge
 from diagrambank_builder.cascade.votes import open_votes
 from diagrambank_builder.recipe import resolve
-from diagrambank_builder.store import key_of
+from diagrambank_builder.store import Store, key_of
 from diagrambank_common.errors import UserError
 from diagrambank_common.progress import Progress
 from diagrambank_evaluation.results import Verdicts, interval, mean
@@ -73,8 +73,7 @@ async def _ask(
 ) -> tuple[dict[str, str], int]:
     """The answers by key, and how many calls they took. Each is kept, so none is paid for twice."""
     assert judge.endpoint
-    work.mkdir(parents=True, exist_ok=True)
-    with open_votes(work) as votes:
+    with Store(work).held(work / "votes.sqlite"), open_votes(work) as votes:
         answers = {key: word for key in questions if (word := votes.label(key, judge)) in _FOR_THE_FIRST}
         due = [key for key in questions if key not in answers]
         waiting, failures, client = iter(due), list[NoVote](), Client(judge, judge.endpoint)

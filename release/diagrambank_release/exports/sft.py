@@ -74,7 +74,7 @@ class Sft:
 
     def example(self, row: Row) -> Row | str:
         """The row with its messages, or why it has none."""
-        if row["link_only"]:
+        if row["link_only"] or (self.is_from_image and not row["image"]):
             return "link-only"
         asked, write = _TARGETS[self.task.rpartition("-")[2]]
         if self.is_from_image:
