@@ -1,7 +1,9 @@
 """The boxes and the plain arrows of a figure that is one picture, traced from its pixels."""
 
 import io
+from cmath import rect
 from collections.abc import Iterator, Sequence
+from math import prod, radians
 
 import cv2
 import numpy as np
@@ -19,19 +21,22 @@ from diagrambank_graphs.recognition.paths import Path, is_white
 from diagrambank_graphs.recognition.phrases import Phrase
 
 EM = 22  # in pixels of the copy that is traced
+FRAME = 8  # in points
 MOST_PIXELS = 3_000_000
 
 
 def panels(drawing: Drawing) -> list[tuple[int, Picture]]:
     """The large pictures of a figure that has next to nothing else, with their places."""
-    if sum(isinstance(e, Shape) and not is_white(e.stroke or e.fill) for e in drawing.elements) > 2:
-        return []
     least = 0.1 * drawing.width * drawing.height
-    return [
+    large = [
         (n, e)
         for n, e in enumerate(drawing.elements)
         if isinstance(e, Picture) and geometry.area(e.bbox) > least
     ]
+    # A journal's frame runs along the figure's edge.
+    inner = geometry.grown((0, 0, drawing.width, drawing.height), -FRAME)
+    shapes = [e for e in drawing.elements if isinstance(e, Shape) and not is_white(e.stroke or e.fill)]
+    return large if sum(geometry.share_within(shape.bbox, inner) > 0 for shape in shapes) <= 2 else []
 
 
 def trace_picture(
@@ -60,13 +65,39 @@ def trace_picture(
     rings = [[corner + p / scale for p in geometry.points_of(outline)[:-1]] for outline in boxes]
     paths, unread = [Path(ring, True, [place], None, "#000000") for ring in rings], 0
     near_boxes = cv2.dilate(boxed, np.ones((EM, EM), np.uint8))
+    plain = []
     for spots in _blots(ink & (boxed == 0), worded):
         if arrow := _arrow(spots):
             points = [corner + p / scale for p in arrow]
             paths.append(Path(points, False, [place], None, "#000000", em / 12, tips=[False, True]))
-        else:
-            unread += bool(near_boxes[tuple(spots.T)].any())
+        elif near_boxes[tuple(spots.T)].any():
+            unread += 1
+            plain += [[corner + p / scale for p in ends]] if (ends := _straight(spots)) else []
+    if len(paths) == len(rings) and len(plain) > 0.6 * unread:  # or they may be arrows whose heads are lost
+        paths += [Path(ends, False, [place], None, "#000000", em / 12) for ends in plain]
+        unread -= len(plain)
     return paths, unread
+
+
+def pictured_arrow(place: int, picture: Picture, em: float) -> Path | None:
+    """A thin arrow, dashed or not, that is a picture of its own on a clear ground."""
+    width, height = geometry.sides(picture.bbox)
+    image, scale = Image.open(io.BytesIO(picture.data)), EM / em
+    size = round(width * scale), round(height * scale)
+    if (
+        not (image.has_transparency_data and min(size) > 2 and max(size) > EM)
+        or max(prod(size), prod(image.size)) > MOST_PIXELS / 4
+    ):
+        return None
+    pixels = np.asarray(image.convert("RGBA").resize(size, Image.Resampling.BILINEAR))
+    ink = pixels[..., 3] > 140
+    if not 0 < ink.sum() < 0.25 * EM * sum(size) or np.ptp(pixels[ink][:, :3], axis=0).max() > 60:
+        return None
+    joined = cv2.dilate(np.pad(ink, 5).astype(np.uint8), cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (9, 9)))
+    if ndimage.label(joined, np.ones((3, 3)))[1] > 1 or not (arrow := _arrow(np.argwhere(joined) - 5, 8)):
+        return None
+    points = [complex(*picture.bbox[:2]) + p / scale for p in arrow]
+    return Path(points, False, [place], None, "#000000", em / 12, ndimage.label(ink)[1] > 2, [False, True])
 
 
 def _pixels(outline: Polygon) -> np.ndarray:
@@ -123,23 +154,35 @@ def _blots(ink: np.ndarray, worded: np.ndarray) -> Iterator[np.ndarray]:
                 yield spots
 
 
-def _arrow(spots: np.ndarray) -> Polyline | None:
-    """From tail to tip, if the blot is one unbranched stroke that swells at one end."""
+def _arrow(spots: np.ndarray, grown: float = 0) -> Polyline | None:
+    """From tail to tip, if the blot is one unbranched stroke that swells at one end.
+
+    `grown` is the width that was added to it, to close its dashes.
+    """
     if len(spots) > 60 * EM**2:
         return None
     walks = _walks(spots)
-    widths = [np.bincount((walk / 2).astype(int)) / 2 for walk in walks]
+    widths = [np.bincount((walk / 2).astype(int)) / 2 - grown for walk in walks]
     if len(widths[0]) < 6:
         return None
-    shaft = float(np.percentile(widths[0][1:-1], 25))
+    shaft = max(float(np.percentile(widths[0][1:-1], 25)), grown / 4)
     end = min(int(0.4 * EM + 1.5 * shaft), len(widths[0]) // 2)
     swellings = [np.convolve(width[:end], [0.5, 0.5]).max() for width in widths]
-    is_branched = np.count_nonzero(widths[0][end:-end] > 1.6 * shaft + 1) > 5
+    is_branched = np.count_nonzero(widths[0][end:-end] > 1.6 * shaft + 1 + grown / 2) > 5
     if is_branched or max(swellings) < 1.7 * shaft + 1.5 or min(swellings) > 1.5 * shaft + 1.5:
         return None
     steps = (walks[int(np.argmin(swellings))] / 4).astype(int)
     middles = (np.bincount(steps, spots[:, 1]) + 1j * np.bincount(steps, spots[:, 0])) / np.bincount(steps)
     return geometry.points_of(geometry.line(middles.tolist()).simplify(3))
+
+
+def _straight(spots: np.ndarray) -> Polyline | None:
+    """Its ends, if the blot is a straight stroke of even width."""
+    (x, y), (width, height), angle = cv2.minAreaRect(spots[:, ::-1].astype(np.float32))
+    if min(width, height) > min(0.25 * EM, 1.5 * len(spots) / max(width, height, 1)):
+        return None
+    half = rect(max(width, height) / 2, radians(angle + 90 * (height > width)))
+    return [complex(x, y) - half, complex(x, y) + half]
 
 
 def _walks(spots: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
