@@ -8,14 +8,14 @@ from PIL import Image
 
 from diagrambank_builder.convert.paint import as_pdf, as_pixels
 from diagrambank_builder.vector.contents import Contents
+from diagrambank_builder.vector.figure import read_drawing
+from diagrambank_builder.vector.model import Budget, Limits
 from diagrambank_builder.vector.ocr import read_lines
 from diagrambank_builder.vector.pdf.trace import upright_page
-from diagrambank_builder.vector.words import ocr_lines, own_lines
 from diagrambank_common.images import on_white
 from diagrambank_evaluation.scoring.predictions import Invalid, Reading, checked, text_in
 from diagrambank_graphs.comparison.structure import MAX_NODES
 from diagrambank_graphs.drawing import Drawing
-from diagrambank_graphs.recognition import recognize
 from diagrambank_graphs.svg.read import BadSvg, from_svg
 
 MAX_PIXELS = 40_000_000
@@ -67,14 +67,13 @@ def read(figure: str | bytes) -> Reading:
 
 def _read_drawing(drawing: Drawing) -> Reading:
     """What is outlined, or lies in a picture, is read by OCR."""
-    lines, frame = own_lines(drawing), (0, 0, drawing.width, drawing.height)
-    if unread := Contents(drawing).unread:
-        with as_pdf(drawing) as document:
-            lines += ocr_lines(upright_page(document[0], frame), frame, drawing, unread, lines)
-    words = [line.word for line in lines]
-    if (graph := recognize(drawing, words).graph) and len(graph.nodes) > MAX_NODES:
+    frame, budget = (0, 0, drawing.width, drawing.height), Budget(Limits())
+    with as_pdf(drawing) as document:
+        page = upright_page(document[0], frame)
+        own, seen, recognition = read_drawing(page, frame, drawing, Contents(drawing), budget)
+    if (graph := recognition.graph) and len(graph.nodes) > MAX_NODES:
         raise Invalid(f"it has over {MAX_NODES:,} nodes")
-    return graph, "\n".join(word.text for word in words)
+    return graph, "\n".join(line.word.text for line in own + seen)
 
 
 def _read_pixels(image: Image.Image) -> str:
