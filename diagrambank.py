@@ -36,6 +36,7 @@ if TYPE_CHECKING:
     from diagrambank_builder.build import build_release as build  # noqa: F401
     from diagrambank_builder.convert.figures import convert as convert
     from diagrambank_evaluation.evaluate import evaluate as evaluate
+    from diagrambank_search.drawing import draw as draw
     from diagrambank_search.searcher import search as search
 
 FORMAT = 2
@@ -50,6 +51,7 @@ _API = {
     "convert": "diagrambank_builder.convert.figures:convert",
     "search": "diagrambank_search.searcher:search",
     "evaluate": "diagrambank_evaluation.evaluate:evaluate",
+    "draw": "diagrambank_search.drawing:draw",
 }
 
 

@@ -9,8 +9,9 @@ from tempfile import TemporaryFile
 from typing import IO
 from zipfile import BadZipFile, ZipFile
 
+from diagrambank_builder.sources.downloads.cache import MAX_PDF_BYTES, is_pdf, sha1_of
 from diagrambank_builder.sources.openreview.notes import Submission
-from diagrambank_builder.sources.openreview.pdfs.cache import MAX_PDF_BYTES, is_pdf, sha1_of, stated_hash
+from diagrambank_builder.sources.openreview.pdfs.hashes import stated_hash
 
 _DAMAGE = (BadZipFile, EOFError, NotImplementedError, RuntimeError, ValueError, zlib.error)
 
