@@ -598,7 +598,7 @@ def declaration(view: str = "cascade_release", source: str | Path = "diagrambank
     release = Snapshot.open(source, options.get("revision"))
     config, _ = choose(release.manifest, view, options.get("holdout"), options.get("temporal", False))
     split = options.pop("split", None)
-    counting = {"columns": ["link_only", "cascade_path"], "streaming": True, "dpi": None}
+    counting: Row = {"columns": ["link_only", "cascade_path"], "streaming": True, "dpi": None}
     splits = load(view, source, **options | counting)
     sizes, paths = {}, set()
     for name, rows in splits.items():

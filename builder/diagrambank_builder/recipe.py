@@ -78,7 +78,7 @@ def resolve(name: str | Path | None, manifest: Manifest | None) -> Recipe:
 
 
 def _inherited(manifest: Manifest) -> dict[str, Any]:
-    tables = manifest.model_dump(include={"licenses", "temporal"}) | {"card": manifest.about}
+    tables = manifest.model_dump(include={"licenses", "temporal"}) | {"card": manifest.about.model_dump()}
     if not manifest.recipe:
         return tables
     tables |= manifest.recipes[manifest.recipe]

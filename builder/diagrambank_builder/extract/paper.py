@@ -32,7 +32,7 @@ def extract_paper(paper: Paper, settings: Settings, keep: Callable[[Image.Image]
     citations = list(citing_paragraphs(paper.layouts, paper.template, paper.speller))
     places = [(layout.page.number, number) for layout, _, number in captions]
     contexts = assign_context(places, citations, back_matter(paper.layouts))
-    sections = Sections(paper, citations)
+    sections = Sections(paper.layouts, paper.template, paper.speller, citations)
     figures: list[Figure[T]] = []
     problems = list(paper.problems)
     for (layout, caption, number), context in zip(captions, contexts, strict=True):

@@ -11,9 +11,8 @@ from diagrambank_builder.extract.layout.page_layout import Layout
 from diagrambank_builder.extract.layout.prose import is_footnote, is_heading
 from diagrambank_builder.extract.layout.template import Template
 from diagrambank_builder.extract.pdf.labels import is_contents_entry
-from diagrambank_builder.extract.reader import Paper
 from diagrambank_builder.extract.text.context import Citation
-from diagrambank_builder.extract.text.words import tidy
+from diagrambank_builder.extract.text.words import Speller, tidy
 
 MAX_CHARACTERS = 20_000
 
@@ -30,12 +29,14 @@ _BACKGROUND = re.compile(r"(?i)related|background|prelim|prior work|previous wor
 class Sections:
     """A paper's blocks, in the order of reading, cut at its main headings."""
 
-    def __init__(self, paper: Paper, citations: Sequence[Citation]) -> None:
-        self.paper = paper
+    def __init__(
+        self, layouts: Sequence[Layout], template: Template, speller: Speller, citations: Sequence[Citation]
+    ) -> None:
+        self.template, self.speller = template, speller
         self.pages = {citation.text: citation.page for citation in reversed(citations)}
-        self.layouts = {block: layout for layout in paper.layouts for block in layout.blocks}
-        self.on_page = {layout.page.number: layout.blocks for layout in paper.layouts}
-        self.headings = dict.fromkeys(b for lay in paper.layouts for b in _headings(lay, paper.template))
+        self.layouts = {block: layout for layout in layouts for block in layout.blocks}
+        self.on_page = {layout.page.number: layout.blocks for layout in layouts}
+        self.headings = dict.fromkeys(b for lay in layouts for b in _headings(lay, template))
         main = set(_main([*self.headings]))
         self.blocks: dict[Block, list[Block]] = {}  # of each section, by its first
         self.section_of: dict[Block, Block] = {}
@@ -89,7 +90,7 @@ class Sections:
         paragraphs: list[tuple[int, list[str]]] = []
         is_closed = True
         for place, block in enumerate(self.blocks[section]):
-            if block.label or _floats(block, self.layouts[block]) or is_footnote(block, self.paper.template):
+            if block.label or _floats(block, self.layouts[block]) or is_footnote(block, self.template):
                 continue
             if not any(_WORD.search(row.text) for row in block.rows):  # a cell, or a piece of a formula
                 continue
@@ -97,7 +98,7 @@ class Sections:
                 paragraphs.append((place, []))
             paragraphs[-1][1].extend(row.text for row in block.rows)
             is_closed = block in self.headings or ends_sentence(block.rows[-1])
-        return [(place, self.paper.speller.join(lines)) for place, lines in paragraphs]
+        return [(place, self.speller.join(lines)) for place, lines in paragraphs]
 
 
 def _floats(block: Block, layout: Layout) -> bool:
