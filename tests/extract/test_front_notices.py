@@ -8,7 +8,7 @@ import pytest
 from diagrambank_builder.extract.front.copyright import read_license
 from diagrambank_builder.extract.front.heading.names import read_names
 from diagrambank_builder.extract.front.identifiers import read_doi
-from diagrambank_builder.extract.front.venue.imprint import read_imprint
+from diagrambank_builder.extract.front.venue.imprint import Imprint, read_imprint
 
 CC_BY = "This work is licensed under a Creative Commons Attribution 4.0 International License."
 OPEN_ACCESS = (
@@ -202,3 +202,8 @@ def test_jumbled_notices_are_read_quickly_and_give_no_licence():
         read_imprint([text], [text]), read_doi([text], [text]), read_names(text)
         assert read_license([text]) is None
     assert time.process_time() - started < 3
+
+
+def test_a_templates_own_words_are_no_part_of_a_venue_that_is_not_listed():
+    assert read_imprint(["Published as a conference paper at NewConf 2031"], []) == Imprint("NewConf", 2031)
+    assert read_imprint(["Published as a conference paper at some place in 2031"], []) is None

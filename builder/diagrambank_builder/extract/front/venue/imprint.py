@@ -145,7 +145,10 @@ def _venue_opening(words: str, is_elsevier: bool) -> str | None:
             journal_name(cited["name"]) if _TITLED.fullmatch(cited["name"]) else None
         )
     is_journal = _JOURNAL.fullmatch(opening) or (is_elsevier and _TITLED.fullmatch(opening))
-    return journal_name(opening) if is_journal else known_meeting(words)
+    if is_journal:
+        return journal_name(opening)
+    dated = re.fullmatch(rf"{_NAME} (?:19|20)\d\d\W*", words)
+    return known_meeting(words) or (_acronym(dated["name"]) if dated else None)
 
 
 def _cited(text: str) -> Iterator[Imprint]:
@@ -174,7 +177,7 @@ def _named(text: str, is_published: bool) -> Iterator[Imprint]:
         is_evident = is_published or year or re.search("(?i)journal|transactions o. |ieee", name)
         if is_evident and (known_journal(name) or _JOURNAL.fullmatch(name)):
             yield Imprint(journal_name(name), year)
-        elif len(part) < 200 and (meeting := _meeting_in(part, dated=bool(year))):
+        elif len(part) < 200 and not _LEAD.match(part) and (meeting := _meeting_in(part, dated=bool(year))):
             yield Imprint(meeting, year)
 
 
