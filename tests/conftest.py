@@ -11,6 +11,8 @@ CACHE = tempfile.mkdtemp(prefix="diagrambank-tests-")
 os.environ.update(
     HF_DATASETS_CACHE=CACHE, HF_UPDATE_DOWNLOAD_COUNTS="0", HF_DATASETS_DISABLE_PROGRESS_BARS="1"
 )
+if "PYTEST_XDIST_WORKER" in os.environ:  # the other cores have tests of their own
+    os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
