@@ -1,17 +1,19 @@
 """Extract one PDF, from its bytes to its figures."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from pathlib import Path
 
 from PIL import Image
 
+from diagrambank_builder.extract.captions.choice import labelled
 from diagrambank_builder.extract.layout.page_layout import Layout
 from diagrambank_builder.extract.model import BBox, Extraction, Figure, Problem, Settings, Skip, T
 from diagrambank_builder.extract.pdf.geometry import Box
 from diagrambank_builder.extract.pdf.page import PDF_ERRORS, Page
 from diagrambank_builder.extract.pdf.render import draw, pixels
 from diagrambank_builder.extract.reader import Paper, read_paper
-from diagrambank_builder.extract.text.context import Citation, assign_context, back_matter, citing_paragraphs
+from diagrambank_builder.extract.text.context import assign_context, back_matter, citing_paragraphs
+from diagrambank_builder.extract.text.losses import never_captioned, printed, uncaptioned_pictures
 from diagrambank_builder.extract.text.words import tidy
 
 
@@ -24,15 +26,16 @@ def extract_pdf(
 
 
 def extract_paper(paper: Paper, settings: Settings, keep: Callable[[Image.Image], T] | None) -> Extraction[T]:
-    captions = [
-        (lay, block, block.label.number) for lay in paper.layouts for block in lay.captions if block.label
-    ]
+    captions = list(labelled(paper.layouts))
     citations = list(citing_paragraphs(paper.layouts, paper.template, paper.speller))
-    places = [(layout.page.number, number) for layout, _, number in captions]
+    places = [(layout.page.number, label) for layout, _, label in captions]
     contexts = assign_context(places, citations, back_matter(paper.layouts))
     figures: list[Figure[T]] = []
     problems = list(paper.problems)
-    for (layout, caption, number), context in zip(captions, contexts, strict=True):
+    # Scheme 1 keeps its word only where there could be a Figure 1 as well.
+    mixed = len({label.kind for _, label in places}) > 1
+    for (layout, caption, label), context in zip(captions, contexts, strict=True):
+        number = printed(label.name) if mixed else label.number
         page, box = layout.page, layout.figures.get(caption)
         if box is None:
             problems.append(Problem("no_figure", page.number, number, "its caption has nothing near it"))
@@ -45,7 +48,9 @@ def extract_paper(paper: Paper, settings: Settings, keep: Callable[[Image.Image]
         text = paper.speller.join(row.text for row in caption.rows)
         image = keep(crop) if keep and crop else None
         figures.append(Figure(page.number, number, bbox, text, context, _words_in(layout, box), image))
-    problems += _never_captioned(citations, {number for _, _, number in captions})
+    problems += never_captioned(citations, [(page, label.name) for page, label in places])
+    if not captions:
+        problems += uncaptioned_pictures(paper.layouts, paper.template)
     return Extraction(paper.front, paper.pages, figures, problems)
 
 
@@ -56,21 +61,13 @@ def _crop(
         detail = f"it has {count:,} pixels, and the limit is {settings.max_pixels:,}: lower the dpi"
         return Problem("too_many_pixels", page.number, number, detail)
     try:
-        return draw(page, bbox, settings.dpi) if wanted else None
+        crop = draw(page, bbox, settings.dpi) if wanted else None
     except PDF_ERRORS as error:
         return Problem("not_drawn", page.number, number, str(error))
+    if crop and crop.getcolors(1) == [(crop.width * crop.height, (255, 255, 255))]:
+        return Problem("not_drawn", page.number, number, "it comes out blank: its picture may be damaged")
+    return crop
 
 
 def _words_in(layout: Layout, box: Box) -> str:
     return tidy(" ".join(row.text for b in layout.blocks if not b.label for row in b.rows if box.holds(row)))
-
-
-def _never_captioned(citations: list[Citation], captioned: set[str]) -> Iterator[Problem]:
-    seen = set(captioned)
-    for citation in citations:
-        for number in citation.numbers:
-            if number not in seen:
-                seen.add(number)
-                yield Problem(
-                    "cited_not_found", citation.page, number, "the text cites it, but no caption has it"
-                )

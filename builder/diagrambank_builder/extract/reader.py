@@ -1,24 +1,31 @@
 """Lay out every page of a PDF: first its text, which reveals the template, and then its figures."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
 import pymupdf
 
+from diagrambank_builder.extract.captions.choice import (
+    add_doubtful_captions,
+    drop_false_captions,
+    drop_idle_captions,
+    drop_panel_titles,
+)
+from diagrambank_builder.extract.captions.credits import add_credits
+from diagrambank_builder.extract.captions.legends import complete_legends
+from diagrambank_builder.extract.captions.parted import adopt_pictures, join_by_number, join_overleaf
 from diagrambank_builder.extract.front.front_matter import read_front
 from diagrambank_builder.extract.front.volume import refuse_volume
 from diagrambank_builder.extract.layout.blocks import gather_blocks, join_rows
 from diagrambank_builder.extract.layout.furniture import strip_margins, strip_running_heads
-from diagrambank_builder.extract.layout.page_layout import (
-    Layout,
-    drop_false_captions,
-    drop_idle_captions,
-    find_figures,
-)
+from diagrambank_builder.extract.layout.page_layout import Layout, drop_hidden_text, find_figures
+from diagrambank_builder.extract.layout.stationery import Stationery, strip_watermarks
 from diagrambank_builder.extract.layout.template import Template, learn_template
 from diagrambank_builder.extract.model import Front, Problem, Settings, Skip
 from diagrambank_builder.extract.pdf.document import open_pdf
-from diagrambank_builder.extract.pdf.page import PDF_ERRORS, Page, is_scan, read_marks, read_page
+from diagrambank_builder.extract.pdf.marks import is_scan, read_marks
+from diagrambank_builder.extract.pdf.page import PDF_ERRORS, Page, read_page
 from diagrambank_builder.extract.text.words import Speller
 
 _SCANNED = Skip("scanned", "its pages are pictures: use the PDF that the paper was typeset as")
@@ -57,19 +64,44 @@ def _read_document(document: pymupdf.Document) -> Paper | Skip:
         return _textless(document, pages)
     template = learn_template(pages)
     strip_margins(pages, template)
-    layouts = [Layout(p, gather_blocks(join_rows(p.lines), template), heads[p.number]) for p in pages]
-    drop_false_captions(layouts)
-    for layout in layouts:
-        try:
-            if layout.captions:
-                find_figures(layout, template)
-        except PDF_ERRORS as error:
-            problems.append(Problem("bad_page", layout.page.number, None, str(error)))
+    strip_watermarks(pages, template)
+    stationery = Stationery(pages, template)
+    layouts = [
+        Layout(p, gather_blocks(join_rows(p.lines), template), heads[p.number], stationery) for p in pages
+    ]
+    problems += _find_figures(layouts, template)
     if not any(layout.figures for layout in layouts) and all(is_scan(p, read_marks(p)) for p in pages[-3:]):
         return _SCANNED
-    drop_idle_captions(layouts)
     front = read_front(layouts, first_lines, template, speller)
     return Paper(document.page_count, front, layouts, template, speller, problems)
+
+
+def _find_figures(layouts: list[Layout], template: Template) -> list[Problem]:
+    """Settle which blocks are captions, and give each its figure. Returns the pages that were lost."""
+    lost: dict[int, Problem] = {}
+
+    def on_each_page(step: Callable[[Layout, Template], None]) -> None:
+        for layout in layouts:
+            try:
+                if layout.captions and layout.page.number not in lost:
+                    step(layout, template)
+            except PDF_ERRORS as error:
+                lost[layout.page.number] = Problem("bad_page", layout.page.number, None, str(error))
+                layout.marks = []
+
+    on_each_page(drop_hidden_text)
+    add_doubtful_captions(layouts, template)
+    on_each_page(complete_legends)
+    drop_false_captions(layouts, template)
+    drop_panel_titles(layouts)
+    on_each_page(find_figures)
+    join_by_number(layouts)
+    adopt_pictures(layouts, template)
+    drop_idle_captions(layouts)
+    join_overleaf(layouts, template)
+    for layout in layouts:
+        add_credits(layout)
+    return list(lost.values())
 
 
 def _textless(document: pymupdf.Document, pages: list[Page]) -> Skip:

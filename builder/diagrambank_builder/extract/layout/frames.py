@@ -2,17 +2,22 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import pairwise
 
 from diagrambank_builder.extract.layout.blocks import Block, ends_sentence, is_bold, is_code
 from diagrambank_builder.extract.pdf.geometry import Box, bands, union
-from diagrambank_builder.extract.pdf.page import Mark
+from diagrambank_builder.extract.pdf.marks import Mark
 
 
 class Frames:
     def __init__(self, marks: list[Mark], blocks: list[Block], em: float) -> None:
         self._tall = [mark for mark in marks if mark.y1 - mark.y0 > em]
-        self._fences = [*_fences(marks, blocks, em), *_over_captions(self._tall, blocks, em)]
+        self._fences = [
+            *_fences(marks, blocks, em),
+            *_over_captions(self._tall, blocks, em),
+            *_listings(self._tall, blocks, em),
+        ]
 
     def adjoin(self, block: Block) -> bool:
         """Whether a block is one unfinished row that hugs a drawing, as the titles over a row of plots do."""
@@ -46,7 +51,8 @@ def _fences(marks: list[Mark], blocks: list[Block], em: float) -> Iterator[Box]:
             inside = [block for block in blocks if space.holds(block)] if space.height > em else []
             if inside and not any(block.label for block in inside):
                 text = union(inside)
-                if text.y0 - upper.y1 < em and lower.y0 - text.y1 < em:
+                captioned = any(block.label and 0 < block.y0 - lower.y0 < 2 * em for block in blocks)
+                if max(text.y0 - upper.y1, lower.y0 - text.y1) < (1.6 * em if captioned else em):
                     yield space
 
 
@@ -60,11 +66,32 @@ def _over_captions(drawings: list[Mark], blocks: list[Block], em: float) -> Iter
             if top - layer.y1 > reach and not _hangs_from(layer, top, text, em):
                 break
             top, reach = layer.y0, em
-        for block in text:
+        for block in (block for block in text if top - em < block.y0 and top < block.y1):
             # A drawing's blank margin can lie over the running text.
-            clear = is_code(block) or not any(map(block.grown(-0.4 * em).overlaps, over))
-            if top - em < block.y0 and top < block.y1 and clear:
+            if is_code(block) or not any(map(block.grown(-0.4 * em).overlaps, over)):
                 yield block
+
+
+def _listings(drawings: list[Mark], blocks: list[Block], em: float) -> Iterator[Box]:
+    """The code that is stacked straight over a caption, with its line numbers and comments."""
+    for caption in (block for block in blocks if block.label and block.label.figure):
+        over = [block for block in blocks if block.y1 < caption.y0 + 1 and block.x0 < caption.x1]
+        top, listing = caption.y0, list[Block]()
+        for block in sorted(over, key=lambda block: -block.y1):
+            if block.label or top - block.y1 > (1.6 if listing else 3) * em:
+                break
+            if any(
+                is_code(replace(block, rows=[row])) for row in block.rows[:2] + block.rows[-1:]
+            ) and _is_ragged(block):
+                top, listing = min(top, block.y0), [*listing, block]
+            elif block.shares_x(caption) and len(block.rows[0].text) > 4:
+                break
+        if listing and not any(map(union([*listing, caption]).holds, drawings)):
+            yield union(listing)
+
+
+def _is_ragged(block: Block) -> bool:
+    return len(block.rows) < 3 or 2 * sum(row.x1 > block.x1 - 2 for row in block.rows) <= len(block.rows) + 1
 
 
 def _hangs_from(picture: Box, bottom: float, blocks: list[Block], em: float) -> bool:

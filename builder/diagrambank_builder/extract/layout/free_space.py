@@ -3,12 +3,13 @@
 Running text, captions and tables are walls. All else is a piece: a mark, or words that may be a figure's.
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from diagrambank_builder.extract.layout.blocks import Block
 from diagrambank_builder.extract.layout.template import Template
 from diagrambank_builder.extract.pdf.geometry import Box, union, widest_gap
-from diagrambank_builder.extract.pdf.page import Mark
+from diagrambank_builder.extract.pdf.marks import Mark
 
 # Left between a room and its walls, so that rounding to pixels brings in no tips of letters.
 _CLEARANCE = 0.8
@@ -31,6 +32,11 @@ class Scene:
 def is_drawing(piece: Box) -> bool:
     """A mark with some height, unlike an underline or the bar of a fraction."""
     return isinstance(piece, Mark) and piece.y1 - piece.y0 > 4
+
+
+def has_drawing(box: Box, pieces: Iterable[Box]) -> bool:
+    top, bottom, left, right = 2 * box.y0, 2 * box.y1, 2 * box.x0, 2 * box.x1
+    return any(is_drawing(p) for p in pieces if top <= p.y0 + p.y1 <= bottom and left <= p.x0 + p.x1 <= right)
 
 
 def drawn_in(scene: Scene, space: Box) -> list[Box]:

@@ -2,14 +2,15 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from statistics import median
 
-from diagrambank_builder.extract.layout.template import LONG_LINE, Template
+from diagrambank_builder.extract.layout.template import Template, long_lines
 from diagrambank_builder.extract.pdf.geometry import Box
 from diagrambank_builder.extract.pdf.labels import read_label
-from diagrambank_builder.extract.pdf.page import Line, Mark, Page
+from diagrambank_builder.extract.pdf.marks import Mark, read_marks
+from diagrambank_builder.extract.pdf.page import Line, Page
 
 _MARGIN = 0.14  # of a page's height: how far in a header or footer can sit
 _DIGITS = re.compile(r"\d+")
@@ -35,12 +36,65 @@ def strip_running_heads(pages: Sequence[Page]) -> dict[int, list[Line]]:
         if line.base < top or line.base > page.box.y1 / 2 or line.text.isdigit():
             heads[page.number].append(line)
             page.lines.remove(line)
+    for page, line in [*_lone_heads(pages, heads), *_sideways_heads(pages, {text for _, text in places})]:
+        heads[page.number].append(line)
+        page.lines.remove(line)
     return heads
+
+
+def _lone_heads(pages: Sequence[Page], heads: dict[int, list[Line]]) -> list[tuple[Page, Line]]:
+    """Headers that do not repeat, as in a short paper: alone, and higher than any page's text begins."""
+    lone: list[tuple[Page, Line]] = []
+    tops = []
+    for page in pages:
+        first = min(page.lines, key=lambda line: line.base, default=None)
+        if not first or page.turn:
+            continue
+        row = [line for line in page.lines if line.base < first.base + 2]
+        under = min((line.y0 for line in page.lines if line.base >= first.base + 2), default=page.box.y1)
+        alone = first.base < _MARGIN * page.box.height and under > first.base + first.size
+        if alone and sum(len(line.text) for line in row) > 8 and not any(read_label(n.text) for n in row):
+            headed = any(head.base < first.base - 2 for head in heads.get(page.number, ()))
+            lone += [] if headed or page is pages[0] else [(page, line) for line in row]
+            tops.append(under if page is not pages[0] and not headed else first.y0 + 2 * first.size)
+        else:
+            tops.append(first.y0)
+    top = sorted(tops)[len(tops) // 8] if tops else 0
+    return [
+        (page, line) for page, line in lone if line.base < top - 4 and page.parsed and _is_clear(line, page)
+    ]
+
+
+def _is_clear(head: Line, page: Page) -> bool:
+    """Unlike a figure's title, which hugs its picture."""
+    close = Box(head.x0, head.base, head.x1, head.base + 1.1 * head.size)
+    return not any(mark.overlaps(close) and mark.height > 3 * head.size for mark in read_marks(page))
+
+
+def _sideways_heads(pages: Sequence[Page], known: set[str]) -> Iterator[tuple[Page, Line]]:
+    """The header and page number that stay where they were, at the sides of a sideways figure."""
+    for page in (page for page in pages if page.box.width > page.box.height and page.lines):
+        margin = _MARGIN * page.box.width
+        left, right = min(line.x1 for line in page.lines), max(line.x0 for line in page.lines)
+        for line in page.lines:
+            outermost = line.x0 < min(left, margin) or line.x1 > max(right, page.box.x1 - margin)
+            if outermost and line.turn and (line.text.isdigit() or _DIGITS.sub("", line.text) in known):
+                yield page, line
+
+
+def beyond_heads(page: Page, heads: list[Line]) -> list[Box]:
+    """The strips that crop marks and logos lie in: level with a running head, or further out."""
+    width, height = page.box.x1, page.box.y1
+    strips = [Box(0, -height, width, head.base) for head in heads if not head.turn and head.base < height / 2]
+    for head in (head for head in heads if head.turn):
+        sides = (0, head.x1 + head.size) if head.x0 < width / 2 else (head.x0 - head.size, width)
+        strips.append(Box(sides[0], 0, sides[1], height))
+    return strips
 
 
 def _first_paragraph(page: Page) -> float:
     """The baseline of the highest long line that has another close under it."""
-    pairs = pairwise(line for line in page.lines if len(line.text) >= LONG_LINE)
+    pairs = pairwise(long_lines(page.lines))
     return min((a.base for a, b in pairs if 0 < b.base - a.base < 1.5 * a.size), default=page.box.y1)
 
 
@@ -51,8 +105,14 @@ def _outermost(page: Page) -> list[Line]:
     low = [line for line in page.lines if line.base > page.box.y1 - margin]
     first = min((line.base for line in high if not line.text.isdigit()), default=margin)
     last = max((line.base for line in low if not line.text.isdigit()), default=0)
-    outer = [line for line in high if line.base < first + 3] + [line for line in low if line.base > last - 3]
+    outer = [line for line in high if line.base < first + _reach(line)]
+    outer += (line for line in low if line.base > last - _reach(line))
     return [line for line in outer if not read_label(line.text)]
+
+
+def _reach(line: Line) -> float:
+    """A header can run to a second row of words."""
+    return 1.5 * line.size if len(line.text) > 12 else 3
 
 
 def strip_margins(pages: Sequence[Page], template: Template) -> None:
@@ -64,7 +124,7 @@ def strip_margins(pages: Sequence[Page], template: Template) -> None:
             line
             for line in page.lines
             if line not in numbers
-            and not (line.turn and line.height > 150 and (line.x1 < left - 8 or line.x0 > right + 20))
+            and not (line.turn and line.height > 150 and (line.x0 < left - 16 or line.x0 > right + 20))
         ]
 
 
@@ -109,6 +169,11 @@ def header_rules(page: Page, marks: list[Mark], heads: list[Line], template: Tem
             alone = not any(
                 mark.y0 < rule.y1 + 1 and mark.y1 > rule.y0 - 1 for mark in marks if not mark.is_rule
             )
-            if alone and rule.y1 < template.top and underlines and not any(read_label(a.text) for a in above):
+            if (
+                alone
+                and rule.y1 < template.area.y0
+                and underlines
+                and not any(read_label(a.text) for a in above)
+            ):
                 return [rule, *above]
     return []

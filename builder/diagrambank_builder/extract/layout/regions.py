@@ -1,16 +1,27 @@
 """Find the part of a page that each figure's caption describes: the pieces in the room next to it."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from diagrambank_builder.extract.layout.blocks import Block
-from diagrambank_builder.extract.layout.free_space import Scene, drawn_in, is_drawing, room_by, shaft
+from diagrambank_builder.extract.layout.free_space import (
+    Scene,
+    drawn_in,
+    has_drawing,
+    is_drawing,
+    room_by,
+    shaft,
+)
+from diagrambank_builder.extract.layout.prose import is_note
 from diagrambank_builder.extract.layout.template import Template
 from diagrambank_builder.extract.pdf.geometry import Box, bands, gap_between, union
-from diagrambank_builder.extract.pdf.page import Line, Mark
+from diagrambank_builder.extract.pdf.marks import Mark
+from diagrambank_builder.extract.pdf.page import Line
 
 _PADDING = 1.0
 _SMALLEST = 8.0
+_MATHS = re.compile(r"CM(?:MI|SY|EX)|Math|MT-?(?:Extra|MI|SY)|Symbol")
 
 Finder = Callable[[Scene, Block], Box | None]
 
@@ -18,13 +29,17 @@ Finder = Callable[[Scene, Block], Box | None]
 def find_regions(scene: Scene) -> dict[Block, Box]:
     """Captions go under their figures, unless reading the page the other way leaves fewer without one."""
     found: dict[Block, Box] = {}
+    best = (0, 0)  # how many figures, and how many of those are more than words
     for finders in (
         (_only_beside, _above, _beside, _below),
         (_above, _beside, _below),
         (_below, _beside, _above),
     ):
-        if len(found) < len(scene.captions):
-            found = max(found, _assign(replace(scene), finders), key=len)
+        if best[1] < len(scene.captions):
+            boxes = _assign(replace(scene), finders)
+            merit = len(boxes), sum(has_drawing(box, scene.pieces) for box in boxes.values())
+            if merit > best:
+                found, best = boxes, merit
     return found
 
 
@@ -60,11 +75,24 @@ def _stacked(scene: Scene, caption: Block, up: bool) -> Box | None:
     if _is_side_caption(scene, caption, room, up):
         return None
     layers = bands(piece for piece in scene.pieces if room.holds(piece))
-    kept = _without_strays(layers[::-1] if up else layers, room, up, scene.template)
+    kept = _without_strays(layers[::-1] if up else _over_notes(layers), room, up, scene.template)
     if not kept:
         return None
     box = union(kept).grown(_PADDING).within(room)
     return box if box.distance(caption) < 10 * scene.template.size else None
+
+
+def _over_notes(layers: list[list[Box]]) -> list[list[Box]]:
+    """The layers under a caption, as far as the note or source line that closes its figure."""
+    for at, layer in enumerate(layers):
+        noted = any(isinstance(piece, Line) and is_note(piece) for piece in layer)
+        if (
+            noted
+            and not any(map(is_drawing, layer))
+            and any(is_drawing(p) for over in layers[:at] for p in over)
+        ):
+            return layers[:at]
+    return layers
 
 
 def _is_side_caption(scene: Scene, caption: Block, room: Box, up: bool) -> bool:
@@ -111,7 +139,9 @@ def _is_typeset(piece: Box, room: Box, template: Template) -> bool:
     """Whether a piece looks like the page's own, such as a formula or an address, rather than a picture's."""
     if max(room.x0 - piece.x0, piece.x1 - room.x1) > 2 * template.size:
         return True
-    return isinstance(piece, Line) and piece.font in template.fonts and piece.size > 0.85 * template.size
+    if not isinstance(piece, Line) or piece.size <= 0.85 * template.size:
+        return False
+    return piece.font in template.fonts or _MATHS.search(piece.font) is not None
 
 
 def _beside(scene: Scene, caption: Block) -> Box | None:

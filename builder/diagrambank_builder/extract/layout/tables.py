@@ -7,7 +7,8 @@ from diagrambank_builder.extract.layout.blocks import Block
 from diagrambank_builder.extract.layout.free_space import Scene, shaft
 from diagrambank_builder.extract.layout.prose import PANEL
 from diagrambank_builder.extract.pdf.geometry import Box, bands, gap_between, union
-from diagrambank_builder.extract.pdf.page import Line, Mark
+from diagrambank_builder.extract.pdf.marks import Mark
+from diagrambank_builder.extract.pdf.page import Line
 
 
 def table_body(scene: Scene, caption: Block) -> Box | None:

@@ -1,12 +1,13 @@
 """What a paper's pages have in common: the body's type and margins."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from statistics import median
 
-from diagrambank_builder.extract.pdf.geometry import Box
+from diagrambank_builder.extract.pdf.geometry import Box, union
+from diagrambank_builder.extract.pdf.letters import breadth
 from diagrambank_builder.extract.pdf.page import Line, Page
 
 LONG_LINE = 35  # letters; few labels in a figure have as many
@@ -19,22 +20,24 @@ class Template:
     leading: float  # from one baseline to the next, in sizes
     lefts: list[float]  # where columns start
     rights: list[float]
-    top: float  # of the text area
+    area: Box  # that the text fills
     fonts: frozenset[str]  # those that the text is set in, unlike most words in pictures
     page_size: float = 0  # of the text on one page, where `on` has looked
     margins: tuple[float, ...] = ()  # likewise: where its columns start, leaving out indents
 
     def on(self, page: Page) -> "Template":
         """As one page has it: an appendix often gives up the second column, or is set smaller."""
-        long = [line for line in page.lines if len(line.text) >= LONG_LINE]
+        long = long_lines(page.lines)
         full = [round(line.size, 1) for line in long if line.font == self.font and self.starts_column(line)]
         here = replace(self, page_size=median(full)) if len(full) >= 8 else self
         starts = {round(line.x0) for line in long if here.is_body_size(line.size)}
         first = min(self.lefts, default=0)
         used = [x for x in self.lefts if starts & {x - 1, x, x + 1}]
+        # References in small type can fill a column.
+        clear = [x for x in self.lefts if len(long) > 20 and not any(n.x0 < x - 50 < x < n.x1 for n in long)]
         return replace(
             here,
-            lefts=[x for x in self.lefts if x < first + 100 or x in used],
+            lefts=[x for x in self.lefts if x < first + 100 or x in used or x in clear],
             margins=tuple(x for x in used if not any(2 < x - other < 50 for other in used)),
         )
 
@@ -49,9 +52,15 @@ class Template:
         return 0.965 * self.size <= size <= 1.035 * self.size or abs(size - self.page_size) <= 0.035 * size
 
 
+def long_lines(lines: Iterable[Line]) -> list[Line]:
+    return [
+        n for n in lines if len(n.text) >= LONG_LINE or (len(n.text) > 17 and breadth(n.text) >= LONG_LINE)
+    ]
+
+
 def learn_template(pages: Sequence[Page]) -> Template:
     lines = [line for page in pages for line in page.lines]
-    long = [line for line in lines if len(line.text) >= LONG_LINE and not line.turn] or lines
+    long = [line for line in long_lines(lines) if not line.turn] or lines
     # The first pages have their say first: an appendix of prompts or references can outweigh the body.
     sample = long[:400]
     font = Counter(line.font for line in sample).most_common(1)[0][0]
@@ -59,14 +68,13 @@ def learn_template(pages: Sequence[Page]) -> Template:
     body = [line for line in long if line.font == font and abs(line.size - size) <= 0.035 * size] or long
     steps = Counter(round((b.base - a.base) / size, 2) for a, b in pairwise(body))
     leading = next((step for step, count in steps.most_common() if 1 <= step <= 2.6 and count > 2), 1.2)
-    tops = sorted(line.y0 for line in body)
     return Template(
         size=size,
         font=font,
         leading=leading,
         lefts=_common([line.x0 for line in body]),
         rights=_common([line.x1 for line in body]),
-        top=tops[0],
+        area=union(body),
         fonts=_text_fonts(lines, set(body)),
     )
 

@@ -1,21 +1,40 @@
-"""The grammar of "Figure 3": as the label that opens a caption, and as a reference in running text."""
+"""The grammar of the label that opens a caption, such as "Figure 3:"."""
 
 import re
 from dataclasses import dataclass
 
-_SERIES = r"(?P<series>(?i:Supplementary|Supplemental|Suppl?\.|Extended\sData)\s)?"
-_NUMBER = r"(?:[A-Z]{1,2}[.-]?)?\d{1,3}(?:\.\d{1,3}){0,2}(?!\d)"
-_ROMAN = r"[IVX]{1,6}\b"
-_LABEL = re.compile(
-    rf"""{_SERIES}(?:Appendix\s)?
-    (?:(?P<figure>F\s?(?i:igure|ig\b\.?|ig(?=\d)))|T\s?(?i:able|ab\.)|(?i:Algorithm|Listing))\s?
-    (?P<number>{_NUMBER}(?:-\d{{1,3}}(?=[:.\s]))?|{_ROMAN}|[A-Z](?=[:.](?!\d)))
-    (?P<panel>[a-z](?=:))?
-    (?:\s?\((?i:cont)[^)]{{0,20}}\))?
-    (?:\s?(?P<mark>[:|]|[.—–-](?!\d))|\s?$|\s(?=[^\sa-z,;)&\d]|\d+[A-Z-]|[a-z][A-Z-]|a\s[A-Z]))""",
+from diagrambank_builder.extract.pdf.vocabulary import KINDS, WIDE, any_of, words
+
+SERIES = r"(?P<series>(?i:Supplementary|Supplemental|Suppl?\.|Extended\sData)\s)?"
+NUMBER = r"(?:[A-Z]{1,2}[.-]?)?\d{1,3}(?:\.\d{1,3}){0,2}(?!\d)"
+ROMAN = r"[IVX]{1,6}\b"
+DASH = "[-‐‑–]"
+SUPPLEMENT = r"(?:\s?[-–—]\s?(?i:figure\ssupplement)\s(?P<supplement>\d{1,2}))?"
+
+_FIGURES, _WORDS = words("figure"), words("figure", "table")
+# A quick test of a line's first letters, as nearly every line fails it.
+_STEMS = "|".join(sorted({word[:3] for word in _WORDS} | {"sup", "ext", "app"}))
+_OPENING = re.compile(
+    rf"[\[<]|(?i:{_STEMS})|(?:[^\W\d]{{1,2}} ){{2}}|[FT] |[\d. ]+{any_of(words('trailing'))}"
+)
+FIGURE_STEMS = frozenset(
+    form(word[:3]) for word in _FIGURES - KINDS.keys() for form in (str.title, str.upper)
+)
+_CONTINUED = rf"(?:[.:]?\s?[(（\[—–-]?\s?(?P<continued>{any_of(words('continued'))})"
+_CONTINUED += r"(?:[^()]{0,24}[)）\]]|(?:\s(?:from|on)\s[\w ]{0,20})?(?=[.:]|$)))?"
+_HEAD = re.compile(
+    rf"""[\[<]?{SERIES}(?:Appendix\s)?(?P<word>[^\W\d]{{1,12}}?)\.?\s?
+    (?P<number>{NUMBER}(?:{DASH}\d{{1,3}}(?=[:.\s]|$))?|(?<=[\s.])(?:{ROMAN}|[A-Z](?=[:.](?!\d))))
+    {SUPPLEMENT}(?P<panel>[a-z](?=:))?[\]>]?{_CONTINUED}""",
     re.VERBOSE,
 )
+_TRAILING = re.compile(rf"(?P<number>{NUMBER})\.?\s(?P<word>{any_of(words('trailing'))})")
+_END = re.compile(r"\s?(?P<mark>[:|：]|[.．—–-](?!\d))|\s?$|\s+(?P<next>[^\s,;)&\d]|\d+[A-Z-])")
+_NAME = re.compile(r"[a-z][A-Z-]|a\s[A-Z]")  # opens a caption, though in lower case: "t-SNE", "a Overview"
+_SPACED = re.compile(r"((?:[^\W\d]{1,2} ){1,9}[^\W\d]{1,8}) ?(\. ?)?(\d(?: \d(?= |$))?)")
 _LEADER = re.compile(r"(?:\.\s?){5}")
+_POINTER = re.compile(rf"\W*(?:[\w.’' ]{{0,40}} )?{any_of(words('continued', 'overleaf'))}[\w ]{{0,20}}\W*")
+_WIDE = re.compile(f"[{WIDE}]")
 
 
 @dataclass(frozen=True)
@@ -23,15 +42,74 @@ class Label:
     figure: bool  # or else a table, algorithm or listing
     number: str
     mark: str  # what follows the number, such as ":"; empty if only a space does
+    word: str = "figure"  # in lower case
+    continued: bool = False
+    rest: str = ""  # of its line
+    doubtful: bool = False  # it counts only if it proves to have a drawing
+
+    @property
+    def kind(self) -> str:
+        """Such as "scheme". Empty for a plain figure, in whatever language."""
+        return KINDS.get(self.word, "")
+
+    @property
+    def name(self) -> str:
+        """What tells it from the paper's other figures: "2", or "scheme 2"."""
+        return f"{self.kind} {self.number}".lstrip()
 
 
-def read_label(line: str) -> Label | None:
-    """The label that a line opens with, if it could be the first line of a caption."""
-    match = _LABEL.match(line)
-    if not match:
+def read_label(line: str, loosely: bool = False) -> Label | None:
+    """The label that a line opens with, if it could be the first line of a caption.
+
+    Read `loosely`, it may also run into a sentence, as it does in running text.
+    """
+    if not _OPENING.match(line):
         return None
-    number = _in_series(match["series"], match["number"]) + (match["panel"] or "")
-    return Label(bool(match["figure"]), number, match["mark"] or "")
+    line = close_up(line)
+    if head := _TRAILING.match(line):
+        number, figure, continued = head["number"], True, False
+    elif (head := _HEAD.match(line)) and (word := head["word"].lower()) in _WORDS:
+        number = full_number(head["series"], head["number"], head["supplement"]) + (head["panel"] or "")
+        figure, continued = word in _FIGURES, bool(head["continued"])
+    else:
+        return None
+    end = _END.match(line, head.end())
+    sentence = end and end["next"] and end["next"].islower() and not _NAME.match(line, end.start("next"))
+    if (not end or sentence) and not (loosely and _parts_from(line[head.end() :])):
+        return None
+    mark = end["mark"] or "" if end else ""
+    rest = line[end.end() if end and mark else head.end() :].strip()
+    # True small capitals read as lower case, but so does the end of a sentence.
+    label = Label(figure, number, mark, head["word"].lower(), continued, rest, doubtful=line[0].islower())
+    titled = figure and not label.kind and rest[:1].isupper()
+    return label if loosely or titled or not label.doubtful else None
+
+
+def without_label(caption: str) -> str:
+    return label.rest if (label := read_label(caption, loosely=True)) else caption
+
+
+def is_pointer(text: str) -> bool:
+    """Whether a text only sends the reader on, as "(legend continued on next page)" does."""
+    return len(text) < 60 and _POINTER.fullmatch(text) is not None
+
+
+def says_nothing(caption: str) -> bool:
+    """Whether a caption is its label alone, or only says where its legend is."""
+    return not (rest := without_label(caption)) or is_pointer(rest)
+
+
+def _parts_from(rest: str) -> bool:
+    return rest[0] in " ,(.-" or rest[0].isupper() or _WIDE.match(rest) is not None
+
+
+def close_up(line: str) -> str:
+    """The line with a letter-spaced label, such as "F I G U R E 1", written as one word."""
+    if " " in line[1:3] and (spaced := _SPACED.match(line)):
+        word, number = spaced[1].replace(" ", ""), spaced[3].replace(" ", "")
+        if word.lower() in _WORDS:
+            return f"{word}{'.' if spaced[2] else ''} {number}{line[spaced.end() :]}"
+    return line
 
 
 def is_contents_entry(text: str) -> bool:
@@ -39,71 +117,7 @@ def is_contents_entry(text: str) -> bool:
     return text[-1:].isdigit() and _LEADER.search(text[-30:]) is not None
 
 
-def _in_series(series: str | None, number: str) -> str:
-    """Supplementary Figure 2 is "S2" and Extended Data Figure 2 is "E2", so that neither is figure 2."""
+def full_number(series: str | None, number: str, supplement: str | None) -> str:
+    """Supplementary Figure 2 is "S2", Extended Data Figure 2 "E2", and figure 2's first supplement "2-S1"."""
+    number = re.sub(DASH, "-", number) + (f"-S{supplement}" if supplement else "")
     return series[0].upper() + number if series and number[0].isdigit() else number
-
-
-_MENTION = re.compile(rf"{_SERIES}\b(?i:(?:sub-?)?fig(?:ure)?(?P<plural>s)?)\.?\s?(?=[\dA-Z(])")
-_PANELS = r"(?:\.?[a-zA-Z](?:\s?[,–-]\s?[a-zA-Z]\b(?!\.?\d))*\b)?(?:\s?\([^()]{1,24}\))*"
-_ITEM = re.compile(rf"\(?(?P<number>{_NUMBER}|{_ROMAN}|(?<=[es.] )[A-Z]\b){_PANELS}")
-_LINK = re.compile(
-    r"\s?(?P<range>[–—−-]{1,2}|to\b|through\b)\s?|,?\s?(?P<last>and\b|&|or\b|vs\b\.?)\s?|\s?[,/]\s?"
-)
-# What follows a number that counts something else: "Figure 2, 30% of runs", "Figure 4 and 5 seeds".
-_QUANTITY = re.compile(r"\s?[%×]|,\d{3}|-?[a-zA-Z]{2}")
-_GOES_ON = re.compile(
-    r"\s?(?:[^\w\s]|$)|\s(?:and|or|in|of|for|to|on|we|that|which|with|as|is|are|also|both|respectively|below|above"
-    r"|show|illustrate|present|depict|demonstrate|compare|provide|display|report|plot|give|visuali[sz]e)\b"
-)
-_ELSEWHERE = re.compile(
-    r"""\)?,?\s(?:of|in|from)\s(?:
-        (?:[A-Z][\w’'-]+\s){1,3}(?:et\sal|\(?(?:19|20)\d\d|\[\d|(?:and|&)\s[A-Z][\w’'-]+,?\s[(\[]?\d)
-        |\([A-Z][^()]{1,60}(?:19|20)\d\d|\[[\dA-Z]|[Rr]ef\b|their\s(?:paper|work)|the\soriginal\s(?:\w+\s)?paper)""",
-    re.VERBOSE,
-)
-_INSIDE_CITATION = re.compile(r"(?:et al\.,? \(?(?:19|20)\d\d[a-z]?,|\[\d{1,3},|\b[Tt]heir) $")
-_LONGEST_RANGE = 50
-
-
-def cited_figures(text: str) -> list[str]:
-    """The numbers of this paper's figures that a text refers to, each once."""
-    numbers: list[str] = []
-    for mention in _MENTION.finditer(text):
-        listed, end = _read_list(text, mention.end(), bool(mention["plural"]))
-        if "fig" in mention[0]:  # "the figure I drew"
-            listed = [number for number in listed if not number.isalpha()]
-        before = text[max(0, mention.start() - 20) : mention.start()]
-        if not (_ELSEWHERE.match(text, end) or _INSIDE_CITATION.search(before)):
-            numbers += (_in_series(mention["series"], number) for number in listed)
-    return list(dict.fromkeys(numbers))
-
-
-def _read_list(text: str, start: int, plural: bool) -> tuple[list[str], int]:
-    """The numbers in "2, 4a and 6–8", and where the list ends."""
-    item = _ITEM.match(text, start)
-    if not item:
-        return [], start
-    numbers, end, closed = [item["number"]], item.end(), False
-    while (link := _LINK.match(text, end)) and (item := _ITEM.match(text, link.end())):
-        number = item["number"]
-        sure = (plural and not closed) or _GOES_ON.match(text, item.end())
-        if not sure or _QUANTITY.match(text, item.end()) or _kind(number) > _kind(numbers[-1]):
-            break
-        numbers += _after(numbers[-1], number) if link["range"] else [number]
-        end, closed = item.end(), closed or bool(link["last"])
-    return numbers, end
-
-
-def _kind(number: str) -> int:
-    """After "Figure 2", "0.5" is a measurement and "I" is a word, though "A.4" is a figure."""
-    return 2 if number.isalpha() else int(number[0].isdigit() and "." in number)
-
-
-def _after(first: str, last: str) -> list[str]:
-    """The rest of the range from `first` to `last`: "A.2" and "A.4" give A.3 and A.4."""
-    stem, last_stem = first.rstrip("0123456789"), last.rstrip("0123456789")
-    if stem == first or last_stem not in (stem, "") or last_stem == last:
-        return [last]
-    low, high = int(first[len(stem) :]), int(last[len(last_stem) :])
-    return [f"{stem}{n}" for n in range(low + 1, high + 1)] if high - low <= _LONGEST_RANGE else []

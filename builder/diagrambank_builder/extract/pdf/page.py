@@ -1,4 +1,4 @@
-"""Parse a page once, and list what is on it: lines of text, and marks for everything else."""
+"""Parse a page once, and list its lines of text."""
 
 import json
 from collections import Counter
@@ -10,12 +10,13 @@ from pymupdf import mupdf
 
 from diagrambank_builder.extract.model import BBox
 from diagrambank_builder.extract.pdf.geometry import Box
-from diagrambank_builder.extract.pdf.labels import read_label
+from diagrambank_builder.extract.pdf.labels import FIGURE_STEMS, read_label
+from diagrambank_builder.extract.pdf.letters import plain_letters, true_scale
 
 # MuPDF's JSON is several times quicker than PyMuPDF's dictionaries, but holds whole numbers only.
 _SCALE = 100
-_TEXT = mupdf.FZ_STEXT_CLIP | mupdf.FZ_STEXT_MEDIABOX_CLIP
-_GRAPHICS = _TEXT | mupdf.FZ_STEXT_COLLECT_VECTORS | mupdf.FZ_STEXT_PRESERVE_IMAGES
+TEXT = mupdf.FZ_STEXT_CLIP | mupdf.FZ_STEXT_MEDIABOX_CLIP
+OPENING = 6  # pages, which are kept parsed as they show what the template repeats
 
 # What MuPDF and PyMuPDF raise for a damaged file.
 PDF_ERRORS = (mupdf.FzErrorBase, RuntimeError, ValueError, IndexError)
@@ -33,21 +34,6 @@ class Line(Box):
     def core(self) -> Box:
         """Where its letters are, without the tall, empty boxes of maths fonts."""
         return Box(self.x0, self.base - 0.78 * self.size, self.x1, self.base + 0.3 * self.size)
-
-
-@dataclass(slots=True, eq=False)
-class Mark(Box):
-    """A visible path or picture."""
-
-    plain: bool  # an upright rectangle or straight line, as tables and frames are made of
-    image: bool
-
-    def covers(self, page: Box) -> bool:
-        return self.x1 - self.x0 > 0.9 * page.x1 and self.y1 - self.y0 > 0.9 * page.y1
-
-    @property
-    def is_rule(self) -> bool:
-        return self.y1 - self.y0 < 2.5 and self.x1 - self.x0 > 20
 
 
 @dataclass
@@ -83,7 +69,7 @@ def read_page(document: pymupdf.Document, number: int) -> Page:
     if turn := _reading_turn(lines):
         drawing = _parse(source, turn)
         lines = _read_lines(drawing)
-    wanted = number == 1 or any(line.text.startswith(("Fig", "FIG")) for line in lines)
+    wanted = number <= OPENING or any(line.text[:3] in FIGURE_STEMS for line in lines)
     return Page(number, Box(*drawing.rect), turn, lines, document, drawing if wanted else None)
 
 
@@ -98,29 +84,20 @@ def _parse(page: pymupdf.Page, turn: int) -> pymupdf.DisplayList:
         page.set_rotation(shown)
 
 
-def is_scan(page: Page, marks: list[Mark]) -> bool:
-    """Whether a page is one picture. Any text on it comes from OCR, and does not show where figures are."""
-    return bool(marks) and all(mark.image and mark.covers(page.box) for mark in marks)
-
-
-def read_marks(page: Page) -> list[Mark]:
-    # `extractDICT` has these facts as fields, but is seven times slower: it also copies all text and images.
-    marks = []
-    for x0, y0, x1, y1, about, _, kind in pymupdf.TextPage(
-        page.drawing.get_textpage(_GRAPHICS)
-    ).extractBLOCKS():
-        if kind != mupdf.FZ_STEXT_BLOCK_TEXT and "#ffffff" not in about and "alpha: 0," not in about:
-            marks.append(Mark(x0, y0, x1, y1, "is-rect: true" in about, kind == mupdf.FZ_STEXT_BLOCK_IMAGE))
-    return marks
-
-
 def _read_lines(drawing: pymupdf.DisplayList) -> list[Line]:
     buffer = mupdf.fz_new_buffer(1 << 15)
     output = mupdf.FzOutput(buffer)
-    mupdf.fz_print_stext_page_as_json(output, drawing.get_textpage(_TEXT), _SCALE)
+    mupdf.fz_print_stext_page_as_json(output, drawing.get_textpage(TEXT), _SCALE)
     output.fz_close_output()
     blocks = json.loads(buffer.fz_buffer_extract().decode(errors="replace"), strict=False)["blocks"]
-    return [_line(line) for block in blocks for line in block.get("lines", ()) if line["text"].strip()]
+    lines = [_line(line) for block in blocks for line in block.get("lines", ()) if line["text"].strip()]
+    scale = true_scale([(line.text, line.width, line.size) for line in lines if line.text[0] > "\u3000"])
+    for line in lines:
+        line.text = plain_letters(line.text)
+        if scale < 1 and not line.turn and line.height < 3 * line.size:
+            excess, line.size = (1 - scale) * line.size, scale * line.size
+            line.x1, line.y0, line.y1 = max(line.x1 - excess, line.x0 + 1), line.core.y0, line.core.y1
+    return lines
 
 
 def _line(line: dict[str, Any]) -> Line:

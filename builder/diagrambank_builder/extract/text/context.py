@@ -1,17 +1,22 @@
 """The paragraphs that cite each figure."""
 
 import re
+from bisect import bisect
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 from diagrambank_builder.extract.layout.blocks import BULLET, Block, ends_sentence, is_bold
 from diagrambank_builder.extract.layout.page_layout import Layout
 from diagrambank_builder.extract.layout.prose import is_heading, is_prose
 from diagrambank_builder.extract.layout.template import Template
-from diagrambank_builder.extract.pdf.labels import cited_figures, is_contents_entry
+from diagrambank_builder.extract.pdf.labels import Label, is_contents_entry, read_label
+from diagrambank_builder.extract.pdf.letters import breadth
 from diagrambank_builder.extract.pdf.page import Line
+from diagrambank_builder.extract.text.references import cited_figures, stems
 from diagrambank_builder.extract.text.words import Speller
 
+_BY_CHAPTER = re.compile(r"\d-\d")
 _BACK_MATTER = re.compile(
     r"(?P<references>References|Bibliography)$"
     r"|(?:A\.? )?(?:Appendi(?:x|ces)|Supplementa\w+ \w+)(?: A)?(?:$|:| for)",
@@ -27,12 +32,19 @@ class Citation:
 
 
 def citing_paragraphs(layouts: Sequence[Layout], template: Template, speller: Speller) -> Iterator[Citation]:
+    captions = [block for layout in layouts for block in layout.captions]
+    labels = [
+        label for block in captions for row in block.rows if (label := read_label(row.text, loosely=True))
+    ]
+    signs = stems({label.word for label in labels})
+    by_chapter = any(_BY_CHAPTER.search(label.number) for label in labels)
     for page, rows in _paragraphs(layouts, template):
         lines = [row.text for row in rows]
-        raw = "".join(lines)
-        if ("Fig" in raw or "fig" in raw or "FIG" in raw) and not any(map(is_contents_entry, lines)):
+        raw = "".join(lines).lower()
+        if any(map(raw.__contains__, signs)) and not any(map(is_contents_entry, lines)):
             text = speller.join(lines)
-            if (numbers := cited_figures(text)) and text.count(" ") > 2:
+            is_sentence = text.count(" ") > 2 or breadth(text) > len(text) + 5
+            if is_sentence and (numbers := cited_figures(text, by_chapter)):
                 yield Citation(page, text, numbers)
 
 
@@ -97,23 +109,19 @@ def _resumes(last: Line, block: Block, template: Template) -> bool:
 
 
 def assign_context(
-    figures: Sequence[tuple[int, str]], citations: Sequence[Citation], openings: Sequence[int]
+    figures: Sequence[tuple[int, Label]], citations: Sequence[Citation], openings: Sequence[int]
 ) -> list[list[str]]:
-    """The paragraphs for each (page, number). Where numbering restarts, each part cites its own figures."""
-    places: dict[str, list[int]] = {}
-    for index, (_, number) in enumerate(figures):
-        places.setdefault(number, []).append(index)
-    contexts: list[list[str]] = [[] for _ in figures]
+    """The paragraphs for each (page, label). Where numbering restarts, each part cites its own figures."""
     restarts = _restarts(figures, openings)
+    places: dict[str, dict[int, list[int]]] = {}  # by name, and then by part
+    for index, (page, label) in enumerate(figures):
+        places.setdefault(label.name, {}).setdefault(bisect(restarts, page), []).append(index)
+    contexts: list[dict[str, None]] = [{} for _ in figures]
     for citation in citations:
-        for number in citation.numbers:
-            indices = places.get(number, [])
-            part = sum(page <= citation.page for page in restarts)
-            own = [i for i in indices if sum(page <= figures[i][0] for page in restarts) == part]
-            for index in own or indices[:1]:
-                if citation.text not in contexts[index]:
-                    contexts[index].append(citation.text)
-    return contexts
+        for parts in (places[name] for name in citation.numbers if name in places):
+            for index in parts.get(bisect(restarts, citation.page)) or next(iter(parts.values())):
+                contexts[index][citation.text] = None
+    return [list(context) for context in contexts]
 
 
 def back_matter(layouts: Sequence[Layout]) -> list[int]:
@@ -126,16 +134,16 @@ def back_matter(layouts: Sequence[Layout]) -> list[int]:
     return pages
 
 
-def _restarts(figures: Sequence[tuple[int, str]], openings: Sequence[int]) -> list[int]:
+def _restarts(figures: Sequence[tuple[int, Label]], openings: Sequence[int]) -> list[int]:
     """The pages on which numbering starts again: at the back matter, or else just ahead of the figure."""
     pages: list[int] = []
     seen: set[str] = set()
-    last_page, last_number = 0, ""
-    for page, number in figures:
-        if number in seen and (number != last_number or number == "1"):  # or else it is "continued"
-            ahead = max(page - 1, min(last_page + 1, page))
-            pages.append(min((start for start in openings if last_page < start <= page), default=ahead))
+    openings = sorted(openings)
+    for (last_page, last), (page, label) in pairwise(figures):
+        seen.add(last.name)
+        goes_on = label.continued or (label.name == last.name and (last.continued or label.number != "1"))
+        if label.name in seen and not goes_on:
+            between = openings[bisect(openings, last_page) : bisect(openings, page)]
+            pages.append(between[0] if between else max(page - 1, min(last_page + 1, page)))
             seen = set()
-        seen.add(number)
-        last_page, last_number = page, number
     return pages

@@ -5,6 +5,8 @@ import unicodedata
 from collections.abc import Iterable
 from functools import cached_property
 
+from diagrambank_builder.extract.pdf.vocabulary import UNSPACED
+
 _PUNCTUATION = str.maketrans(dict.fromkeys('.,;:()[]!?“”"/', " "))
 _LIGATURES = {code: unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)}
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\xad\ud800-\udfff\ufffd-\uffff]")
@@ -20,6 +22,7 @@ _ACCENTED = re.compile(rf"((?<=\w)`(?=[aeiouı])|[{''.join(_ACCENTS).replace('`'
 _HEAD = re.compile(r"[\w-]*\w(?=-$)")
 _BROKEN_URL = re.compile(r"https?:\S*$")
 _URL_REST = re.compile(r"[^\s/]*/|[a-z\d-]+\.?$")
+_UNSPACED = re.compile(f"[{UNSPACED}]")
 _TAIL = re.compile(r"\w*")
 
 
@@ -59,6 +62,8 @@ class Speller:
 
     def _ending(self, line: str, following: str) -> str:
         if line.endswith(("\xad", "—", "–")) and not line[-2:-1].isspace():
+            return line
+        if _UNSPACED.match(line[-1:]) and _UNSPACED.match(following):
             return line
         if _BROKEN_URL.search(line) and _URL_REST.match(following):
             return line

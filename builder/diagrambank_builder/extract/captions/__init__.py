@@ -1,0 +1,1 @@
+"""Which blocks are captions, how far each runs, and those that are parted from their figures."""

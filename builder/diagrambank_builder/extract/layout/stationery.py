@@ -1,0 +1,84 @@
+"""What is printed on every sheet, over or under the paper itself: watermarks and logos."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import cached_property
+
+from diagrambank_builder.extract.layout.template import Template, long_lines
+from diagrambank_builder.extract.pdf.geometry import Box
+from diagrambank_builder.extract.pdf.marks import Mark, read_marks
+from diagrambank_builder.extract.pdf.page import OPENING, PDF_ERRORS, Line, Page
+
+_Place = tuple[int, ...]
+_SAMPLES = 3  # pages
+
+
+def strip_watermarks(pages: Sequence[Page], template: Template) -> None:
+    """Take out large or slanted words that lie across the text, from every page that has them in that place."""
+    stamps: dict[tuple[str, _Place], list[tuple[Page, Line]]] = defaultdict(list)
+    large = 1.5 * template.size
+    for page in pages:
+        for line in page.lines:
+            if line.size > large or (line.y1 - line.y0 > 4 * line.size < line.x1 - line.x0):
+                stamps[line.text, _place(line, page)].append((page, line))
+    for (text, _), found in stamps.items():
+        crossed = max(
+            sum(map(line.grown(-2).overlaps, _text(page, template))) for page, line in found[:OPENING]
+        )
+        if (crossed > 3 and len(text) > 3) or (crossed and len(found) > max(2, len(pages) / 2)):
+            for page, line in found:
+                page.lines.remove(line)
+
+
+class Stationery:
+    """The marks that pages of text have in their margins, under their words, or all in one place."""
+
+    def __init__(self, pages: Sequence[Page], template: Template) -> None:
+        self._template, self._pages = template, pages[:OPENING]
+
+    def without(self, marks: list[Mark], page: Page) -> list[Mark]:
+        """A page's marks, less those that another page shows to be stationery."""
+        places = {place for place, numbers in self._places.items() if numbers != [page.number]}
+        lefts = {place[0] for place in places}
+        return [m for m in marks if not ((page.turn or round(m.x0) in lefts) and _place(m, page) in places)]
+
+    @cached_property
+    def _places(self) -> dict[_Place, list[int]]:
+        """Each place, with the sampled pages that have a mark there."""
+        area = self._template.area.grown(2)
+        pages: dict[_Place, list[int]] = defaultdict(list)
+        telling = set()
+        for page, text in self._samples():
+            with suppress(*PDF_ERRORS):
+                for place, mark in {_place(m, page): m for m in read_marks(page)}.items():
+                    pages[place].append(page.number)
+                    everywhere = len(pages[place]) == _SAMPLES and not mark.plain
+                    if everywhere or not area.overlaps(mark) or _lies_under(mark, text, self._template):
+                        telling.add(place)
+        return {place: pages[place] for place in telling}
+
+    def _samples(self) -> list[tuple[Page, list[Line]]]:
+        """The fullest pages, odd and even by turns, as a logo may swap sides. A title page comes last."""
+        texts = sorted(
+            ((page, _text(page, self._template)) for page in self._pages), key=lambda t: -len(t[1])
+        )
+        even, odd = ([t for t in texts if t[0].number % 2 == side and t[0].number > 1] for side in (0, 1))
+        order = [*even[:1], *odd[:1], *even[1:], *odd[1:], *(t for t in texts if t[0].number == 1)]
+        return [(page, text) for page, text in order if len(text) > 5][:_SAMPLES]
+
+
+def _lies_under(mark: Mark, text: list[Line], template: Template) -> bool:
+    """Unlike a box that was drawn round the text."""
+    if mark.plain or mark.height < 2 * template.size:
+        return False
+    met = [line for line in text if mark.overlaps(line)]
+    return len(met) > 1 and (mark.image or not all(map(mark.surrounds, met)))
+
+
+def _text(page: Page, template: Template) -> list[Line]:
+    return [line for line in long_lines(page.lines) if template.is_body_size(line.size)]
+
+
+def _place(box: Box, page: Page) -> _Place:
+    return tuple(map(round, page.as_shown(box) if page.turn else (box.x0, box.y0, box.x1, box.y1)))

@@ -1,0 +1,27 @@
+"""The words of `labels.toml`, as sets and as patterns."""
+
+import re
+import tomllib
+from collections.abc import Iterable
+from importlib.resources import files
+
+_DATA = tomllib.loads(files(__package__).joinpath("labels.toml").read_text("utf-8"))
+
+UNSPACED = "\u3000-\u30ff\u3400-\u9fff\uff00-\uffef"  # scripts with no spaces between their words
+WIDE = f"{UNSPACED}\uac00-\ud7af"  # and all whose letters are square
+
+# The series that a word names, other than plain figures.
+KINDS: dict[str, str] = {
+    word: kind for kind, lists in _DATA["kinds"].items() for listed in lists.values() for word in listed
+}
+
+
+def words(*roles: str) -> frozenset[str]:
+    tables = [*_DATA["languages"].values(), *_DATA["kinds"].values()]
+    return frozenset(word for table in tables for role in roles for word in table.get(role, ()))
+
+
+def any_of(listed: Iterable[str]) -> str:
+    """A pattern for one of these words, in any letter case, that no more of a spaced word follows."""
+    longest_first = sorted(listed, key=lambda word: (-len(word), word))
+    return rf"(?i:{'|'.join(map(re.escape, longest_first))})(?:(?<=[{WIDE}])|(?![^\W\d]))"
