@@ -39,7 +39,7 @@ def test_blank_pages(paper):
     assert paper.extract().reason == "empty"
 
 
-@pytest.mark.parametrize("ocr", ["", "a tick label\n\nFigure 1: The model."])
+@pytest.mark.parametrize("ocr", ["", "a tick label, and no caption"])
 def test_scan(paper, ocr):
     picture = paper.simple().page.get_pixmap()
     paper.document = pymupdf.open()

@@ -2,7 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from diagrambank_builder.extract.pdf.labels import cited_figures, read_label
+from diagrambank_builder.extract.pdf.labels import read_label
+from diagrambank_builder.extract.text.references import cited_figures
 
 numbers = st.builds("{}{}".format, st.sampled_from(["", "A.", "S", "B"]), st.integers(1, 120))
 words = st.sampled_from(["Figure", "Fig.", "FIGURE", "FIG.", "Fig"])

@@ -11,7 +11,7 @@ from diagrambank_builder.extract.paper import extract_pdf
 
 LEFT, RIGHT = 72, 540
 WORDS = "we train the network on a large corpus and then measure how well it does on tasks that it never saw"
-FONTS = {name: pymupdf.Font(name) for name in ("tiro", "tibo", "tiit", "helv", "cour")}
+FONTS = {name: pymupdf.Font(name) for name in ("tiro", "tibo", "tiit", "helv", "cour", "cjk")}
 
 
 @functools.cache

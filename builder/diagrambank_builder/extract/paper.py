@@ -10,7 +10,7 @@ from diagrambank_builder.extract.layout.page_layout import Layout
 from diagrambank_builder.extract.model import BBox, Extraction, Figure, Problem, Settings, Skip, T
 from diagrambank_builder.extract.pdf.geometry import Box
 from diagrambank_builder.extract.pdf.page import PDF_ERRORS, Page
-from diagrambank_builder.extract.pdf.render import draw, pixels
+from diagrambank_builder.extract.pdf.render import draw, has_stunted_picture, is_blank, pixels
 from diagrambank_builder.extract.reader import Paper, read_paper
 from diagrambank_builder.extract.text.context import assign_context, back_matter, citing_paragraphs
 from diagrambank_builder.extract.text.losses import never_captioned, printed, uncaptioned_pictures
@@ -40,14 +40,14 @@ def extract_paper(paper: Paper, settings: Settings, keep: Callable[[Image.Image]
         if box is None:
             problems.append(Problem("no_figure", page.number, number, "its caption has nothing near it"))
             continue
-        bbox = page.as_shown(box)
-        crop = _crop(page, number, bbox, settings, wanted=keep is not None)
+        bbox, words = page.as_shown(box), _words_in(layout, box)
+        crop = _crop(page, number, bbox, settings, wanted=keep is not None, wordless=not words)
         if isinstance(crop, Problem):
             problems.append(crop)
             continue
         text = paper.speller.join(row.text for row in caption.rows)
         image = keep(crop) if keep and crop else None
-        figures.append(Figure(page.number, number, bbox, text, context, _words_in(layout, box), image))
+        figures.append(Figure(page.number, number, bbox, text, context, words, image))
     problems += never_captioned(citations, [(page, label.name) for page, label in places])
     if not captions:
         problems += uncaptioned_pictures(paper.layouts, paper.template)
@@ -55,16 +55,16 @@ def extract_paper(paper: Paper, settings: Settings, keep: Callable[[Image.Image]
 
 
 def _crop(
-    page: Page, number: str, bbox: BBox, settings: Settings, wanted: bool
+    page: Page, number: str, bbox: BBox, settings: Settings, wanted: bool, wordless: bool
 ) -> Image.Image | Problem | None:
     if (count := pixels(bbox, settings.dpi)) > settings.max_pixels:
         detail = f"it has {count:,} pixels, and the limit is {settings.max_pixels:,}: lower the dpi"
         return Problem("too_many_pixels", page.number, number, detail)
     try:
-        crop = draw(page, bbox, settings.dpi) if wanted else None
+        crop = draw(page, bbox, settings.dpi) if wanted or (wordless and has_stunted_picture(page)) else None
     except PDF_ERRORS as error:
         return Problem("not_drawn", page.number, number, str(error))
-    if crop and crop.getcolors(1) == [(crop.width * crop.height, (255, 255, 255))]:
+    if crop and is_blank(crop):
         return Problem("not_drawn", page.number, number, "it comes out blank: its picture may be damaged")
     return crop
 

@@ -95,8 +95,8 @@ def _find_figures(layouts: list[Layout], template: Template) -> list[Problem]:
     drop_false_captions(layouts, template)
     drop_panel_titles(layouts)
     on_each_page(find_figures)
-    join_by_number(layouts)
     adopt_pictures(layouts, template)
+    join_by_number(layouts)
     drop_idle_captions(layouts)
     join_overleaf(layouts, template)
     for layout in layouts:

@@ -1,8 +1,9 @@
 """Keep a figure's source line with its caption, where the licence gate looks for credits."""
 
 import re
+from dataclasses import replace
 
-from diagrambank_builder.extract.layout.blocks import Block
+from diagrambank_builder.extract.layout.blocks import Block, ends_sentence
 from diagrambank_builder.extract.layout.page_layout import Layout
 from diagrambank_builder.extract.layout.prose import SOURCE, is_note
 from diagrambank_builder.extract.pdf.geometry import Box, union
@@ -16,7 +17,9 @@ def add_credits(layout: Layout) -> None:
     for caption, figure in layout.figures.items():
         for block in layout.blocks:
             if not block.label and _credits_another(block) and _is_under(block, figure, caption, layout):
-                caption.rows = [*caption.rows, *block.rows]
+                *rows, last = caption.rows
+                ended = last if ends_sentence(last) else replace(last, text=f"{last.text}.")
+                caption.rows = [*rows, ended, *block.rows]
 
 
 def _credits_another(block: Block) -> bool:

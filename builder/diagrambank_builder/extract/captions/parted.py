@@ -1,5 +1,6 @@
 """Reunite what a page break, or a manuscript's list of legends, has parted."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
@@ -12,6 +13,9 @@ from diagrambank_builder.extract.layout.prose import is_prose
 from diagrambank_builder.extract.layout.template import Template
 from diagrambank_builder.extract.pdf.geometry import Box, bands, union
 from diagrambank_builder.extract.pdf.labels import is_pointer, says_nothing, without_label
+from diagrambank_builder.extract.pdf.page import Line
+
+_LATER_PANEL = re.compile(r"\([b-hB-H][),–-]")
 
 
 def join_by_number(layouts: Sequence[Layout]) -> None:
@@ -30,8 +34,8 @@ def join_by_number(layouts: Sequence[Layout]) -> None:
         if says_nothing(caption.text):
             caption.rows = block.rows
         elif label.continued and home.page.number <= layout.page.number:
-            caption.rows = [row for row in caption.rows if not is_pointer(row.text)]
-            caption.rows += [replace(block.rows[0], text=without_label(block.rows[0].text)), *block.rows[1:]]
+            first, *others = block.rows
+            _carry_on(caption, [replace(first, text=without_label(first.text)), *others])
         else:
             continue
         layout.remove(block)
@@ -41,23 +45,33 @@ def join_overleaf(layouts: Sequence[Layout], template: Template) -> None:
     """Follow a legend that ends its page on to the next, where small type carries it on with no label."""
     for layout, following in pairwise(layouts):
         for caption in layout.figures:
-            *rows, last = caption.rows
-            under = [b for b in layout.blocks if b.y0 > caption.y1 and b.shares_x(caption)]
-            pointed = any(is_pointer(row.text) for row in (last, *(block.rows[0] for block in under)))
-            if not pointed and (
-                under or ends_sentence(last) or not rows or last.width < 0.85 * caption.width
-            ):
-                continue
             rest = min(following.blocks, key=lambda block: (round(block.y0 / 4), block.x0), default=None)
-            if rest and _carries_on(caption, rest, following, template):
-                caption.rows = [row for row in caption.rows if not is_pointer(row.text)] + rest.rows
+            if (
+                rest
+                and _is_set_alike(caption, rest, following, template)
+                and _breaks_off(caption, rest, layout)
+            ):
+                _carry_on(caption, rest.rows)
                 following.remove(rest)
 
 
-def _carries_on(caption: Block, rest: Block, following: Layout, template: Template) -> bool:
+def _carry_on(caption: Block, rows: list[Line]) -> None:
+    caption.rows = [row for row in caption.rows if not is_pointer(row.text)] + rows
+
+
+def _is_set_alike(caption: Block, rest: Block, following: Layout, template: Template) -> bool:
     alike = any(abs(rest.size - row.size) < 0.03 * row.size for row in caption.rows)
     floating = any(box.holds(rest) for box in (*following.figures.values(), *following.tables))
     return alike and not (rest.label or floating or template.is_body_size(rest.size) or len(rest.text) < 15)
+
+
+def _breaks_off(caption: Block, rest: Block, layout: Layout) -> bool:
+    last = caption.rows[-1]
+    under = [block.rows[0] for block in layout.blocks if block.y0 > caption.y1 and block.shares_x(caption)]
+    if any(is_pointer(row.text) for row in (last, *under)):
+        return True
+    unfinished = not ends_sentence(last) and (last.width > 0.85 * caption.width or rest.text[0].islower())
+    return not under and len(caption.rows) > 1 and (unfinished or bool(_LATER_PANEL.match(rest.text)))
 
 
 def adopt_pictures(layouts: Sequence[Layout], template: Template) -> None:
@@ -66,7 +80,11 @@ def adopt_pictures(layouts: Sequence[Layout], template: Template) -> None:
     places = {layout.page.number: layout for layout in layouts}
     lost = []
     for layout, caption, label in list(labelled(layouts)):
-        if label.name in found or label.doubtful:
+        if (
+            caption in layout.figures
+            or label.doubtful
+            or (label.name in found and not says_nothing(caption.text))
+        ):
             continue
         homes = _neighbours(caption, layout, places, template)
         if any(_adopt(caption, layout, home, at_foot, template) for home, at_foot in homes):

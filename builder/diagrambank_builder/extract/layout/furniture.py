@@ -7,7 +7,7 @@ from itertools import pairwise
 from statistics import median
 
 from diagrambank_builder.extract.layout.template import Template, long_lines
-from diagrambank_builder.extract.pdf.geometry import Box
+from diagrambank_builder.extract.pdf.geometry import Box, union
 from diagrambank_builder.extract.pdf.labels import read_label
 from diagrambank_builder.extract.pdf.marks import Mark, read_marks
 from diagrambank_builder.extract.pdf.page import Line, Page
@@ -36,39 +36,49 @@ def strip_running_heads(pages: Sequence[Page]) -> dict[int, list[Line]]:
         if line.base < top or line.base > page.box.y1 / 2 or line.text.isdigit():
             heads[page.number].append(line)
             page.lines.remove(line)
-    for page, line in [*_lone_heads(pages, heads), *_sideways_heads(pages, {text for _, text in places})]:
+    sideways = _sideways_heads(pages, {text for _, text in places})
+    for line, page in {line: page for page, line in (*sideways, *_lone_heads(pages, heads))}.items():
         heads[page.number].append(line)
         page.lines.remove(line)
     return heads
 
 
-def _lone_heads(pages: Sequence[Page], heads: dict[int, list[Line]]) -> list[tuple[Page, Line]]:
-    """Headers that do not repeat, as in a short paper: alone, and higher than any page's text begins."""
-    lone: list[tuple[Page, Line]] = []
-    tops = []
-    for page in pages:
-        first = min(page.lines, key=lambda line: line.base, default=None)
-        if not first or page.turn:
-            continue
-        row = [line for line in page.lines if line.base < first.base + 2]
-        under = min((line.y0 for line in page.lines if line.base >= first.base + 2), default=page.box.y1)
-        alone = first.base < _MARGIN * page.box.height and under > first.base + first.size
-        if alone and sum(len(line.text) for line in row) > 8 and not any(read_label(n.text) for n in row):
-            headed = any(head.base < first.base - 2 for head in heads.get(page.number, ()))
-            lone += [] if headed or page is pages[0] else [(page, line) for line in row]
-            tops.append(under if page is not pages[0] and not headed else first.y0 + 2 * first.size)
-        else:
-            tops.append(first.y0)
-    top = sorted(tops)[len(tops) // 8] if tops else 0
-    return [
-        (page, line) for page, line in lone if line.base < top - 4 and page.parsed and _is_clear(line, page)
-    ]
+def inside_margins(page: Page) -> Box:
+    return page.box.grown(-_MARGIN * min(page.box.width, page.box.height))
 
 
-def _is_clear(head: Line, page: Page) -> bool:
-    """Unlike a figure's title, which hugs its picture."""
-    close = Box(head.x0, head.base, head.x1, head.base + 1.1 * head.size)
-    return not any(mark.overlaps(close) and mark.height > 3 * head.size for mark in read_marks(page))
+def _lone_heads(pages: Sequence[Page], heads: dict[int, list[Line]]) -> Iterator[tuple[Page, Line]]:
+    """Headers that do not repeat, as in a short paper: alone, and higher than the pages' text begins."""
+    lone = {page.number: _lone_top(page, heads.get(page.number, [])) for page in pages[1:]}
+    tops = sorted(
+        min((line.y0 for line in page.lines if line not in lone.get(page.number, ())), default=page.box.y1)
+        for page in pages
+    )
+    for page in (page for page in pages[1:] if page.parsed):  # no other has a figure to keep them out of
+        lines = lone[page.number]
+        if lines and max(line.base for line in lines) < tops[len(tops) // 8] - 4 and _is_clear(lines, page):
+            yield from ((page, line) for line in lines)
+
+
+def _lone_top(page: Page, heads: list[Line]) -> list[Line]:
+    """The words at the top of a page, if space follows them and no header is over them."""
+    high = [line for line in page.lines if line.base < 2 * _MARGIN * page.box.y1 and not line.turn]
+    first = min(high, key=lambda line: line.base, default=None)
+    if not first or first.base > _MARGIN * page.box.y1 or any(head.base < first.base - 2 for head in heads):
+        return []
+    top = [line for line in high if line.base < first.base + _reach(line)]
+    end = max(line.base for line in top) + first.size
+    alone = all(line in top or line.y0 > end for line in high)
+    worded = sum(len(line.text) for line in top) > 8 and not any(read_label(line.text) for line in top)
+    return top if alone and worded else []
+
+
+def _is_clear(lines: list[Line], page: Page) -> bool:
+    """Unlike a figure's title, which hugs its picture or lies within it."""
+    em, box = lines[0].size, union([line.core for line in lines])
+    close = Box(box.x0, box.y1, box.x1, box.y1 + 0.8 * em)
+    marks = (mark for mark in read_marks(page) if mark.overlaps(close) and not mark.covers(page.box))
+    return not any(mark.height > 3 * em for mark in marks)
 
 
 def _sideways_heads(pages: Sequence[Page], known: set[str]) -> Iterator[tuple[Page, Line]]:

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from contextlib import suppress
 from functools import cached_property
 
+from diagrambank_builder.extract.layout.furniture import inside_margins
 from diagrambank_builder.extract.layout.template import Template, long_lines
-from diagrambank_builder.extract.pdf.geometry import Box
+from diagrambank_builder.extract.pdf.geometry import Box, union
 from diagrambank_builder.extract.pdf.marks import Mark, read_marks
 from diagrambank_builder.extract.pdf.page import OPENING, PDF_ERRORS, Line, Page
 
@@ -32,31 +33,28 @@ def strip_watermarks(pages: Sequence[Page], template: Template) -> None:
 
 
 class Stationery:
-    """The marks that pages of text have in their margins, under their words, or all in one place."""
+    """The marks that pages of text have in their margins or under their words."""
 
     def __init__(self, pages: Sequence[Page], template: Template) -> None:
         self._template, self._pages = template, pages[:OPENING]
 
     def without(self, marks: list[Mark], page: Page) -> list[Mark]:
         """A page's marks, less those that another page shows to be stationery."""
-        places = {place for place, numbers in self._places.items() if numbers != [page.number]}
+        places = {place for place, numbers in self._places.items() if set(numbers) != {page.number}}
         lefts = {place[0] for place in places}
         return [m for m in marks if not ((page.turn or round(m.x0) in lefts) and _place(m, page) in places)]
 
     @cached_property
     def _places(self) -> dict[_Place, list[int]]:
         """Each place, with the sampled pages that have a mark there."""
-        area = self._template.area.grown(2)
-        pages: dict[_Place, list[int]] = defaultdict(list)
-        telling = set()
+        places: dict[_Place, list[int]] = defaultdict(list)
         for page, text in self._samples():
+            body = union([self._template.area, inside_margins(page)]).grown(2)
             with suppress(*PDF_ERRORS):
-                for place, mark in {_place(m, page): m for m in read_marks(page)}.items():
-                    pages[place].append(page.number)
-                    everywhere = len(pages[place]) == _SAMPLES and not mark.plain
-                    if everywhere or not area.overlaps(mark) or _lies_under(mark, text, self._template):
-                        telling.add(place)
-        return {place: pages[place] for place in telling}
+                for mark in read_marks(page):
+                    if not body.overlaps(mark) or _lies_under(mark, text, self._template):
+                        places[_place(mark, page)].append(page.number)
+        return places
 
     def _samples(self) -> list[tuple[Page, list[Line]]]:
         """The fullest pages, odd and even by turns, as a logo may swap sides. A title page comes last."""

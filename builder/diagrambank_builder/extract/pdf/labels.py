@@ -20,8 +20,8 @@ _OPENING = re.compile(
 FIGURE_STEMS = frozenset(
     form(word[:3]) for word in _FIGURES - KINDS.keys() for form in (str.title, str.upper)
 )
-_CONTINUED = rf"(?:[.:]?\s?[(（\[—–-]?\s?(?P<continued>{any_of(words('continued'))})"
-_CONTINUED += r"(?:[^()]{0,24}[)）\]]|(?:\s(?:from|on)\s[\w ]{0,20})?(?=[.:]|$)))?"
+_CONTINUED = rf"(?:[.:,]?\s?[(（\[—–-]?\s?(?P<continued>{any_of(words('continued'))})"
+_CONTINUED += r"(?:[^()]{0,24}[)）\]]|(?:\s(?:from|on)\s[\w ]{0,20})?(?=[.:]|$|\s\()))?"
 _HEAD = re.compile(
     rf"""[\[<]?{SERIES}(?:Appendix\s)?(?P<word>[^\W\d]{{1,12}}?)\.?\s?
     (?P<number>{NUMBER}(?:{DASH}\d{{1,3}}(?=[:.\s]|$))?|(?<=[\s.])(?:{ROMAN}|[A-Z](?=[:.](?!\d))))

@@ -28,6 +28,17 @@ def draw(page: Page, bbox: BBox, dpi: int) -> Image.Image:
     return Image.frombytes("RGB", (pixmap.w, pixmap.h), pixmap.samples_mv)
 
 
+def is_blank(crop: Image.Image) -> bool:
+    return crop.getcolors(1) == [(crop.width * crop.height, (255, 255, 255))]
+
+
+def has_stunted_picture(page: Page) -> bool:
+    """Whether a picture has so few bytes that it may be damaged, and costs nothing to draw."""
+    images = page.document.get_page_images(page.number - 1)
+    lengths = (page.document.xref_get_key(xref, "Length") for xref, *_ in images)
+    return len(images) < 9 and any(kind == "int" and int(length) < 2000 for kind, length in lengths)
+
+
 def image_format(image: Image.Image) -> str:
     """Also the file's suffix. PNG serves for the rare crop that WebP cannot hold."""
     return "webp" if max(image.size) <= MAX_WEBP_SIDE else "png"
