@@ -144,7 +144,7 @@ def test_number_and_title_over_the_figure_and_a_note_under_it(paper, note, credi
     sheet.prose(570, 700)
     figures = paper.extract().figures
     assert [figure.bbox for figure in figures] == [near(150, 196, 460, 310), near(150, 396, 460, 510)]
-    assert figures[1].figure_caption == f"Figure 2 Parts of the Model {note * credits}".strip()
+    assert figures[1].figure_caption == "Figure 2 Parts of the Model" + f". {note}" * credits
     assert is_reproduced(figures[1].figure_caption) == credits
 
 

@@ -66,7 +66,9 @@ def _over_captions(drawings: list[Mark], blocks: list[Block], em: float) -> Iter
             if top - layer.y1 > reach and not _hangs_from(layer, top, text, em):
                 break
             top, reach = layer.y0, em
-        for block in (block for block in text if top - em < block.y0 and top < block.y1):
+        for block in (
+            block for block in text if top - em < block.y0 and top < block.y1 and block.size > 0.65 * em
+        ):
             # A drawing's blank margin can lie over the running text.
             if is_code(block) or not any(map(block.grown(-0.4 * em).overlaps, over)):
                 yield block

@@ -5,6 +5,7 @@ Running text, captions and tables are walls. All else is a piece: a mark, or wor
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import filterfalse
 
 from diagrambank_builder.extract.layout.blocks import Block
 from diagrambank_builder.extract.layout.template import Template
@@ -25,7 +26,7 @@ class Scene:
 
     def claim(self, box: Box) -> None:
         """Make a wall of a figure or table, so that no other takes its pieces."""
-        self.pieces = [piece for piece in self.pieces if not box.holds(piece)]
+        self.pieces = list(filterfalse(box.holds, self.pieces))
         self.walls = [*self.walls, box]
 
 

@@ -22,7 +22,7 @@ from diagrambank_builder.extract.layout.tables import table_body
 from diagrambank_builder.extract.layout.template import Template, long_lines
 from diagrambank_builder.extract.pdf.geometry import Box, union
 from diagrambank_builder.extract.pdf.hidden import hidden_lines
-from diagrambank_builder.extract.pdf.marks import Mark, is_scan, read_marks
+from diagrambank_builder.extract.pdf.marks import Mark, is_scan
 from diagrambank_builder.extract.pdf.page import Line, Page
 from diagrambank_builder.extract.pdf.scans import scanned_marks
 
@@ -45,7 +45,7 @@ class Layout:
     @cached_property
     def marks(self) -> list[Mark]:
         """What is drawn on the page, less its furniture. Most pages are never asked."""
-        page, marks = self.page, read_marks(self.page)
+        page, marks = self.page, self.stationery.all_marks(self.page)
         if is_scan(page, marks):
             self.scanned = True
             marks = scanned_marks(page) if page.lines else marks

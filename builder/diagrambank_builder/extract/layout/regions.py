@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from diagrambank_builder.extract.layout.blocks import Block
+from diagrambank_builder.extract.layout.blocks import Block, is_bold
 from diagrambank_builder.extract.layout.free_space import (
     Scene,
     drawn_in,
@@ -74,12 +74,20 @@ def _stacked(scene: Scene, caption: Block, up: bool) -> Box | None:
     room = room_by(scene, caption, up)
     if _is_side_caption(scene, caption, room, up):
         return None
-    layers = bands(piece for piece in scene.pieces if room.holds(piece))
+    layers = bands(filter(room.holds, scene.pieces))
     kept = _without_strays(layers[::-1] if up else _over_notes(layers), room, up, scene.template)
-    if not kept:
+    if not kept or _is_heading(kept, scene.template):
         return None
     box = union(kept).grown(_PADDING).within(room)
     return box if box.distance(caption) < 10 * scene.template.size else None
+
+
+def _is_heading(pieces: list[Box], template: Template) -> bool:
+    """Such as "Figure Legends", centred over the first of them."""
+    row = pieces[0]
+    if len(pieces) > 1 or not isinstance(row, Line):
+        return False
+    return is_bold(row) or row.text.isupper() or row.size > 1.1 * template.size
 
 
 def _over_notes(layers: list[list[Box]]) -> list[list[Box]]:

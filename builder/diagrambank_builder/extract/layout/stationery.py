@@ -37,10 +37,18 @@ class Stationery:
 
     def __init__(self, pages: Sequence[Page], template: Template) -> None:
         self._template, self._pages = template, pages[:OPENING]
+        self._read: dict[int, list[Mark]] = {}
+
+    def all_marks(self, page: Page) -> list[Mark]:
+        if page.number not in self._read:
+            self._read[page.number] = read_marks(page)
+        return self._read[page.number]
 
     def without(self, marks: list[Mark], page: Page) -> list[Mark]:
         """A page's marks, less those that another page shows to be stationery."""
         places = {place for place, numbers in self._places.items() if set(numbers) != {page.number}}
+        if not places:
+            return marks
         lefts = {place[0] for place in places}
         return [m for m in marks if not ((page.turn or round(m.x0) in lefts) and _place(m, page) in places)]
 
@@ -51,7 +59,7 @@ class Stationery:
         for page, text in self._samples():
             body = union([self._template.area, inside_margins(page)]).grown(2)
             with suppress(*PDF_ERRORS):
-                for mark in read_marks(page):
+                for mark in self.all_marks(page):
                     if not body.overlaps(mark) or _lies_under(mark, text, self._template):
                         places[_place(mark, page)].append(page.number)
         return places

@@ -1,8 +1,9 @@
 """What a paper's pages have in common: the body's type and margins."""
 
+from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from statistics import median
 
@@ -18,15 +19,21 @@ class Template:
     size: float  # of the body's type, and the unit of most distances
     font: str
     leading: float  # from one baseline to the next, in sizes
-    lefts: list[float]  # where columns start
+    lefts: list[float]  # where columns start, in order
     rights: list[float]
     area: Box  # that the text fills
     fonts: frozenset[str]  # those that the text is set in, unlike most words in pictures
     page_size: float = 0  # of the text on one page, where `on` has looked
     margins: tuple[float, ...] = ()  # likewise: where its columns start, leaving out indents
+    _pages: dict[int, "Template"] = field(default_factory=dict, init=False, repr=False, compare=False)
 
     def on(self, page: Page) -> "Template":
         """As one page has it: an appendix often gives up the second column, or is set smaller."""
+        if page.number not in self._pages:
+            self._pages[page.number] = self._fitted(page)
+        return self._pages[page.number]
+
+    def _fitted(self, page: Page) -> "Template":
         long = long_lines(page.lines)
         full = [round(line.size, 1) for line in long if line.font == self.font and self.starts_column(line)]
         here = replace(self, page_size=median(full)) if len(full) >= 8 else self
@@ -42,10 +49,10 @@ class Template:
         )
 
     def starts_column(self, box: Box, indent: float = 0) -> bool:
-        return any(-1.5 <= box.x0 - left <= indent + 1.5 for left in self.lefts)
+        return bisect_left(self.lefts, box.x0 - indent - 1.5) < bisect_right(self.lefts, box.x0 + 1.5)
 
     def ends_column(self, box: Box) -> bool:
-        return any(abs(box.x1 - right) <= 2.5 for right in self.rights)
+        return bisect_left(self.rights, box.x1 - 2.5) < bisect_right(self.rights, box.x1 + 2.5)
 
     def is_body_size(self, size: float) -> bool:
         # Font expansion stretches each line by up to 2%.
@@ -82,7 +89,7 @@ def learn_template(pages: Sequence[Page]) -> Template:
 def _common(edges: list[float]) -> list[float]:
     counts = Counter(map(round, edges))
     least = max(min(0.08 * len(edges), 40), min(2, len(edges)))
-    return [edge for edge, count in counts.items() if count >= least]
+    return sorted(edge for edge, count in counts.items() if count >= least)
 
 
 def _text_fonts(lines: list[Line], body: set[Line]) -> frozenset[str]:

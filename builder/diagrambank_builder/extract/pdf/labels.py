@@ -13,9 +13,9 @@ SUPPLEMENT = r"(?:\s?[-–—]\s?(?i:figure\ssupplement)\s(?P<supplement>\d{1,2}
 
 _FIGURES, _WORDS = words("figure"), words("figure", "table")
 # A quick test of a line's first letters, as nearly every line fails it.
-_STEMS = "|".join(sorted({word[:3] for word in _WORDS} | {"sup", "ext", "app"}))
-_OPENING = re.compile(
-    rf"[\[<]|(?i:{_STEMS})|(?:[^\W\d]{{1,2}} ){{2}}|[FT] |[\d. ]+{any_of(words('trailing'))}"
+_STEMS = frozenset(word[:3] for word in _WORDS) | {"sup", "ext", "app"}
+_ODD_OPENING = re.compile(
+    rf"[\[<{WIDE}]|[^\W\d]{{1,2}} (?:[^\W\d]{{1,2}} |(?<=[FT] ))|\d[\d. ]+(?:{'|'.join(sorted(words('trailing')))})"
 )
 FIGURE_STEMS = frozenset(
     form(word[:3]) for word in _FIGURES - KINDS.keys() for form in (str.title, str.upper)
@@ -63,7 +63,7 @@ def read_label(line: str, loosely: bool = False) -> Label | None:
 
     Read `loosely`, it may also run into a sentence, as it does in running text.
     """
-    if not _OPENING.match(line):
+    if line[:3].lower() not in _STEMS and not _ODD_OPENING.match(line):
         return None
     line = close_up(line)
     if head := _TRAILING.match(line):

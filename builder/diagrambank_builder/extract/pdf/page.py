@@ -3,6 +3,7 @@
 import json
 from collections import Counter
 from dataclasses import dataclass
+from statistics import median
 from typing import Any
 
 import pymupdf
@@ -91,17 +92,28 @@ def _read_lines(drawing: pymupdf.DisplayList) -> list[Line]:
     output.fz_close_output()
     blocks = json.loads(buffer.fz_buffer_extract().decode(errors="replace"), strict=False)["blocks"]
     lines = [_line(line) for block in blocks for line in block.get("lines", ()) if line["text"].strip()]
-    scale = true_scale([(line.text, line.width, line.size) for line in lines if line.text[0] > "\u3000"])
-    for line in lines:
-        line.text = plain_letters(line.text)
-        if scale < 1 and not line.turn and line.height < 3 * line.size:
-            excess, line.size = (1 - scale) * line.size, scale * line.size
-            line.x1, line.y0, line.y1 = max(line.x1 - excess, line.x0 + 1), line.core.y0, line.core.y1
+    _halve_oversized(lines)
+    _even_out_ocr([line for line in lines if "GlyphLess" in line.font and not line.turn])
     return lines
 
 
+def _halve_oversized(lines: list[Line]) -> None:
+    scale = true_scale([(line.text, line.width, line.size) for line in lines if line.text[0] > "\u3000"])
+    for line in lines if scale < 1 else ():
+        if not line.turn and line.height < 3 * line.size:
+            excess, line.size = (1 - scale) * line.size, scale * line.size
+            line.x1, line.y0, line.y1 = max(line.x1 - excess, line.x0 + 1), line.core.y0, line.core.y1
+
+
+def _even_out_ocr(lines: list[Line]) -> None:
+    """Tesseract stretches each word to fit, and guesses each row's height, so no two claim one size."""
+    usual = median([line.height for line in lines if len(line.text) > 30] or [0])
+    for line in lines:
+        line.size = 1.1 * max(1, round(usual) if abs(line.height - usual) < 0.25 * usual else line.height)
+
+
 def _line(line: dict[str, Any]) -> Line:
-    box, font, base, text = line["bbox"], line["font"], line["y"], line["text"].strip()
+    box, font, base, text = line["bbox"], line["font"], line["y"], plain_letters(line["text"].strip())
     x, y, width, height, size = box["x"], box["y"], box["w"], box["h"], max(font["size"], 1)
     turn, bottom = 0, y + height
     if "CMEX" in font["name"] or "MathExtension" in font["name"]:

@@ -20,6 +20,7 @@ def draw(page: Page, bbox: BBox, dpi: int) -> Image.Image:
     """The upright crop of `bbox`, on white and without annotations."""
     # MuPDF reuses a picture that it has decoded at another scale, so pixels would depend on earlier crops.
     pymupdf.TOOLS.store_shrink(100)
+    pymupdf.TOOLS.reset_mupdf_warnings()
     box = page.upright(bbox)
     clip = pymupdf.Rect(box.x0, box.y0, box.x1, box.y1)
     pixmap = page.drawing.get_pixmap(matrix=pymupdf.Matrix(dpi / 72, dpi / 72), clip=clip, alpha=False)
@@ -29,7 +30,10 @@ def draw(page: Page, bbox: BBox, dpi: int) -> Image.Image:
 
 
 def is_blank(crop: Image.Image) -> bool:
-    return crop.getcolors(1) == [(crop.width * crop.height, (255, 255, 255))]
+    """Whether the crop that was just drawn is white, or the black that MuPDF pads a damaged picture with."""
+    damaged = "truncated image" in pymupdf.TOOLS.mupdf_warnings()
+    colours = crop.getcolors(2)
+    return colours is not None and (damaged or [colour for _, colour in colours] == [(255, 255, 255)])
 
 
 def has_stunted_picture(page: Page) -> bool:

@@ -28,5 +28,5 @@ def scanned_marks(page: Page) -> list[Mark]:
     return [
         Mark(box.x0, box.y0, box.x1, box.y1, plain=min(box.width, box.height) < 2.5, image=False)
         for box in boxes
-        if max(box.width, box.height) > 8 and inside.surrounds(box)
+        if max(box.width, box.height) > 4 and inside.surrounds(box)
     ]

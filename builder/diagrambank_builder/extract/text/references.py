@@ -8,8 +8,11 @@ from diagrambank_builder.extract.pdf.labels import DASH, NUMBER, ROMAN, SERIES, 
 from diagrambank_builder.extract.pdf.vocabulary import KINDS, UNSPACED, WIDE, any_of, words
 
 _PLURALS, _TRAILING = words("plural"), words("trailing")
+_INITIALS = "".join(
+    sorted({word[0] for word in words("figure", "cited", "plural")} | {"s", "e"})
+)  # for speed
 _MENTION = re.compile(
-    rf"{SERIES}(?:\b|(?<=[{WIDE}])|(?=[{UNSPACED}]))(?P<word>{any_of(words('figure', 'cited', 'plural'))})"
+    rf"(?=(?i:[{_INITIALS}])){SERIES}(?:\b|(?<=[{WIDE}])|(?=[{UNSPACED}]))(?P<word>{any_of(words('figure', 'cited', 'plural'))})"
     r"\.?\s?(?=[\dA-Z(])"
 )
 _NUMBER_FIRST = re.compile(rf"\b({NUMBER})\.?\s(?:{'|'.join(word[:-1] for word in sorted(_TRAILING))})")
@@ -50,7 +53,7 @@ def cited_figures(text: str, by_chapter: bool = False) -> list[str]:
             names += (
                 f"{KINDS.get(word, '')} {full_number(mention['series'], n, None)}".lstrip() for n in listed
             )
-    return list(dict.fromkeys(names + _NUMBER_FIRST.findall(text)))
+    return list(dict.fromkeys(names + (_NUMBER_FIRST.findall(text) if not text.isascii() else [])))
 
 
 def stems(label_words: Set[str]) -> set[str]:
