@@ -14,7 +14,7 @@ from typing import Any
 from diagrambank_builder.api.vectors import Place, write_vectors
 from diagrambank_builder.executors.local import Executor
 from diagrambank_builder.executors.workers import Failure
-from diagrambank_builder.extract.model import Extraction, Settings, Skip
+from diagrambank_builder.extract.model import UNVERSIONED, Extraction, Settings, Skip
 from diagrambank_common.errors import UserError
 from diagrambank_common.files.atomic import locked, writing_to
 from diagrambank_common.files.pdfs import Pdf, find_pdfs
@@ -31,11 +31,16 @@ class Report:
     figures: int = 0
     skipped: list[dict[str, Any]] = field(default_factory=list)  # `file` and the fields of a Skip
     problems: list[dict[str, Any]] = field(default_factory=list)  # `file` and the fields of a Problem
+    unversioned: list[str] = field(default_factory=list)  # files that print a licence with no version
+
+    def as_json(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if value or name != "unversioned"}
 
     def lines(self) -> Iterator[str]:
         for lost in self.problems:
             figure = f", figure {lost['figure_number']}" if lost["figure_number"] else ""
             yield f"{lost['file']}, page {lost['page']}{figure}: {lost['reason']}: {lost['detail']}"
+        yield from (f"{file} prints a Creative Commons licence with no version" for file in self.unversioned)
         yield from ("Skipped {file}: {reason}: {detail}".format(**skip) for skip in self.skipped)
 
 
@@ -148,6 +153,8 @@ def _write_rows(
                     shutil.rmtree(folder / kind / file["file"], ignore_errors=True)
                 continue
             report.papers += 1
+            if (result.front.license or "").endswith(UNVERSIONED):
+                report.unversioned.append(file["file"])
             report.figures += len(result.figures)
             report.problems += (file | asdict(problem) for problem in result.problems)
             print(json.dumps(file | vars(result.front) | {"pages": result.pages}), file=papers)
