@@ -126,11 +126,12 @@ def test_a_pictured_equation_over_the_figure(paper, number_at):
 
 
 @pytest.mark.parametrize("font", ["cour", "tiro"])
-def test_code_captioned_as_a_figure(paper, font):
+@pytest.mark.parametrize("last", ["end of the procedure and of the program", "        stop"])
+def test_code_captioned_as_a_figure(paper, font, last):
     sheet = paper.sheet()
     y = sheet.prose(90, 200) + 14
     code = ["procedure train(model, corpus, number of steps):", "    for each batch in the corpus do", ""]
-    code += ["    return the model and all of its losses", "end of the procedure and of the program"]
+    code += ["    return the model and all of its losses", last]
     for n, row in enumerate(code):
         sheet.line(LEFT + 4 * (len(row) - len(row.lstrip())), y + 12 * n, row.strip() or " ", font=font)
     sheet.line(240, y + 72, "Figure 1: How we train.")
@@ -151,12 +152,15 @@ def test_a_teaser_under_a_boxed_abstract(paper, heading):
     assert paper.boxes() == {"1": near(*box)}
 
 
-def test_a_scan_is_read_by_its_ocr_layer(paper):
+@pytest.mark.parametrize("stamped", [False, True])
+def test_a_scan_is_read_by_its_ocr_layer(paper, stamped):
     typeset = paper.simple(text="The model is in Figure 1 above.").page
     picture, blocks = typeset.get_pixmap(dpi=100), typeset.get_text("dict")["blocks"]
     paper.document = pymupdf.open()
     page = paper.sheet().page
     page.insert_image(page.rect, pixmap=picture)
+    if stamped:
+        page.draw_rect((72, 750, 200, 770), color=(1, 0, 0))
     for span in (span for block in blocks for line in block["lines"] for span in line["spans"]):
         size = (span["bbox"][2] - span["bbox"][0]) / pymupdf.get_text_length(span["text"], "tiro", 1)
         page.insert_text(span["origin"], span["text"], fontname="tiro", fontsize=size, render_mode=3)

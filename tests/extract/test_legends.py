@@ -2,6 +2,7 @@
 
 import pytest
 
+from diagrambank_builder.extract.pdf.letters import plain_letters
 from diagrambank_release.metadata.attribution import is_reproduced
 from typeset import LEFT, RIGHT, filler, near
 
@@ -23,6 +24,7 @@ def only(paper):
         ("Рисунок 1 –", "Рисунок 1 –", "рисунке 1"),
         ("1. ábra.", "1. ábra.", "1. ábrán"),
         ("Exhibit 1:", "Exhibit 1:", "Exhibit 1"),
+        ("FIG.1.", "FIG.1.", "Fig.1"),
         ("F I G . 1", "FIG. 1", "Fig. 1"),
         ("figure 1.", "figure 1.", "Figure 1"),
     ],
@@ -80,8 +82,6 @@ def test_numbers_in_two_parts(paper, label, number):
 
 
 def test_small_capitals_in_the_private_use_area():
-    from diagrambank_builder.extract.pdf.letters import plain_letters
-
     assert plain_letters("F\uf769\uf767\uf775\uf772\uf765 \uf731\uf732.") == "Figure 12."
 
 

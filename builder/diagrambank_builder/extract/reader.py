@@ -24,8 +24,9 @@ from diagrambank_builder.extract.layout.stationery import Stationery, strip_wate
 from diagrambank_builder.extract.layout.template import Template, learn_template
 from diagrambank_builder.extract.model import Front, Problem, Settings, Skip
 from diagrambank_builder.extract.pdf.document import open_pdf
-from diagrambank_builder.extract.pdf.marks import is_scan, read_marks
+from diagrambank_builder.extract.pdf.marks import read_marks
 from diagrambank_builder.extract.pdf.page import PDF_ERRORS, Page, read_page
+from diagrambank_builder.extract.pdf.scans import is_scan
 from diagrambank_builder.extract.text.words import Speller
 
 _SCANNED = Skip("scanned", "its pages are pictures: use the PDF that the paper was typeset as")

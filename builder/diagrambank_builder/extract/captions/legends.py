@@ -34,7 +34,7 @@ class _Legend:
             pass
 
     def _drop_overprint(self) -> None:
-        """What starts where the caption does: its label again, to fake bold type, or a title for bookmarks."""
+        """What starts where the caption does: its label again, to fake bold type, or a hidden title."""
         first = self.caption.rows[0]
         for other in [block for block in self.layout.blocks if block is not self.caption]:
             over = abs(other.rows[0].base - first.base) < 1 and abs(other.x0 - first.x0) < 1

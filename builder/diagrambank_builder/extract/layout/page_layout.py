@@ -22,9 +22,9 @@ from diagrambank_builder.extract.layout.tables import table_body
 from diagrambank_builder.extract.layout.template import Template, long_lines
 from diagrambank_builder.extract.pdf.geometry import Box, union
 from diagrambank_builder.extract.pdf.hidden import hidden_lines
-from diagrambank_builder.extract.pdf.marks import Mark, is_scan
+from diagrambank_builder.extract.pdf.marks import Mark
 from diagrambank_builder.extract.pdf.page import Line, Page
-from diagrambank_builder.extract.pdf.scans import scanned_marks
+from diagrambank_builder.extract.pdf.scans import is_scan, scanned_marks
 
 
 @dataclass
@@ -36,7 +36,6 @@ class Layout:
     figures: dict[Block, Box] = field(default_factory=dict)  # by caption
     tables: list[Box] = field(default_factory=list)
     walls: list[Box] = field(default_factory=list)
-    scanned: bool = False
 
     @property
     def captions(self) -> list[Block]:
@@ -46,9 +45,8 @@ class Layout:
     def marks(self) -> list[Mark]:
         """What is drawn on the page, less its furniture. Most pages are never asked."""
         page, marks = self.page, self.stationery.all_marks(self.page)
-        if is_scan(page, marks):
-            self.scanned = True
-            marks = scanned_marks(page) if page.lines else marks
+        if page.lines and is_scan(page, marks):
+            marks = scanned_marks(page)
         for strip in beyond_heads(page, self.heads):
             marks = [
                 mark for mark in marks if mark.y1 > strip.y1 or not strip.surrounds(mark.within(page.box))
@@ -83,7 +81,7 @@ def drop_hidden_text(layout: Layout, template: Template) -> None:
         for shape in shapes[:100]
         for line in text
     )
-    if not layout.scanned and any(crossed):
+    if any(crossed) and not is_scan(page, layout.stationery.all_marks(page)):
         suspects = [line for line in page.lines if line.size > 0.75 * em]
         if hidden := set(hidden_lines(page, suspects)):
             page.lines = [line for line in page.lines if line not in hidden]
@@ -103,6 +101,16 @@ def find_figures(layout: Layout, template: Template) -> None:
             figures, tables, walls = _solve(_set_scene(layout, marks, template, is_wall), layout, lost)
             if len(figures) > len(layout.figures):
                 layout.figures, layout.tables, layout.walls = figures, tables, walls
+    if cut := [caption for caption in layout.figures if _is_cut_short(caption, layout, template)]:
+        whole, _, _ = _solve(_set_scene(layout, marks, template, _is_running_text), layout)
+        layout.figures |= {c: whole[c] for c in cut if c in whole and whole[c].holds(layout.figures[c])}
+
+
+def _is_cut_short(caption: Block, layout: Layout, template: Template) -> bool:
+    """Whether a figure is words alone, whose rows carry straight on into what was taken for a wall."""
+    box = layout.figures[caption]
+    over = Box(box.x0, box.y0 - 0.5 * template.size, box.x1, box.y0)
+    return box.y0 < caption.y0 and not layout.is_drawn(caption) and any(map(over.overlaps, layout.walls))
 
 
 def _solve(
@@ -114,10 +122,10 @@ def _solve(
     """
     tables = []
     for block in layout.blocks:
-        if block.label and not block.label.figure and (body := table_body(scene, block)):
-            if not any(-2 < c.y0 - body.y1 < 2 * scene.template.size and c.shares_x(body) for c in lost):
-                scene.claim(body)
-                tables.append(body)
+        body = table_body(scene, block) if block.label and not block.label.figure else None
+        if body and not any(-2 < c.y0 - body.y1 < 2 * scene.template.size and c.shares_x(body) for c in lost):
+            scene.claim(body)
+            tables.append(body)
     return find_regions(scene), tables, scene.walls
 
 

@@ -16,18 +16,17 @@ _SAMPLES = 3  # pages
 
 
 def strip_watermarks(pages: Sequence[Page], template: Template) -> None:
-    """Take out large or slanted words that lie across the text, from every page that has them in that place."""
+    """Take out large or slanted words that lie across the text, from every page that has them."""
     stamps: dict[tuple[str, _Place], list[tuple[Page, Line]]] = defaultdict(list)
     large = 1.5 * template.size
     for page in pages:
         for line in page.lines:
             if line.size > large or (line.y1 - line.y0 > 4 * line.size < line.x1 - line.x0):
                 stamps[line.text, _place(line, page)].append((page, line))
-    for (text, _), found in stamps.items():
-        crossed = max(
-            sum(map(line.grown(-2).overlaps, _text(page, template))) for page, line in found[:OPENING]
-        )
-        if (crossed > 3 and len(text) > 3) or (crossed and len(found) > max(2, len(pages) / 2)):
+    texts = {page.number: _text(page, template) for page in pages[:OPENING]}
+    for (words, _), found in stamps.items():
+        crossed = max(sum(map(line.grown(-2).overlaps, texts.get(p.number, ()))) for p, line in found)
+        if (crossed > 3 and len(words) > 3) or (crossed and len(found) >= max(2, len(pages) / 2)):
             for page, line in found:
                 page.lines.remove(line)
 

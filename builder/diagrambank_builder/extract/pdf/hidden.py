@@ -36,6 +36,11 @@ def hidden_lines(page: Page, suspects: list[Line]) -> list[Line]:
     return hidden
 
 
+def is_ocr_layer(page: Page) -> bool:
+    """Whether most of a page's text is not painted."""
+    return 2 * len(_faint_starts(page)[0]) > len(page.lines)
+
+
 def _is_backed(line: Line, grounds: list[Box]) -> bool:
     return any(ground.holds(line) and ground.width > 0.8 * line.width for ground in grounds)
 

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from diagrambank_builder.extract.pdf.vocabulary import KINDS, WIDE, any_of, words
+from diagrambank_builder.extract.pdf.vocabulary import KINDS, WIDE, any_of, either, words
 
 SERIES = r"(?P<series>(?i:Supplementary|Supplemental|Suppl?\.|Extended\sData)\s)?"
 NUMBER = r"(?:[A-Z]{1,2}[.-]?)?\d{1,3}(?:\.\d{1,3}){0,2}(?!\d)"
@@ -15,7 +15,7 @@ _FIGURES, _WORDS = words("figure"), words("figure", "table")
 # A quick test of a line's first letters, as nearly every line fails it.
 _STEMS = frozenset(word[:3] for word in _WORDS) | {"sup", "ext", "app"}
 _ODD_OPENING = re.compile(
-    rf"[\[<{WIDE}]|[^\W\d]{{1,2}} (?:[^\W\d]{{1,2}} |(?<=[FT] ))|\d[\d. ]+(?:{'|'.join(sorted(words('trailing')))})"
+    rf"[\[<{WIDE}]|[^\W\d]{{1,2}} (?:[^\W\d]{{1,2}} |(?<=[FT] ))|\d[\d. ]+{any_of(words('trailing'))}"
 )
 FIGURE_STEMS = frozenset(
     form(word[:3]) for word in _FIGURES - KINDS.keys() for form in (str.title, str.upper)
@@ -23,7 +23,7 @@ FIGURE_STEMS = frozenset(
 _CONTINUED = rf"(?:[.:,]?\s?[(（\[—–-]?\s?(?P<continued>{any_of(words('continued'))})"
 _CONTINUED += r"(?:[^()]{0,24}[)）\]]|(?:\s(?:from|on)\s[\w ]{0,20})?(?=[.:]|$|\s\()))?"
 _HEAD = re.compile(
-    rf"""[\[<]?{SERIES}(?:Appendix\s)?(?P<word>[^\W\d]{{1,12}}?)\.?\s?
+    rf"""[\[<]?{SERIES}(?:Appendix\s)?(?P<word>{either(_WORDS)})\.?\s?
     (?P<number>{NUMBER}(?:{DASH}\d{{1,3}}(?=[:.\s]|$))?|(?<=[\s.])(?:{ROMAN}|[A-Z](?=[:.](?!\d))))
     {SUPPLEMENT}(?P<panel>[a-z](?=:))?[\]>]?{_CONTINUED}""",
     re.VERBOSE,
@@ -68,9 +68,9 @@ def read_label(line: str, loosely: bool = False) -> Label | None:
     line = close_up(line)
     if head := _TRAILING.match(line):
         number, figure, continued = head["number"], True, False
-    elif (head := _HEAD.match(line)) and (word := head["word"].lower()) in _WORDS:
+    elif head := _HEAD.match(line):
         number = full_number(head["series"], head["number"], head["supplement"]) + (head["panel"] or "")
-        figure, continued = word in _FIGURES, bool(head["continued"])
+        figure, continued = head["word"].lower() in _FIGURES, bool(head["continued"])
     else:
         return None
     end = _END.match(line, head.end())

@@ -44,11 +44,6 @@ def read_marks(page: Page) -> list[Mark]:
     return marks
 
 
-def is_scan(page: Page, marks: list[Mark]) -> bool:
-    """Whether a page is one picture, so that any text on it comes from OCR."""
-    return bool(marks) and all(mark.image and mark.covers(page.box) for mark in marks)
-
-
 def _may_be_padded(stroke: Mark) -> bool:
     """A bent stroke that is large enough to matter, or a rule that was drawn as a closed path."""
     width, height = stroke.x1 - stroke.x0, stroke.y1 - stroke.y0

@@ -1,13 +1,23 @@
-"""Find the drawings on a scanned page, from its pixels."""
+"""Notice a scanned page, and find its drawings from its pixels."""
 
 import numpy as np
 import pymupdf
 
 from diagrambank_builder.extract.pdf.geometry import Box
+from diagrambank_builder.extract.pdf.hidden import is_ocr_layer
 from diagrambank_builder.extract.pdf.marks import Mark
 from diagrambank_builder.extract.pdf.page import Page
 
 _PIXELS = 1200  # along the longer side
+
+
+def is_scan(page: Page, marks: list[Mark]) -> bool:
+    """Whether a page is a picture of itself, so that any text on it comes from OCR."""
+    if marks and all(mark.image and mark.covers(page.box) for mark in marks):
+        return True
+    # A scan can have margins, or be stored in layers.
+    half = page.box.width * page.box.height / 2
+    return any(mark.image and mark.width * mark.height > half for mark in marks) and is_ocr_layer(page)
 
 
 def scanned_marks(page: Page) -> list[Mark]:

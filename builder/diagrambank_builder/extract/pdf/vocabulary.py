@@ -21,7 +21,12 @@ def words(*roles: str) -> frozenset[str]:
     return frozenset(word for table in tables for role in roles for word in table.get(role, ()))
 
 
-def any_of(listed: Iterable[str]) -> str:
-    """A pattern for one of these words, in any letter case, that no more of a spaced word follows."""
+def either(listed: Iterable[str]) -> str:
+    """A pattern for one of these words, in any letter case."""
     longest_first = sorted(listed, key=lambda word: (-len(word), word))
-    return rf"(?i:{'|'.join(map(re.escape, longest_first))})(?:(?<=[{WIDE}])|(?![^\W\d]))"
+    return f"(?i:{'|'.join(map(re.escape, longest_first))})"
+
+
+def any_of(listed: Iterable[str]) -> str:
+    """Likewise, where no more of a spaced word follows."""
+    return rf"{either(listed)}(?:(?<=[{WIDE}])|(?![^\W\d]))"

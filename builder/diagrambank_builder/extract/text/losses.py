@@ -1,12 +1,14 @@
 """Notice the figures that a paper must have, though none was found."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 
 from diagrambank_builder.extract.layout.free_space import is_drawing
 from diagrambank_builder.extract.layout.page_layout import Layout
 from diagrambank_builder.extract.layout.template import Template, long_lines
 from diagrambank_builder.extract.model import Problem
 from diagrambank_builder.extract.pdf.geometry import bands, union
+from diagrambank_builder.extract.pdf.page import PDF_ERRORS
 from diagrambank_builder.extract.text.context import Citation
 
 _PAGES_SEARCHED = 30  # for pictures, starting from those with the least text
@@ -47,8 +49,9 @@ def uncaptioned_pictures(layouts: Sequence[Layout], template: Template) -> Itera
 
 def _has_picture(layout: Layout, em: float) -> bool:
     """Larger than a logo, and not made of rules and shaded cells alone."""
-    for band in bands(filter(is_drawing, layout.marks)):
-        box = union(band)
-        if box.height > 4 * em and box.width > 10 * em and not all(mark.plain for mark in band):
-            return True
+    with suppress(*PDF_ERRORS):
+        for band in bands(filter(is_drawing, layout.marks)):
+            box = union(band)
+            if box.height > 4 * em and box.width > 10 * em and not all(mark.plain for mark in band):
+                return True
     return False

@@ -7,13 +7,11 @@ from functools import cache
 from diagrambank_builder.extract.pdf.labels import DASH, NUMBER, ROMAN, SERIES, SUPPLEMENT, full_number
 from diagrambank_builder.extract.pdf.vocabulary import KINDS, UNSPACED, WIDE, any_of, words
 
-_PLURALS, _TRAILING = words("plural"), words("trailing")
-_INITIALS = "".join(
-    sorted({word[0] for word in words("figure", "cited", "plural")} | {"s", "e"})
-)  # for speed
+_PLURALS, _TRAILING, _WORDS = words("plural"), words("trailing"), words("figure", "cited", "plural")
+_INITIALS = "".join(sorted({word[0] for word in _WORDS} | {"s", "e"}))  # tested first, for speed
 _MENTION = re.compile(
-    rf"(?=(?i:[{_INITIALS}])){SERIES}(?:\b|(?<=[{WIDE}])|(?=[{UNSPACED}]))(?P<word>{any_of(words('figure', 'cited', 'plural'))})"
-    r"\.?\s?(?=[\dA-Z(])"
+    rf"(?=(?i:[{_INITIALS}])){SERIES}(?:\b|(?<=[{WIDE}])|(?=[{UNSPACED}]))"
+    rf"(?P<word>{any_of(_WORDS)})\.?\s?(?=[\dA-Z(])"
 )
 _NUMBER_FIRST = re.compile(rf"\b({NUMBER})\.?\s(?:{'|'.join(word[:-1] for word in sorted(_TRAILING))})")
 _PANELS = r"(?:\.?[a-zA-Z](?:\s?[,–-]\s?[a-zA-Z]\b(?!\.?\d))*\b)?(?:\s?\([^()]{1,24}\))*"

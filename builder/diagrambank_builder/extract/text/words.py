@@ -7,7 +7,7 @@ from functools import cached_property
 
 from diagrambank_builder.extract.pdf.vocabulary import UNSPACED
 
-_PUNCTUATION = str.maketrans(dict.fromkeys('.,;:()[]!?“”"/', " "))
+_PUNCTUATION = '.,;:()[]!?“”"/'
 _LIGATURES = {code: unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)}
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\xad\ud800-\udfff\ufffd-\uffff]")
 # TeX sets an accent as a letter of its own, ahead of the one that it sits on.
@@ -43,8 +43,10 @@ class Speller:
 
     @cached_property
     def _words(self) -> set[str]:
-        tokens = set(" ".join(self._lines).split())
-        return set(" ".join(tokens).lower().translate(_PUNCTUATION).split())
+        text = " ".join(self._lines).lower()
+        for mark in _PUNCTUATION:  # several times quicker than `translate`
+            text = text.replace(mark, " ")
+        return set(text.split())
 
     @cached_property
     def _compounded(self) -> tuple[set[str], set[str]]:
