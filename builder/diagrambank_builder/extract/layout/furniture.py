@@ -49,9 +49,9 @@ def inside_margins(page: Page) -> Box:
 
 def _lone_heads(pages: Sequence[Page], heads: dict[int, list[Line]]) -> Iterator[tuple[Page, Line]]:
     """Headers that do not repeat, as in a short paper: alone, and higher than the pages' text begins."""
-    lone = {page.number: _lone_top(page, heads.get(page.number, [])) for page in pages[1:]}
+    lone = {page.number: _lone_top(page, heads.get(page.number, [])) for page in pages}
     tops = sorted(
-        min((line.y0 for line in page.lines if line not in lone.get(page.number, ())), default=page.box.y1)
+        min((line.y0 for line in page.lines if line not in lone[page.number]), default=page.box.y1)
         for page in pages
     )
     for page in (page for page in pages[1:] if page.parsed):  # no other has a figure to keep them out of
@@ -70,7 +70,8 @@ def _lone_top(page: Page, heads: list[Line]) -> list[Line]:
     end = max(line.base for line in top) + first.size
     alone = all(line in top or line.y0 > end for line in high)
     worded = sum(len(line.text) for line in top) > 8 and not any(read_label(line.text) for line in top)
-    return top if alone and worded else []
+    titled = page.number == 1 and first.size > median(line.size for line in page.lines)
+    return top if alone and worded and not titled else []
 
 
 def _is_clear(lines: list[Line], page: Page) -> bool:
@@ -78,7 +79,7 @@ def _is_clear(lines: list[Line], page: Page) -> bool:
     em, box = lines[0].size, union([line.core for line in lines])
     close = Box(box.x0, box.y1, box.x1, box.y1 + 0.8 * em)
     marks = (mark for mark in read_marks(page) if mark.overlaps(close) and not mark.covers(page.box))
-    return not any(mark.height > 3 * em for mark in marks)
+    return not any(mark.height > 3 * em or not (mark.is_rule or mark.holds(box)) for mark in marks)
 
 
 def _sideways_heads(pages: Sequence[Page], known: set[str]) -> Iterator[tuple[Page, Line]]:
@@ -95,7 +96,11 @@ def _sideways_heads(pages: Sequence[Page], known: set[str]) -> Iterator[tuple[Pa
 def beyond_heads(page: Page, heads: list[Line]) -> list[Box]:
     """The strips that crop marks and logos lie in: level with a running head, or further out."""
     width, height = page.box.x1, page.box.y1
-    strips = [Box(0, -height, width, head.base) for head in heads if not head.turn and head.base < height / 2]
+    strips = [
+        Box(0, -height, width, head.base + head.size / 2)
+        for head in heads
+        if not head.turn and head.base < height / 2
+    ]
     for head in (head for head in heads if head.turn):
         sides = (0, head.x1 + head.size) if head.x0 < width / 2 else (head.x0 - head.size, width)
         strips.append(Box(sides[0], 0, sides[1], height))

@@ -12,7 +12,7 @@ from diagrambank_builder.extract.pdf.marks import Mark, read_marks
 from diagrambank_builder.extract.pdf.page import OPENING, PDF_ERRORS, Line, Page
 
 _Place = tuple[int, ...]
-_SAMPLES = 3  # pages
+_SAMPLES = 4  # pages
 
 
 def strip_watermarks(pages: Sequence[Page], template: Template) -> None:
@@ -59,7 +59,8 @@ class Stationery:
             body = union([self._template.area, inside_margins(page)]).grown(2)
             with suppress(*PDF_ERRORS):
                 for mark in self.all_marks(page):
-                    if not body.overlaps(mark) or _lies_under(mark, text, self._template):
+                    # The rule under a header stays, as the wall between it and a figure.
+                    if not (body.overlaps(mark) or mark.is_rule) or _lies_under(mark, text, self._template):
                         places[_place(mark, page)].append(page.number)
         return places
 
@@ -69,7 +70,7 @@ class Stationery:
             ((page, _text(page, self._template)) for page in self._pages), key=lambda t: -len(t[1])
         )
         even, odd = ([t for t in texts if t[0].number % 2 == side and t[0].number > 1] for side in (0, 1))
-        order = [*even[:1], *odd[:1], *even[1:], *odd[1:], *(t for t in texts if t[0].number == 1)]
+        order = [*even[:1], *odd[:1], *even[1:2], *odd[1:], *(t for t in texts if t[0].number == 1)]
         return [(page, text) for page, text in order if len(text) > 5][:_SAMPLES]
 
 
