@@ -59,6 +59,8 @@ def find_title(lines: list[Line], first: Layout, body_size: float, stated: str, 
 
 def title_text(title: Run, stated: str, speller: Speller) -> str | None:
     """A title that is set in capitals takes its letter case from the file's properties."""
+    if not title:
+        return None
     texts = [RAISED.sub(_unless_a_note, row.text) for row in title]
     text = speller.join(texts).strip(" *∗†‡⋆✩☆★")
     text = re.sub(r"(?<=[\u3400-\u9fff]) (?=[\u3400-\u9fff])", "", text)
