@@ -4,7 +4,15 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from diagrambank_builder.extract.layout.blocks import SECTION, Block, gather_blocks, is_code, join_rows
+from diagrambank_builder.extract.layout.blocks import (
+    SECTION,
+    Block,
+    ends_sentence,
+    gather_blocks,
+    is_bold,
+    is_code,
+    join_rows,
+)
 from diagrambank_builder.extract.layout.frames import Frames
 from diagrambank_builder.extract.layout.free_space import Scene, has_drawing
 from diagrambank_builder.extract.layout.furniture import beyond_heads, header_rules
@@ -109,8 +117,11 @@ def find_figures(layout: Layout, template: Template) -> None:
 def _is_cut_short(caption: Block, layout: Layout, template: Template) -> bool:
     """Whether a figure is words alone, whose rows carry straight on into what was taken for a wall."""
     box = layout.figures[caption]
-    over = Box(box.x0, box.y0 - 0.5 * template.size, box.x1, box.y0)
-    return box.y0 < caption.y0 and not layout.is_drawn(caption) and any(map(over.overlaps, layout.walls))
+    if box.y0 > caption.y0 or layout.is_drawn(caption):
+        return False
+    over = Box(box.x0, box.y0 - 1.6 * template.size, box.x1, box.y0)  # room for a blank row
+    lasts = (block.rows[-1] for block in layout.blocks if not block.label and block.y1 < box.y0 + 2)
+    return any(over.overlaps(row) and not (ends_sentence(row) or is_bold(row)) for row in lasts)
 
 
 def _solve(
