@@ -41,7 +41,8 @@ def extract_paper(paper: Paper, settings: Settings, keep: Callable[[Image.Image]
             problems.append(Problem("no_figure", page.number, number, "its caption has nothing near it"))
             continue
         bbox, words = page.as_shown(box), _words_in(layout, box)
-        crop = _crop(page, number, bbox, settings, wanted=keep is not None, wordless=not words)
+        is_picture = not words and sum(map(box.holds, layout.marks)) == 1
+        crop = _crop(page, number, bbox, settings, keep is not None, is_picture)
         if isinstance(crop, Problem):
             problems.append(crop)
             continue
@@ -55,13 +56,14 @@ def extract_paper(paper: Paper, settings: Settings, keep: Callable[[Image.Image]
 
 
 def _crop(
-    page: Page, number: str, bbox: BBox, settings: Settings, wanted: bool, wordless: bool
+    page: Page, number: str, bbox: BBox, settings: Settings, wanted: bool, is_picture: bool
 ) -> Image.Image | Problem | None:
     if (count := pixels(bbox, settings.dpi)) > settings.max_pixels:
         detail = f"it has {count:,} pixels, and the limit is {settings.max_pixels:,}: lower the dpi"
         return Problem("too_many_pixels", page.number, number, detail)
     try:
-        crop = draw(page, bbox, settings.dpi) if wanted or (wordless and has_stunted_picture(page)) else None
+        wanted = wanted or (is_picture and has_stunted_picture(page))
+        crop = draw(page, bbox, settings.dpi) if wanted else None
     except PDF_ERRORS as error:
         return Problem("not_drawn", page.number, number, str(error))
     if crop and is_blank(crop):

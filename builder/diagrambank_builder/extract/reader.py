@@ -1,6 +1,8 @@
 """Lay out every page of a PDF: first its text, which reveals the template, and then its figures."""
 
-from collections.abc import Callable
+import gc
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -52,6 +54,19 @@ def read_paper(path: Path, settings: Settings) -> Paper | Skip:
         return Skip("corrupt", f"it cannot be read ({error})")
 
 
+@contextmanager
+def _no_collection() -> Iterator[None]:
+    """Lines and marks are many and form no cycles, so Python's collector would only search them in vain."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+@_no_collection()
 def _read_document(document: pymupdf.Document) -> Paper | Skip:
     pages, problems = _read_pages(document)
     if not pages:

@@ -13,6 +13,7 @@ from diagrambank_builder.extract.pdf.page import OPENING, PDF_ERRORS, Line, Page
 
 _Place = tuple[int, ...]
 _SAMPLES = 4  # pages
+_MOST_TRIED = 10  # of a page's first large marks, and of its last: a watermark is drawn under or over all
 
 
 def strip_watermarks(pages: Sequence[Page], template: Template) -> None:
@@ -45,18 +46,29 @@ class Stationery:
 
     def without(self, marks: list[Mark], page: Page) -> list[Mark]:
         """A page's marks, less those that another page shows to be stationery."""
-        places = {place for place, numbers in self._places.items() if set(numbers) != {page.number}}
-        if not places:
-            return marks
-        lefts = {place[0] for place in places}
-        return [m for m in marks if not ((page.turn or round(m.x0) in lefts) and _place(m, page) in places)]
+        body, em = self._body(page), self._template.size
+        outside = [
+            m for m in marks if m.y1 <= body.y0 or m.y0 >= body.y1 or m.x1 <= body.x0 or m.x0 >= body.x1
+        ]
+        large = [m for m in marks if m.y1 - m.y0 > 2 * em and not m.plain]
+        del large[_MOST_TRIED:-_MOST_TRIED]
+        text = _text(page, self._template) if large else []
+        middle = Box(0.47 * page.box.x1, 0.45 * page.box.y1, 0.53 * page.box.x1, 0.55 * page.box.y1)
+        suspects = [m for m in outside if not m.is_rule]
+        suspects += (m for m in large if middle.holds(m) or any(map(m.overlaps, text)))
+        # Other pages are read only if there is a suspect.
+        known = {m for m in suspects if set(self._places.get(_place(m, page), ())) - {page.number}}
+        return [mark for mark in marks if mark not in known] if known else marks
+
+    def _body(self, page: Page) -> Box:
+        return union([self._template.area, inside_margins(page)]).grown(2)
 
     @cached_property
     def _places(self) -> dict[_Place, list[int]]:
         """Each place, with the sampled pages that have a mark there."""
         places: dict[_Place, list[int]] = defaultdict(list)
         for page, text in self._samples():
-            body = union([self._template.area, inside_margins(page)]).grown(2)
+            body = self._body(page)
             with suppress(*PDF_ERRORS):
                 for mark in self.all_marks(page):
                     # The rule under a header stays, as the wall between it and a figure.

@@ -10,7 +10,7 @@ from diagrambank_builder.extract.pdf.geometry import Box
 from diagrambank_builder.extract.pdf.page import TEXT, Page
 
 GRAPHICS = TEXT | mupdf.FZ_STEXT_COLLECT_VECTORS | mupdf.FZ_STEXT_PRESERVE_IMAGES
-_MOST_STROKES = 500  # to measure on one page; more are a plot's, and are clipped to its axes anyway
+_MOST_STROKES = 300  # to measure on one page; more are a plot's, and are clipped to its axes anyway
 _Centre = tuple[float, float, float]
 
 
