@@ -8,6 +8,8 @@ import re
 from collections.abc import Callable, Iterator
 from functools import partial
 
+from diagrambank_release.metadata.credit_words import LANGUAGES
+
 # Every repeat has a bound, and only the text near a cue is read, so time is linear in a caption's length.
 _pattern = partial(re.compile, flags=re.IGNORECASE)
 _NEAR = 100
@@ -215,7 +217,24 @@ _RULES: list[tuple[str, str, _Test]] = [
     ("(c)", rf" ?{_YEAR},? (?:by\b|{_NAME})", lambda text, cue: not _A_PANEL(text, cue)),
     ("all rights reserved", "", _OPENS),
 ]
-_CREDITS = [(cue, _pattern(rf"(?<!\w(?=\w)){re.escape(cue)}(?:{rest})"), test) for cue, rest, test in _RULES]
+
+
+def _in_other_languages(role: str) -> list[str]:
+    return [word for name, table in LANGUAGES.items() if name != "english" for word in table.get(role, ())]
+
+
+_OWN = "|".join(re.escape(word) for table in LANGUAGES.values() for word in table.get("own", ()))
+_NOT_OWN = rf"(?! ?(?:{_OWN})[ ,(\d)]{{0,9}}(?:[.。)）]|$))"
+_RULES += [
+    *((cue, rf" ?[:：]{_NOT_OWN}", _anywhere) for cue in _in_other_languages("source")),
+    *((cue, _NOT_OWN, _anywhere) for cue in _in_other_languages("taken")),
+    *((cue, rf":? {_CITATION}", _OPENS) for cue in _in_other_languages("from")),
+]
+# A cue starts a word, except in scripts that have no spaces.
+_CREDITS = [
+    (cue, _pattern(rf"(?<![^\W\u3000-\ud7af](?=[^\W\u3000-\ud7af])){re.escape(cue)}(?:{rest})"), test)
+    for cue, rest, test in _RULES
+]
 _LABEL = _pattern(
     r"(?:[a-z]{1,13}\.? ){0,2}fig(?:ure|\.)? ?(?:[A-Z]{0,2}\.?\d{1,3}(?:[.-]\d{1,3}){0,2}[a-z]?|[IVX]{1,5})\b"
     r" ?(?:[:.|–—-] ?|(?=(?-i:[A-Z(\[])))"

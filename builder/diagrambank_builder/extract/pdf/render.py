@@ -20,12 +20,27 @@ def draw(page: Page, bbox: BBox, dpi: int) -> Image.Image:
     """The upright crop of `bbox`, on white and without annotations."""
     # MuPDF reuses a picture that it has decoded at another scale, so pixels would depend on earlier crops.
     pymupdf.TOOLS.store_shrink(100)
+    pymupdf.TOOLS.reset_mupdf_warnings()
     box = page.upright(bbox)
     clip = pymupdf.Rect(box.x0, box.y0, box.x1, box.y1)
     pixmap = page.drawing.get_pixmap(matrix=pymupdf.Matrix(dpi / 72, dpi / 72), clip=clip, alpha=False)
     if not (pixmap.w and pixmap.h):
         raise ValueError("it lies outside the area that MuPDF can draw")
     return Image.frombytes("RGB", (pixmap.w, pixmap.h), pixmap.samples_mv)
+
+
+def is_blank(crop: Image.Image) -> bool:
+    """Whether the crop that was just drawn is white, or the black that MuPDF pads a damaged picture with."""
+    damaged = "truncated image" in pymupdf.TOOLS.mupdf_warnings()
+    colours = crop.getcolors(2)
+    return colours is not None and (damaged or [colour for _, colour in colours] == [(255, 255, 255)])
+
+
+def has_stunted_picture(page: Page) -> bool:
+    """Whether a picture has so few bytes that it may be damaged, and costs nothing to draw."""
+    images = page.document.get_page_images(page.number - 1)
+    lengths = (page.document.xref_get_key(xref, "Length") for xref, *_ in images)
+    return len(images) < 9 and any(kind == "int" and int(length) < 2000 for kind, length in lengths)
 
 
 def image_format(image: Image.Image) -> str:
