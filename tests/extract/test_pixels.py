@@ -133,3 +133,12 @@ def test_errors_of_keep_are_the_callers(paper):
     paper.simple()
     with pytest.raises(ValueError, match="disk full"):
         extract_pdf(paper.save(), Settings(), refuse)
+
+
+def test_text_that_the_crop_does_not_show_is_not_in_figure_text(paper):
+    sheet = paper.sheet()
+    sheet.figure((150, 100, 450, 260), "Figure 1: The model.")
+    sheet.line(200, 220, "private note", size=7)
+    sheet.page.draw_rect((190, 205, 300, 230), color=None, fill=(0.9, 0.9, 0.9))
+    sheet.prose(320, 700)
+    assert crop(paper).figure_text == "encoder"

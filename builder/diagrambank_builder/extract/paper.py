@@ -6,12 +6,10 @@ from pathlib import Path
 from PIL import Image
 
 from diagrambank_builder.extract.captions.choice import labelled
-from diagrambank_builder.extract.layout.page_layout import Layout
 from diagrambank_builder.extract.model import BBox, Extraction, Figure, Problem, Settings, Skip, T
-from diagrambank_builder.extract.pdf.geometry import Box
 from diagrambank_builder.extract.pdf.labels import without_label
 from diagrambank_builder.extract.pdf.page import PDF_ERRORS, Page
-from diagrambank_builder.extract.pdf.render import draw, has_stunted_picture, is_blank, pixels
+from diagrambank_builder.extract.pdf.render import draw, has_stunted_picture, is_blank, pixels, shows_ink
 from diagrambank_builder.extract.reader import Paper, read_paper
 from diagrambank_builder.extract.text.context import assign_context, back_matter, citing_paragraphs
 from diagrambank_builder.extract.text.losses import never_captioned, printed, uncaptioned_pictures
@@ -43,14 +41,17 @@ def extract_paper(paper: Paper, settings: Settings, keep: Callable[[Image.Image]
         if box is None:
             problems.append(Problem("no_figure", page.number, number, "its caption has nothing near it"))
             continue
-        bbox, words = page.as_shown(box), _words_in(layout, box)
-        is_picture = not words and sum(map(box.holds, layout.marks)) == 1
+        bbox = page.as_shown(box)
+        rows = [row for block in layout.blocks if not block.label for row in block.rows if box.holds(row)]
+        is_picture = not rows and sum(map(box.holds, layout.marks)) == 1
         crop = _crop(page, number, bbox, settings, keep is not None, is_picture)
         if isinstance(crop, Problem):
             problems.append(crop)
             continue
         text = paper.speller.join(row.text for row in caption.rows)
         image = keep(crop) if keep and crop else None
+        # Authors cover old labels and private notes, which the PDF still holds.
+        words = tidy(" ".join(row.text for row in rows if not crop or shows_ink(crop, box, row)))
         prompt = without_label(text), sections.text_for(caption, context)
         figures.append(Figure(page.number, number, bbox, text, context, words, image, *prompt))
     problems += never_captioned(citations, [(page, label.name) for page, label in places])
@@ -73,7 +74,3 @@ def _crop(
     if crop and is_blank(crop):
         return Problem("not_drawn", page.number, number, "it comes out blank: its picture may be damaged")
     return crop
-
-
-def _words_in(layout: Layout, box: Box) -> str:
-    return tidy(" ".join(row.text for b in layout.blocks if not b.label for row in b.rows if box.holds(row)))

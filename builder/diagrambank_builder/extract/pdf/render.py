@@ -7,6 +7,7 @@ import pymupdf
 from PIL import Image
 
 from diagrambank_builder.extract.model import BBox
+from diagrambank_builder.extract.pdf.geometry import Box
 from diagrambank_builder.extract.pdf.page import Page
 from diagrambank_common.images import MAX_WEBP_SIDE
 
@@ -34,6 +35,14 @@ def is_blank(crop: Image.Image) -> bool:
     damaged = "truncated image" in pymupdf.TOOLS.mupdf_warnings()
     colours = crop.getcolors(2)
     return colours is not None and (damaged or [colour for _, colour in colours] == [(255, 255, 255)])
+
+
+def shows_ink(crop: Image.Image, box: Box, line: Box) -> bool:
+    """Whether anything is to be seen where a line stands, in the crop of `box`."""
+    scale, margin = crop.width / box.width, line.height / 4
+    left, top = max(line.x0 - box.x0, 0) * scale, max(line.y0 + margin - box.y0, 0) * scale
+    right, bottom = (min(line.x1, box.x1) - box.x0) * scale, (min(line.y1, box.y1) - box.y0) * scale
+    return right > left and bottom > top and not crop.crop((left, top, right, bottom)).getcolors(1)
 
 
 def has_stunted_picture(page: Page) -> bool:
