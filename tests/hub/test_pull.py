@@ -113,7 +113,8 @@ def test_a_new_laptop_adds_a_year_with_only_the_metadata(hub, ada, bo):
 def test_a_partial_copy_can_start_a_mirror(hub, ada, bo):
     pull(REPO, bo, metadata_only=True)
     push(bo, "lab/mirror")
-    assert hub.files("lab/mirror") == hub.files(REPO)
+    card = hub.files(REPO)["README.md"].replace(REPO.encode(), b"lab/mirror")
+    assert hub.files("lab/mirror") == hub.files(REPO) | {"README.md": card}
 
 
 def test_two_maintainers_keep_each_others_rows_takedowns_and_overrules(hub, ada, bo):

@@ -96,9 +96,9 @@ def push(
             )
         landed = _commit(release, plan, head)
         landed.origin(release).save(folder)
-        if CARD in plan.uploads:
+        if (card := _card(release, repo)) != (folder / CARD).read_bytes():
             with replacing(folder / CARD) as out:
-                out.write(_card(release, repo))
+                out.write(card)
         plan.commit, plan.tag = landed.commit, tag_version(repo, landed.commit)
         return plan
 
