@@ -59,8 +59,13 @@ def test_any_collection_volume_or_paper_can_be_named(event, listed):
 
 def test_findings_that_the_event_names_must_be_there(fake, event, listed):
     fake.script("findings", "404")
-    with pytest.raises(UserError, match=r"2024\.findings-acl"):
+    with pytest.raises(UserError, match=r"lacks 2024\.findings-acl, which is part of ACL 2024"):
         listed("ACL:2024")
+
+
+def test_a_workshop_with_only_front_matter_does_not_stop_its_event(fake, event, listed):
+    fake.acl("2024.panel-1.0"), fake.colocated["2024.acl"].append("2024.panel-1")
+    assert len(listed("ACL:2024", workshops=True)) == 5
 
 
 def test_nothing_retracted_or_removed_is_wanted(fake, listed, notes):

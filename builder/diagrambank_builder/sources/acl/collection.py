@@ -74,6 +74,7 @@ class Entry:
 @dataclass(frozen=True)
 class Collection:
     entries: list[Entry]
+    volumes: list[str]
     colocated: list[Id]
     """The volumes of its events that lie in other files."""
 
@@ -83,7 +84,8 @@ def read_collection(name: str, data: bytes) -> Collection:
     if root.get("id") != name:
         raise RetryableError("the answer is another collection")
     named = (Id.parse(_text(element)) for element in root.iterfind("event/colocated/volume-id"))
-    return Collection([*_entries(name, root)], [volume for volume in named if volume and volume.volume])
+    colocated = [volume for volume in named if volume and volume.volume]
+    return Collection([*_entries(name, root)], root.xpath("volume/@id"), colocated)
 
 
 def _entries(name: str, root: Any) -> Iterator[Entry]:

@@ -11,6 +11,7 @@ from diagrambank_builder.sources.base import Listing, SourceContext
 from diagrambank_builder.sources.hosted.source import HostedPaper, HostedSource
 from diagrambank_builder.sources.years import venue_and_years
 from diagrambank_common.errors import UserError
+from diagrambank_common.web.adapter import RequestError
 
 _SITE = "https://aclanthology.org"
 _DATA = "https://raw.githubusercontent.com/acl-org/acl-anthology/master/data"
@@ -23,7 +24,7 @@ class AclSource(HostedSource):
 
     def __init__(self, context: SourceContext) -> None:
         super().__init__(context)
-        self._collections: dict[str, Collection | None] = {}
+        self._collections: dict[str, Collection] = {}
 
     @staticmethod
     def matches(argument: str) -> bool:
@@ -63,7 +64,7 @@ class AclSource(HostedSource):
     def look_up(self, released: Sequence[dict[str, Any]]) -> dict[str, HostedPaper]:
         ids = {p["platform_id"]: (Id.parse(p["platform_id"]), p["source_version"]) for p in released}
         collections = map(self._collection, sorted({id.collection for id, _ in ids.values() if id}))
-        entries = {entry.id: entry for found in collections if found for entry in found.entries}
+        entries = {entry.id: entry for found in collections for entry in found.entries}
         return {
             name: self._paper(entry, checksum)
             for name, (id, checksum) in ids.items()
@@ -87,7 +88,7 @@ class AclSource(HostedSource):
                 f"{slug}:{year} is no venue and year of the ACL Anthology: write it like ACL:2024"
             )
         yield from (entry for entry in self._part(Id(name)) if workshops or entry.venue == name_of(slug))
-        colocated = (self._collection(name) or Collection([], [])).colocated
+        colocated = self._collection(name).colocated
         findings = Id(f"{year}.findings", slug)
         # Not every event names its Findings. Those that it names must be there.
         if findings not in colocated and year >= _FIRST_FINDINGS and slug in venues():
@@ -96,7 +97,10 @@ class AclSource(HostedSource):
                 self.context.note(f"The Anthology shows no Findings of {name_of(slug)} {year}.")
         for volume in sorted(colocated, key=lambda volume: volume.collection != findings.collection):
             if workshops or volume.collection == findings.collection:
-                yield from self._part(volume)
+                if volume.volume not in self._collection(volume.collection).volumes:
+                    missing = RequestError(f"it lacks {volume}, which is part of {name_of(slug)} {year}")
+                    raise self.stopped(missing, self._url(volume.collection))
+                yield from self._held_by(volume)  # some hold only their front matter
 
     def _part(self, part: Id) -> list[Entry]:
         if not (entries := self._held_by(part)):
@@ -107,12 +111,13 @@ class AclSource(HostedSource):
         return entries
 
     def _held_by(self, part: Id) -> list[Entry]:
-        collection = self._collection(part.collection)
-        return [entry for entry in collection.entries if part.holds(entry.id)] if collection else []
+        return [entry for entry in self._collection(part.collection).entries if part.holds(entry.id)]
 
-    def _collection(self, name: str) -> Collection | None:
+    def _collection(self, name: str) -> Collection:
+        """An empty one, if there is no such file."""
         if name not in self._collections:
-            self._collections[name] = self.read(self._url(name), partial(read_collection, name))
+            found = self.read(self._url(name), partial(read_collection, name))
+            self._collections[name] = found or Collection([], [], [])
         return self._collections[name]
 
     def _url(self, collection: str) -> str:
