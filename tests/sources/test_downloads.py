@@ -92,7 +92,7 @@ def test_the_pace_and_a_wait_that_is_asked_for_are_kept(fake, fetched, connect, 
     assert min(gaps) >= 0.05 and gaps[2] >= 1 and notes == ["arXiv asks for a wait of 0:00:01."]
     monkeypatch.delenv("DIAGRAMBANK_MIRROR_PACE")
     with connect("arxiv:") as source:
-        assert source.service.pace == 3
+        assert source.service.pace == 3 and "DIAGRAMBANK_MIRROR_PACE=0" in notes[-1]
 
 
 def test_downloads_run_ahead_of_their_reader(fake, connect):

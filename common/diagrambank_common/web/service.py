@@ -83,11 +83,13 @@ class Service:
     """One connection to a service, or to the mirror that the environment's `variable` names."""
 
     def __init__(self, name: str, variable: str, pace: float, note: Note, patient: bool = True) -> None:
-        self.name, self.variable, self.stop = name, variable, Event()
+        self.stop = Event()
         self.mirror = os.environ.get(variable, "").strip().rstrip("/")
         if self.mirror and not _MIRROR.fullmatch(self.mirror):
             raise UserError(f"{variable} must be a web address such as https://example.org/papers")
         self.pace = _mirror_pace(pace) if self.mirror else pace
+        if self.mirror and pace >= 1 and MIRROR_PACE not in os.environ:
+            note(f"The mirror gets {name}'s pace, a request every {pace:g} s. {MIRROR_PACE}=0 lifts that.")
         self._attempts = 5 if patient else 1
         self._adapter = _PacedAdapter(
             timeout=60 if patient else 8,
