@@ -111,3 +111,9 @@ def test_real_records(fake, shared, listed):
         "v22508.11450": (2025, "CC-BY-NC-SA-4.0", "Jagath C. Rajapakse"),
         "v22609.12825": (2026, "CC-BY-4.0", "Ayse Keles"),
     }
+
+
+def test_a_suffix_is_not_cited_as_the_surname(fake, listed):
+    fake.arxiv("2503.00001", authors=[("Bo", "Wu, Jr."), ("Ann", "Lee")])
+    [paper] = listed("arxiv:2503.00001").values()
+    assert "{Wu, Jr., Bo and Ann Lee}" in paper.stated["bibtex"]

@@ -81,7 +81,10 @@ def _key(paper: Row) -> str:
 
 def escape_name(author: str) -> str:
     # A comma or an "and" inside a name would split it.
-    return f"{{{escape(author)}}}" if re.search(r"(?i),|\band\b", author) else escape(author)
+    if re.search(r"(?i),|\band\b", author):
+        return f"{{{escape(author)}}}"
+    # BibTeX would take a suffix for the surname.
+    return escape(re.sub(r"^(.+) (\S+) ([JS]r\.?|III?|IV)$", r"\2, \3, \1", author))
 
 
 def escape_link(link: str) -> str:
