@@ -27,7 +27,7 @@ _NAMES = (*PAPER_IDS, "source_url", "pdf_sha256", "title")
 _LINKS = {
     r"openreview\.net/\w+\?id=([^&]*)": r"\1",
     r"(?:aclanthology\.org|aclweb\.org/anthology)/(\d{4}\.\w+-\w+\.\d+|[a-z]\d\d-\d{4})": r"\1",
-    r"(?:mlr\.press|\w+\.com/mlresearch)/([vr]\d+)/(?:[^?#]*/)?([^/?#]+)\.(?:html|pdf)": r"pmlr-\1-\2",
+    r"(?:mlr\.press|\w+\.com/mlresearch)/([vr]\d+)/(?:[^?#]*/)?([^/?#]+?)(?:\.html|\.pdf|/?$)": r"pmlr-\1-\2",
     r"arxiv\.org/\w+/(\d{4}\.\d{4,5}|[a-z.-]+/\d{7})": r"\1",
 }
 
