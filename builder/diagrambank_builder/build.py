@@ -35,7 +35,7 @@ def build(options: Options, progress: Progress = silent, note: Note = quiet) -> 
         deciding = papers_to_decide(papers, intake, job)
         papers |= {paper_id: papers[paper_id] | job.marks for paper_id in deciding}
         figures = FigureRows(job, intake, papers)
-        settings = with_overrules(settings, figures)
+        settings = with_overrules(settings, figures, gathered.superseded)
         summary.judging = ask_judges(figures, deciding, settings)
         if job.options.dry_run:
             return summary

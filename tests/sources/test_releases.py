@@ -45,8 +45,9 @@ def test_a_public_release_from_all_three_is_the_same_whatever_faults_came_first(
     fake.acl(LONG, PDFS[0]), fake.acl("2024.findings-acl.1", PDFS[1]), fake.pmlr("v97", "lee19a", PDFS[2])
     fake.arxiv(PREPRINT, PDFS[3]), fake.arxiv("2503.00002", licenses=[NO_REUSE])
 
-    planned = built(*ALL, dry_run=True, limit=1).downloads
-    assert [(plan["listed"], plan["downloads"]) for plan in planned] == [(2, 1), (1, 1), (1, 1)]
+    dry = built(*ALL, dry_run=True, limit=1)
+    assert [(plan["listed"], plan["downloads"]) for plan in dry.downloads] == [(2, 1), (1, 1), (1, 1)]
+    assert [*dry.lines()] == ["Dry run, with nothing released: 3 of the listed papers would be read."]
     assert "PDFs to download: 1, about 1.0 MB, in at least" in notes[-1] and not fake.downloads()
 
     fake.script("findings-acl.1.pdf", "403", "404")
@@ -128,6 +129,9 @@ def test_another_papers_pdf_does_not_lend_it_a_licence(fake, built):
     fake.arxiv(PREPRINT, PDFS[0], licenses=[NO_REUSE]), fake.arxiv("2503.00002", PDFS[0])
     assert [skip["reason"] for skip in built(ALL[0], all_licenses=True).skipped] == ["same_pdf"]
     assert not with_images()
+    fake.pmlr("v97", "ng19a", PDFS[0], authors=[("Cy", "Ng")])
+    assert [skip["reason"] for skip in built(ALL[2], f"arxiv:{PREPRINT}").skipped] == ["same_pdf"]
+    assert not with_images()
 
 
 @pytest.mark.parametrize("order", [[ALL[:2]], [ALL[:1], ALL[1:2]], [ALL[1:2], ALL[:1]]])
@@ -139,6 +143,21 @@ def test_a_preprint_gives_way_to_its_published_version(fake, built, order):
     assert (staying["paper_id"], staying["venue"], staying["arxiv_id"]) == (LONG, "ACL", PREPRINT)
     assert [*summary.superseded.values()] == [LONG] and not summary.pruned
     assert len(fake.downloads()) == 1 + (order[0] == ALL[:1]) and not built(*ALL[:2]).changed
+
+
+def test_an_overrule_passes_to_the_same_picture_in_the_version_that_stays(fake, built, notes):
+    fake.meta["2024.acl-long"] = {"publisher": "Somebody Else"}
+    fake.acl(LONG, PDFS[1].read_bytes() + b"\n", title=TITLE), fake.arxiv(PREPRINT, PDFS[1], title=TITLE)
+    Path("verdicts.csv").write_text("figure_id,verdict\n2503-00001_fig1,drop")
+    built(ALL[0], overrule=Path("verdicts.csv"))
+    rows = built(ALL[1]).release.candidates(["figure_id", "fate", "overruled"]).to_pylist()
+    assert [(r["figure_id"], r["fate"]) for r in rows if r["overruled"]] == [
+        ("2024-acl-long-1_fig1", "dropped")
+    ]
+    assert f"{PREPRINT} is open, but gives way to {LONG}" in notes[-1]
+    Path("verdicts.csv").write_text("figure_id,verdict\n2024-acl-long-1_fig1,undo")
+    built(overrule=Path("verdicts.csv"))
+    assert not built(*ALL[:2]).changed
 
 
 def test_a_folders_copy_or_other_version_takes_nothing_from_the_service(fake, built):
@@ -218,6 +237,7 @@ def test_which_versions_give_way():
         ("http://proceedings.mlr.press/v97/lee19a/lee19a.pdf", "c"),
         ("https://raw.githubusercontent.com/mlresearch/v97/main/assets/lee19a/lee19a.pdf", "c"),
         ("https://proceedings.mlr.press/v97/lee19a.html#cite", "c"),
+        ("proceedings.mlr.press/v97/lee19a", "c"),
         ("https://arxiv.org/abs/2503.00001v3?context=cs", "d"),
     ],
 )

@@ -8,9 +8,9 @@ from diagrambank import Row, sha256
 from diagrambank_builder.extract.model import Skip
 from diagrambank_builder.pipeline.job import Job
 from diagrambank_builder.sources.base import Gathered, ListedPaper, Listing, Source, SourcePdf
-from diagrambank_builder.sources.precedence import gives_way, inheriting, superseded
+from diagrambank_builder.sources.precedence import are_different_papers, gives_way, inheriting, superseded
 from diagrambank_common.files.atomic import sha256_of
-from diagrambank_release.metadata.provenance import listed_of, new_paper
+from diagrambank_release.metadata.provenance import is_withdrawn, listed_of, new_paper
 
 Pdfs = Generator[SourcePdf, None, None]
 
@@ -34,12 +34,18 @@ def harvest(listings: Mapping[Source, Listing], gathered: Gathered, job: Job) ->
 
 def one_version_of_each(papers: Mapping[str, Row], gathered: Gathered, job: Job) -> dict[str, Row]:
     """A paper gives way only to a version that is really there."""
-    known, staying = {**gathered.left_out, **papers}, dict(papers)
+    known, staying, policy = {**gathered.left_out, **papers}, dict(papers), job.recipe.licenses
     for name, other in superseded(known).items():
         if other in papers:
             staying.pop(name, None)
-            staying[other] = inheriting(staying[other], known[name], job.recipe.licenses)
+            staying[other] = inheriting(staying[other], known[name], policy)
             gathered.superseded[name] = other
+            is_closed = not (policy.permits(papers[other]["license"]) or is_withdrawn(papers[other], policy))
+            if is_closed and policy.permits(known[name]["license"]):
+                job.note(
+                    f"{name} is open, but gives way to {other}, whose images may not be published. "
+                    "To publish its own, build it into another --out."
+                )
     return staying
 
 
@@ -86,9 +92,8 @@ class Harvest:
                 for change in self._changes(listed, paper):
                     note(f"{paper['paper_id']} ({paper['title']}) {change}.")
         for paper in filter(source.hosts, self.job.released.values()):
-            if (paper["venue"], paper["year"]) in self.listing.covers and paper[
-                "paper_id"
-            ] not in gathered.named:
+            is_due = (paper["venue"], paper["year"]) in self.listing.covers
+            if is_due and paper["paper_id"] not in gathered.named:
                 note(f"{paper['paper_id']} ({paper['title']}) is no longer listed; `takedown` removes it.")
 
     def _changes(self, listed: ListedPaper, paper: Row) -> Iterator[str]:
@@ -148,14 +153,12 @@ class Harvest:
                 self.gathered.unfetched[self._key(paper)] = None
                 digest, row = sha256_of(path), self.row(paper)
                 holder = holders.get(digest, row)
-                if gives_way(row, holder):
-                    self.gathered.superseded[self.name(paper)] = holder["paper_id"]
-                    self.gathered.named.add(holder["paper_id"])
-                elif (
-                    self.source.publishes and self.source.hosts(holder) and holder["platform_id"] != paper.id
-                ):
+                if are_different_papers(row, holder):
                     # It would lend its credit and its licence to the other paper's figures.
                     self._failed(paper, Skip("same_pdf", f"it is the PDF of {holder['paper_id']}"))
+                elif gives_way(row, holder):
+                    self.gathered.superseded[self.name(paper)] = holder["paper_id"]
+                    self.gathered.named.add(holder["paper_id"])
                 else:
                     holders[digest] = row
                     known = (

@@ -177,7 +177,9 @@ class Summary:
 
     def _judges(self) -> Iterator[str]:
         judging = self.judging
-        if not self.release:
+        if not (self.release or judging.figures) and (unread := sum(d["to_read"] for d in self.downloads)):
+            yield f"Dry run, with nothing released: {unread:,} of the listed papers would be read."
+        elif not self.release:
             calls = (
                 f"{judging.fewest_calls:,} to {judging.most_calls:,} calls" if judging.figures else "no calls"
             )

@@ -1,6 +1,7 @@
 """The verdicts of a build: which papers the cascade decides afresh, the judges' votes, and overrules."""
 
 from collections.abc import Collection, Iterator, Mapping
+from itertools import product
 from pathlib import Path
 
 import pyarrow as pa
@@ -57,13 +58,17 @@ def ask_judges(figures: FigureRows, paper_ids: Collection[str], settings: Releas
     return job.cascade.ask_judges(undecided, figures.image, job.options.max_calls, job.progress)
 
 
-def with_overrules(settings: ReleaseSettings, figures: FigureRows) -> ReleaseSettings:
+def with_overrules(
+    settings: ReleaseSettings, figures: FigureRows, heirs: Mapping[str, str]
+) -> ReleaseSettings:
+    """`heirs` has the version that stays of each paper that gives way."""
     job, overrules = figures.job, dict[str, str](settings.overrules)
     if lapsed := _lapsed(overrules, figures):
         job.note(f"These figures have changed, so their overrules lapse: {', '.join(lapsed)}.")
     overrules = {figure_id: fate for figure_id, fate in overrules.items() if figure_id not in lapsed}
     for paper_id in figures.papers.keys() - job.released.keys():
         overrules = job.decisions.overrules(figures.papers[paper_id]) | overrules
+    overrules = dict(_inherited(overrules, figures, heirs)) | overrules
     if job.options.overrule:
         known = {*figures.table(["figure_id"])["figure_id"].to_pylist(), *overrules}
         overrules = {i: fate for i, fate in (overrules | _read(job.options.overrule, known)).items() if fate}
@@ -80,6 +85,18 @@ def _lapsed(overrules: Mapping[str, str], figures: FigureRows) -> list[str]:
         row for row in figures.of(redone) if row["figure_id"] in overrules and row["figure_id"] in before
     )
     return [row["figure_id"] for row in overruled if not near_identical(row, before[row["figure_id"]])]
+
+
+def _inherited(
+    overrules: Mapping[str, str], figures: FigureRows, heirs: Mapping[str, str]
+) -> Iterator[tuple[str, str]]:
+    """The same pictures in the versions that stay, under whatever numbers they have there."""
+    old = figures.job.target.old
+    for paper_id, rows in old.figures_of(heirs) if old and overrules else ():
+        if overruled := [row for row in rows if row["figure_id"] in overrules]:
+            for heir, row in product(figures.of([heirs[paper_id]]), overruled):
+                if near_identical(heir, row):
+                    yield heir["figure_id"], overrules[row["figure_id"]]
 
 
 def _read(path: Path, figure_ids: Collection[str]) -> dict[str, str | None]:

@@ -6,7 +6,7 @@ from more_itertools import map_reduce
 
 from diagrambank import Row
 from diagrambank_builder.sources.registry import SOURCES
-from diagrambank_release.duplicates.versions import is_submission, work_numbers
+from diagrambank_release.duplicates.versions import is_submission, people_of, work_numbers
 from diagrambank_release.metadata.policy import LicensePolicy
 from diagrambank_release.metadata.provenance import corrected, is_withdrawn, keys_of_work
 
@@ -32,6 +32,19 @@ def gives_way(paper: Row, other: Row) -> bool:
     return bool(_kind(paper) or _kind(other)) and rank(other) < rank(paper) and not is_rejected
 
 
+def are_different_papers(paper: Row, other: Row) -> bool:
+    """By the word of the services that list them, so that one PDF cannot be both."""
+    if not (_kind(paper) and _kind(other)):
+        return False
+    if paper["source"] == other["source"]:
+        return paper["platform_id"] != other["platform_id"]
+    return people_of(paper).isdisjoint(people_of(other)) and not _share_a_name(paper, other)
+
+
+def _share_a_name(paper: Row, other: Row) -> bool:
+    return not set(keys_of_work(paper)).isdisjoint(keys_of_work(other))
+
+
 def superseded(papers: Mapping[str, Row]) -> dict[str, str]:
     """The id of each paper that gives way, with that of the version that stays."""
     if not any(map(_kind, papers.values())) or len({paper["source"] for paper in papers.values()}) < 2:
@@ -41,9 +54,7 @@ def superseded(papers: Mapping[str, Row]) -> dict[str, str]:
         best, *rest = sorted(ids, key=lambda i: (rank(papers[i]), i)) if len(ids) > 1 else ids
         for i in rest:
             # Splits may err towards one work, but no paper is dropped for a short title alone.
-            if gives_way(papers[i], papers[best]) and {*keys_of_work(papers[i])} & {
-                *keys_of_work(papers[best])
-            }:
+            if gives_way(papers[i], papers[best]) and _share_a_name(papers[i], papers[best]):
                 found[i] = best
     return found
 
