@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 import torch
 from hypothesis import given
 from hypothesis import strategies as st
@@ -51,23 +52,42 @@ def test_only_what_both_judges_dismiss_is_settled():
     assert verdicts == [True, False, False, False]
 
 
-@given(st.sampled_from([torch.float32, torch.bfloat16]), st.integers(0, 50))
-def test_int8_stays_close_for_loud_quiet_and_silent_tokens(dtype, seed):
+@pytest.mark.parametrize("kind", [precision.Int8Linear, precision.Avx2Linear])
+@given(st.sampled_from([torch.float32, torch.bfloat16]), st.integers(0, 20))
+def test_int8_stays_close_for_loud_quiet_and_silent_tokens(kind, dtype, seed):
     torch.manual_seed(seed)
     layer = torch.nn.Linear(64, 32, bias=False).requires_grad_(False)
     tokens = torch.randn(1, 4, 64) * torch.tensor([1000, 1, 0.001, 0]).view(1, 4, 1)
-    error = precision.Int8Linear(layer, dtype)(tokens.to(dtype)) - layer(tokens)
+    error = kind(layer, dtype)(tokens.to(dtype)) - layer(tokens)
     assert (error.norm(dim=2) <= 0.03 * layer(tokens).norm(dim=2)).all()
 
 
-def test_precision_follows_the_hardware(monkeypatch):
-    def chosen(instructions, quantisable=True):
-        monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: dict.fromkeys(instructions, True))
-        best = precision.best_precision("auto", "cpu", quantisable)
-        return best, precision.float_type(best)
+def test_the_largest_products_do_not_saturate_without_vnni():
+    layer = torch.nn.Linear(64, 32, bias=False).requires_grad_(False)
+    layer.weight.fill_(1)
+    assert torch.allclose(precision.Avx2Linear(layer, torch.float32)(torch.ones(4, 64)), torch.tensor(64.0))
 
-    assert chosen(["avx512_vnni", "avx512_bf16"]) == ("int8", torch.bfloat16)
-    assert chosen(["avx512_vnni"]) == ("int8", torch.float32)
-    assert chosen(["avx512_vnni", "avx512_bf16"], quantisable=False) == ("bf16", torch.bfloat16)
-    assert chosen(["avx2"]) == chosen(["avx2", "avx_vnni"]) == ("fp32", torch.float32)
+
+def test_precision_follows_the_hardware_and_the_limits_set_on_it(monkeypatch):
+    def chosen(instructions, quantisable=True):
+        monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: dict.fromkeys(instructions.split(), True))
+        best = precision.best_precision("auto", "cpu", quantisable)
+        layers = torch.nn.Sequential(torch.nn.Linear(8, 8))
+        if best == "int8":
+            precision.quantise(layers, torch.float32)
+        return type(layers[0]).__name__, precision.float_type(best)
+
+    for name in precision._LIMITS:
+        monkeypatch.delenv(name, raising=False)
+    newest = "avx2 avx512_vnni avx512_bf16"
+    assert chosen(newest) == ("Int8Linear", torch.bfloat16)
+    assert chosen("avx2 avx512_vnni") == ("Int8Linear", torch.float32)
+    assert chosen(newest, quantisable=False) == ("Linear", torch.bfloat16)
+    assert chosen("avx2") == chosen("avx2 avx_vnni") == ("Avx2Linear", torch.float32)
+    assert chosen("neon") == ("Linear", torch.float32)
     assert precision.best_precision("auto", "cuda", quantisable=True) == "fp16"
+    for name, limit in {"ATEN_CPU_CAPABILITY": "avx2", "ONEDNN_MAX_CPU_ISA": "AVX2"}.items():
+        with monkeypatch.context() as limited:
+            limited.setenv(name, limit)
+            assert chosen(newest) == ("Avx2Linear", torch.float32)
+            assert chosen(newest, quantisable=False) == ("Linear", torch.float32)

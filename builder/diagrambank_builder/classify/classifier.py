@@ -13,6 +13,7 @@ from diagrambank_builder.classify.model import pixels
 from diagrambank_builder.classify.model.encoder import Encoder
 from diagrambank_builder.classify.model.head import Head, project
 from diagrambank_builder.classify.model.passes import EncoderPass
+from diagrambank_builder.classify.model.zero_shot import label_vectors, zero_shot
 from diagrambank_builder.classify.scores import Scores, scores_from, settled
 from diagrambank_builder.classify.settings import Settings, head_file, pin
 from diagrambank_common.errors import UserError
@@ -49,8 +50,11 @@ class Classifier:
         ):
             raise UserError(
                 f"The head {settings.head!r} was not trained on {settings.model} with resize = "
-                f'"{settings.resize}": train one with scripts/train_head.py, or set [classify] head = "none".'
+                f'"{settings.resize}": train one with scripts/head, or set [classify] head = "none".'
             )
+        is_known = self.head and self.head.prompts == settings.prompts.model_dump(mode="json")
+        known = self.head.labels if self.head and is_known else None
+        self.labels = label_vectors(self.encoder.folder, settings) if known is None else known
         sides = self.head.sides if self.head and settings.first_look else [self.encoder.side]
         self.looks = [
             EncoderPass(self.encoder, side, self.head.layers if self.head else []) for side in sides
@@ -93,11 +97,11 @@ class Classifier:
         return [(paper.key, list(islice(in_order, len(paper.squares)))) for paper in papers]
 
     def _scores(self, features: np.ndarray, readings: np.ndarray, rows: list[int], side: int) -> list[Scores]:
-        zero_shot = self.encoder.zero_shot(features)
+        clip = zero_shot(features, self.labels)
         if not self.head:
-            return scores_from(zero_shot, None, side)
+            return scores_from(clip, None, side)
         look = self.head.sides.index(side)
-        return scores_from(zero_shot, project(features, self.head.weights[look]) + readings[rows, look], side)
+        return scores_from(clip, project(features, self.head.weights[look]) + readings[rows, look], side)
 
 
 def _load_head(settings: Settings) -> Head | None:

@@ -65,7 +65,7 @@ class Settings(BaseModel):
     head: str = "auto"
     head_sha256: str | None = None
     first_look: bool = True
-    version: int = 1  # of the scoring code: raised whenever the same settings would give other scores
+    version: int = 2  # of the scoring code: raised whenever the same settings would give other scores
 
 
 def head_file(settings: Settings) -> Path | None:

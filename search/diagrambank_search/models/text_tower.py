@@ -7,8 +7,8 @@ import torch
 from torch.nn import functional
 
 from diagrambank_builder.classify import checkpoints
-from diagrambank_builder.classify.model.encoder import open_model
 from diagrambank_builder.classify.model.precision import best_device, best_precision, float_type, quantise
+from diagrambank_builder.classify.model.towers import open_model
 
 
 class TextTower:
@@ -21,8 +21,7 @@ class TextTower:
         precision = best_precision("auto", self.device, quantisable=is_siglip)
         self.model.to(self.device, float_type(precision))
         if precision == "int8":
-            for layer in quantise(tower.transformer, float_type(precision)):
-                layer.integers = layer.integers.contiguous()  # faster for as few tokens as a request has
+            quantise(tower.transformer, float_type(precision), few_tokens=True)
 
     @torch.inference_mode()
     def __call__(self, request: str) -> np.ndarray:

@@ -46,6 +46,8 @@ class Head:
     term_weights: np.ndarray  # (term, pass, output)
     weights: np.ndarray  # (pass, output, feature)
     bias: np.ndarray  # (pass, output)
+    prompts: dict[str, list[str]] | None = None
+    labels: np.ndarray | None = None  # (label, channel): the text tower's vectors for those prompts
 
     def look_up(self, caption: str, width: int, height: int) -> list[int]:
         """A figure's terms, as rows of the vocabulary."""
@@ -77,4 +79,4 @@ class Head:
                 arrays = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118 (not a dict)
                 return cls(**json.loads(file.metadata()["about"]), **arrays)
         except (SafetensorError, KeyError, TypeError, ValueError) as error:
-            raise UserError(f"{path} is not a head: make one with scripts/train_head.py.") from error
+            raise UserError(f"{path} is not a head: make one with `python -m scripts.head`.") from error

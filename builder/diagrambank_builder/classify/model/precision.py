@@ -1,11 +1,16 @@
 """Which device and which arithmetic the encoder runs in."""
 
+import os
+from typing import Any
+
 import torch
 from torch import Tensor, nn
 
 from diagrambank_common.errors import UserError
 
 FLOATS = {"fp32": torch.float32, "fp16": torch.float16, "bf16": torch.bfloat16}
+# Each of these can hold one of torch's libraries to older instructions than the CPU has.
+_LIMITS = ("ATEN_CPU_CAPABILITY", "ONEDNN_MAX_CPU_ISA", "DNNL_MAX_CPU_ISA", "MKL_ENABLE_INSTRUCTIONS")
 
 
 def best_device() -> str:
@@ -22,7 +27,7 @@ def best_precision(asked: str, device: str, quantisable: bool) -> str:
     if device != "cpu":
         return "fp16"
     # Without the right instructions torch emulates int8 and bf16, far more slowly than it runs fp32.
-    return "int8" if quantisable and torch.cpu.get_capabilities().get("avx512_vnni") else _best_cpu_float()
+    return "int8" if quantisable and _may_use("avx2") else _best_cpu_float()
 
 
 def float_type(precision: str) -> torch.dtype:
@@ -31,14 +36,19 @@ def float_type(precision: str) -> torch.dtype:
 
 
 def _best_cpu_float() -> str:
-    has = torch.cpu.get_capabilities()
-    return "bf16" if has.get("avx512_bf16") or has.get("bf16") else "fp32"
+    return "bf16" if _may_use("avx512_bf16") or _may_use("bf16") else "fp32"
+
+
+def _may_use(instructions: str) -> bool:
+    limits = [os.environ.get(name, "").lower() for name in _LIMITS]
+    barred = instructions.startswith("avx512") and any(limit.startswith("avx2") for limit in limits)
+    return bool(torch.cpu.get_capabilities().get(instructions)) and not barred
 
 
 class Int8Linear(nn.Module):
     """A linear layer in integers, with a scale for each output channel and one for each token."""
 
-    def __init__(self, layer: nn.Linear, dtype: torch.dtype) -> None:
+    def __init__(self, layer: Any, dtype: torch.dtype) -> None:
         super().__init__()
         weight, scale = _to_integers(layer.weight.detach().float())
         self.int8_original_dtype = dtype  # where open_clip looks for the type of activations
@@ -51,14 +61,37 @@ class Int8Linear(nn.Module):
         return torch.addcmul(self.bias, product, self.scale, out=product).unflatten(0, tokens.shape[:-1])
 
 
-def quantise(module: nn.Module, dtype: torch.dtype) -> list[Int8Linear]:
-    """Swap each of its linear layers for one in integers, and give those."""
-    layers = {name: Int8Linear(m, dtype) for name, m in module.named_modules() if isinstance(m, nn.Linear)}
-    for name, layer in layers.items():
-        module.set_submodule(name, layer)
-    return list(layers.values())
+class Avx2Linear(nn.Module):
+    """The same without VNNI. AVX2 adds pairs of products in 16 bits, so the weights get only seven."""
+
+    def __init__(self, layer: Any, dtype: torch.dtype) -> None:
+        super().__init__()
+        weight, scale = _to_integers(layer.weight.detach().float(), largest=63)
+        self.int8_original_dtype = dtype
+        self.packed = torch.ops.onednn.qlinear_prepack(weight, None)
+        self.scale, self.zeros = scale.flatten(), torch.zeros(len(scale), dtype=torch.long)
+        self.bias = torch.zeros(1) if layer.bias is None else layer.bias.detach().float()
+
+    def forward(self, tokens: Tensor) -> Tensor:
+        integers, scale = _to_integers(tokens.flatten(0, -2))
+        inputs = integers.view(torch.uint8).add_(128), 1.0, 128  # with their scale and their zero
+        product = torch.ops.onednn.qlinear_pointwise(
+            *inputs, self.packed, self.scale, self.zeros, None, 1.0, 0, torch.float32, "none", [], ""
+        )
+        torch.addcmul(self.bias, product, scale, out=product)
+        return product.to(tokens.dtype).unflatten(0, tokens.shape[:-1])
 
 
-def _to_integers(rows: Tensor) -> tuple[Tensor, Tensor]:
-    scale = rows.abs().amax(1, keepdim=True).clamp_min_(1e-8) / 126  # 127 could round up to 128 in bf16
+def quantise(module: nn.Module, dtype: torch.dtype, few_tokens: bool = False) -> None:
+    """Swap each of its linear layers for one in integers."""
+    kind = Avx2Linear if _may_use("avx2") and not _may_use("avx512_vnni") else Int8Linear
+    for name in [name for name, part in module.named_modules() if isinstance(part, nn.Linear)]:
+        module.set_submodule(name, layer := kind(module.get_submodule(name), dtype))
+        if few_tokens and isinstance(layer, Int8Linear):
+            layer.integers = layer.integers.contiguous()  # faster for one short text
+
+
+def _to_integers(rows: Tensor, largest: int = 126) -> tuple[Tensor, Tensor]:
+    """Not up to 127, which could round to 128 in bf16."""
+    scale = torch.maximum(rows.amax(1, keepdim=True), -rows.amin(1, keepdim=True)).clamp_min_(1e-8) / largest
     return (rows / scale).round_().to(torch.int8), scale
