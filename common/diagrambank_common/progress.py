@@ -1,8 +1,11 @@
 """How long-running work tells its caller how far it has come, and what the user should know at once."""
 
+import builtins
+import math
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from datetime import timedelta
 
 from tqdm import tqdm
 
@@ -23,7 +26,7 @@ def quiet(line: str) -> None:
 def progress_bars() -> Iterator[Progress]:
     """One bar for each stage, shown only on a terminal or in a notebook."""
     bars: dict[str, tqdm] = {}
-    disable = False if "ipykernel" in sys.modules else None
+    disable = False if hasattr(builtins, "__IPYTHON__") else None
     with ExitStack() as stack:
 
         def report(stage: str, done: int, total: int) -> None:
@@ -38,6 +41,10 @@ def progress_bars() -> Iterator[Progress]:
 def warn(line: str) -> None:
     """A `Note` that stays clear of the bars and of --json."""
     tqdm.write(printable(line), file=sys.stderr)
+
+
+def duration(seconds: float) -> str:
+    return str(timedelta(seconds=math.ceil(seconds)))
 
 
 def printable(line: str) -> str:

@@ -58,7 +58,11 @@ def test_a_licence_that_comes_to_light_reads_only_the_images_that_it_releases(de
     read = spy(Archive, "files")
     release = build(Options(["pdfs/late-clients.pdf"], license="MIT")).release
     released = sum(shard.images for shard in release.manifest.shards)
-    assert sum(len(numbers) for _, numbers in read) == released < release.manifest.counts.figures
+    assert (
+        sum(len(numbers) for entry, numbers in read if "crops" in entry.path.parts)
+        == released
+        < release.manifest.counts.figures
+    )
 
 
 def test_damage_that_a_rerun_overlooks_is_mended_once_the_images_are_needed(desk):
@@ -83,7 +87,7 @@ def test_many_pdfs_of_one_name_are_not_each_compared_with_every_row(tmp_path, sp
         (tmp_path / name).parent.mkdir()
         (tmp_path / name).write_text(name)
     (tmp_path / "papers.csv").write_text("file,title\n" + "".join(f"D:/all/{n},{n}\n" for n in names))
-    looks = spy(listing, "_parts")
+    looks = spy(listing, "path_parts")
     assert all(pdf.listed == {"title": pdf.name} for pdf in read_folders([tmp_path], None, print).pdfs)
     assert len(looks) < 5 * len(names)
 

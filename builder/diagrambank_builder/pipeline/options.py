@@ -34,15 +34,17 @@ class Options:
     workers: int = field(default_factory=cores)
     executor: Literal["local", "ray"] = "local"
     address: str | None = None
-    # For OpenReview:
+    # For services:
+    workshops: bool = False
+    all_licenses: bool = False
     rejected: bool = False
     limit: int | None = None
     pdfs: Sequence[Path] = ()
     venues: Path | None = None
 
     def checked(self) -> "Options":
-        if not self.sources and (self.prune or self.license or self.metadata):
-            raise UserError("--prune, --license and --metadata act on PDFs: name them, or their folder")
+        if not self.sources and (self.prune or self.license):
+            raise UserError("--prune and --license act on PDFs: name them, or their folder")
         if self.address and self.executor != "ray":
             raise UserError("--address names a Ray cluster: add --executor ray")
         if self.executor == "ray" and not find_spec("ray"):

@@ -4,26 +4,25 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from html import escape
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from diagrambank import Row
 from diagrambank_builder.cascade.run import JudgeReport
+from diagrambank_builder.extract.model import UNVERSIONED
+from diagrambank_builder.pipeline.changes import Change, change_lines, changes
 from diagrambank_builder.pipeline.intake import Intake
 from diagrambank_builder.pipeline.job import Job
 from diagrambank_builder.pipeline.papers import outranked, stated_id
 from diagrambank_builder.pipeline.reading import Reading
 from diagrambank_builder.pipeline.target import Target
 from diagrambank_builder.sources.base import Gathered, SourcePdf
-from diagrambank_builder.store import Store
 from diagrambank_common.errors import UserError
 from diagrambank_release.duplicates.versions import title_of
 from diagrambank_release.format.release import Release
-from diagrambank_release.licensing.decisions import Decisions
 from diagrambank_release.reports.gains import Gain, Published, gain_lines, gains
 from diagrambank_release.reports.overview import release_lines, sizes_of, tally
-from diagrambank_release.write.assemble import write_release
-from diagrambank_release.write.inputs import ReleaseInputs
 
 
 @dataclass
@@ -33,20 +32,30 @@ class Summary:
     """This build's papers that were added, redone or already released, and those that it pruned."""
     skipped: list[dict[str, str]] = field(default_factory=list)
     problems: list[dict[str, Any]] = field(default_factory=list)
-    """Figures and pages that were lost from the papers just added."""
+    """Figures and pages that were lost from this build's papers, by it or by an earlier one."""
     figureless: list[str] = field(default_factory=list)
     """PDFs just read in which no figure was found."""
     pruned: list[str] = field(default_factory=list)
+    downloads: list[dict[str, Any]] = field(default_factory=list)
+    """What each service listed, and the estimate for its PDFs."""
+    unfetched: int = 0
+    """Listed papers that the release lacks because their PDFs did not come."""
+    superseded: dict[str, str] = field(default_factory=dict)
+    """Papers that give way to a version from another source, with its id."""
     versions: dict[str, str] = field(default_factory=dict)
     """New PDFs that have the title of a released paper, with that paper's id."""
     renamed: dict[str, str] = field(default_factory=dict)
     """New PDFs whose stated id is another paper's, with the id that they got."""
     outranked: dict[str, list[str]] = field(default_factory=dict)
     """PDFs whose folder lists something else than an earlier correction, with those fields."""
+    unversioned: list[str] = field(default_factory=list)
+    """PDFs whose licence has no version, so that their images are withheld."""
+    changes: list[Change] = field(default_factory=list)
+    """In the columns of papers that were released already."""
     gains: list[Gain] = field(default_factory=list)
     earlier_scores: int = 0
     """Papers that keep the figures and scores of an earlier recipe."""
-    hearing: JudgeReport = field(default_factory=JudgeReport)
+    judging: JudgeReport = field(default_factory=JudgeReport)
     guesses: Path | None = None
     release: Release | None = None
     """None after a dry run."""
@@ -59,24 +68,34 @@ class Summary:
         summary = cls(reading.job.options.out, skipped=[{"file": file, **vars(skip)} for file, skip in skips])
         if skips and not (intake.pdfs or gathered.relisted) and papers.keys() == reading.job.released.keys():
             raise UserError(f"no PDF could be read, so nothing was changed. {'; '.join(summary.skips()[:5])}")
+        summary.downloads, summary.superseded = gathered.downloads, gathered.superseded
+        summary.unfetched = sum(map(bool, gathered.unfetched.values()))
         summary.figureless = sorted(map(_shown, reading.figureless))
+        summary.changes = changes(reading.job.released, papers)
         summary._count(intake, papers, reading.job)
         return summary
 
     def _count(self, intake: Intake, papers: Mapping[str, Row], job: Job) -> None:
-        for paper_id in intake.papers:
+        for paper_id in (i for i in intake.papers if i not in self.superseded):
             outcome = "redone" if paper_id in job.released else "added"
             outcome = outcome if paper_id in intake.fresh else "already released"
             self.papers[outcome if paper_id in papers else "taken down earlier"] += 1
+            file = _shown(intake.pdfs[paper_id]) if paper_id in intake.pdfs else paper_id
+            for lost in papers[paper_id]["problems"] or () if paper_id in papers else ():
+                self.problems.append({"file": file, "paper_id": paper_id, "detail": None, **lost})
         for paper_id, pdf in intake.pdfs.items():
-            if paper_id in intake.fresh and paper_id in papers:
-                self.problems += [{"file": _shown(pdf), **lost} for lost in papers[paper_id]["problems"]]
-            if paper_id not in job.released and stated_id(pdf) not in (None, paper_id):
+            if paper_id not in job.released and stated_id(pdf) not in (None, paper_id) and paper_id in papers:
                 self.renamed[_shown(pdf)] = paper_id
             if fields := outranked(pdf, intake.papers[paper_id]):
                 self.outranked[_shown(pdf)] = fields
-        self.pruned = [f"{i} ({paper['title']})" for i, paper in job.released.items() if i not in papers]
-        self.papers += Counter(pruned=len(self.pruned))
+            if paper_id in papers and (papers[paper_id]["license"] or "").endswith(UNVERSIONED):
+                self.unversioned.append(_shown(pdf))
+        self.pruned = [
+            f"{i} ({paper['title']})"
+            for i, paper in job.released.items()
+            if i not in papers and i not in self.superseded
+        ]
+        self.papers += Counter(pruned=len(self.pruned), superseded=len(self.superseded))
         if added := [
             paper_id for paper_id in intake.pdfs if paper_id in papers and paper_id not in job.released
         ]:
@@ -91,12 +110,9 @@ class Summary:
     def skips(self) -> list[str]:
         return ["{file}: {reason} ({detail})".format(**skip) for skip in self.skipped]
 
-    def write(self, target: Target, contents: ReleaseInputs, store: Store, decisions: Decisions) -> None:
-        before, published = target.existing, Published.by(target.old)
-        release = write_release(self.out, before, contents, store.scratch)
-        if not target.sample:
-            decisions.learn(release, store.folder, just_built=True)
-            decisions.save(store.folder)
+    def add_release(self, release: Release, target: Target, published: Published) -> None:
+        """`published` is what the release showed before this write."""
+        before = target.existing
         self.release, self.changed = release, not before or before.sha256 != release.sha256
         kept = {shard.path for shard in before.manifest.shards} if before else set()
         self.shards_written = len({shard.path for shard in release.manifest.shards} - kept)
@@ -104,7 +120,8 @@ class Summary:
 
     def as_json(self) -> dict[str, Any]:
         data = vars(self) | {
-            "hearing": vars(self.hearing),
+            "judging": vars(self.judging),
+            "changes": [*map(vars, self.changes)],
             "gains": [*map(vars, self.gains)],
             "out": str(self.out),
             "guesses": self.guesses and str(self.guesses),
@@ -127,6 +144,10 @@ class Summary:
             yield f"Papers{'' if self.release else ', were it not a dry run'}: {tally(outcomes)}."
         yield from (f"  skipped {skip}" for skip in self.skips())
         yield from (f"  pruned {paper}" for paper in self.pruned)
+        if self.unfetched:
+            yield f"  Incomplete: {self.unfetched:,} of the listed PDFs did not come. A rerun asks again"
+        for paper_id, other in islice(self.superseded.items(), 20):
+            yield f"  {paper_id} gives way to {other}, which is the same paper"
         for file, paper_id in self.versions.items():
             yield f"  {file} has the title of {paper_id}. Both stay, unless you --prune without one"
         for file, paper_id in self.renamed.items():
@@ -134,7 +155,10 @@ class Summary:
         for file, fields in self.outranked.items():
             yield f"  {file} keeps its corrected {', '.join(fields)}, which only --metadata changes"
         if bare := self.figureless:
-            yield f"  no figure was found in {len(bare):,}: {', '.join(bare[:5])}{', …' * (len(bare) > 5)}"
+            yield f"  no figure was found in {_counted(bare)}"
+        if self.unversioned:
+            yield f"  a licence with no version withholds the images of {_counted(self.unversioned)}"
+            yield "    Find the version at the publisher, and state it with --metadata."
         if self.problems:
             reasons = tally(Counter(problem["reason"] for problem in self.problems))
             yield f"  figures or pages lost from papers that were read: {reasons} (--json lists them)"
@@ -144,6 +168,7 @@ class Summary:
         if self.guesses:
             yield f"What was guessed is in {self.guesses}."
             yield "  To correct it, edit it (`unknown` removes a guess) and rerun with it as --metadata."
+        yield from change_lines(self.changes)
         yield from gain_lines(self.gains)
         if release := self.release:
             changed = f"shards written: {self.shards_written:,}" if self.changed else "unchanged"
@@ -151,18 +176,22 @@ class Summary:
             yield from release_lines(release)
 
     def _judges(self) -> Iterator[str]:
-        hearing = self.hearing
+        judging = self.judging
         if not self.release:
             calls = (
-                f"{hearing.fewest_calls:,} to {hearing.most_calls:,} calls" if hearing.figures else "no calls"
+                f"{judging.fewest_calls:,} to {judging.most_calls:,} calls" if judging.figures else "no calls"
             )
-            yield f"Dry run, with nothing released: {hearing.figures:,} figures await judges, in {calls}."
-        elif hearing.figures:
-            yield f"Judges: {hearing.calls:,} calls about {hearing.figures:,} figures."
-        for reason, images in hearing.unanswered.most_common():
+            yield f"Dry run, with nothing released: {judging.figures:,} figures await judges, in {calls}."
+        elif judging.figures:
+            yield f"Judges: {judging.calls:,} calls about {judging.figures:,} figures."
+        for reason, images in judging.unanswered.most_common():
             yield f"  no vote on {images:,}: {reason}"
-        if hearing.unanswered:
+        if judging.unanswered:
             yield "  They stay pending, or keep an earlier verdict. The same command asks again."
+
+
+def _counted(files: list[str]) -> str:
+    return f"{len(files):,}: {', '.join(files[:5])}{', …' * (len(files) > 5)}"
 
 
 def _shown(pdf: SourcePdf) -> str:

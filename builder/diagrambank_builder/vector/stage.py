@@ -1,7 +1,7 @@
 """The vector stage: each figure is a task of its own, so one that fails loses only its vector form."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, astuple, dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -16,7 +16,7 @@ from diagrambank_common.files.archive import Archive
 from diagrambank_common.progress import Progress
 
 # Part of the work store's key: raise it whenever the same figure would give another result.
-VERSION = 1
+VERSION = 3
 VECTOR_COLUMNS = ("form", "graph", "graph_coverage", "words", "words_source", "smallest_text", "svg_size")
 _PLACE = ("page", "bbox", "figure_number", "pixels_sha256")
 Row = dict[str, Any]
@@ -58,7 +58,7 @@ class PaperTask:
 
     @property
     def settings(self) -> str:
-        return key_of(self.pdf_sha256, VERSION, self.dpi, vars(self.limits))
+        return key_of(self.pdf_sha256, VERSION, self.dpi, [*map(float, astuple(self.limits))])
 
     @property
     def key(self) -> str:
@@ -134,7 +134,8 @@ def with_vectors(figures: Iterable[Row], vectors: Vectors) -> Iterator[Row]:
 
 
 def _where(figure: Row) -> tuple[int, BBox]:
-    return figure["page"], tuple(figure["bbox"])
+    left, top, right, bottom = map(float, figure["bbox"])
+    return figure["page"], (left, top, right, bottom)
 
 
 def _earlier(paper: PaperTask, store: Store) -> Iterator[tuple[tuple, Vectorized | Failure]]:

@@ -23,6 +23,13 @@ from diagrambank_release.write.assemble import amend
 from diagrambank_release.write.transaction import finish
 
 _NAMES = (*PAPER_IDS, "source_url", "pdf_sha256", "title")
+# The id in a link to a paper's page or PDF.
+_LINKS = {
+    r"openreview\.net/\w+\?id=([^&]*)": r"\1",
+    r"(?:aclanthology\.org|aclweb\.org/anthology)/(\d{4}\.\w+-\w+\.\d+|[a-z]\d\d-\d{4})": r"\1",
+    r"(?:mlr\.press|\w+\.com/mlresearch)/([vr]\d+)/(?:[^?#]*/)?([^/?#]+)\.(?:html|pdf)": r"pmlr-\1-\2",
+    r"arxiv\.org/\w+/(\d{4}\.\d{4,5}|[a-z.-]+/\d{7})": r"\1",
+}
 
 
 @dataclass(frozen=True)
@@ -88,17 +95,18 @@ def restored(release: Release, figure_ids: Collection[str]) -> dict[str, tuple[s
 
 def _originals(release: Release, rows: pa.Table, figures: pa.Table, paper: Row) -> list[str]:
     """What the paper copied from other people's earlier papers is not its to remove."""
-    twins = rows.take(pa.array([twin for _, twin in all_pairs(figures, rows)], pa.int64())).to_pylist()
-    others = ((twin["figure_id"], release.papers[twin["paper_id"]]) for twin in twins)
+    copies = rows.take(pa.array([copy for _, copy in all_pairs(figures, rows)], pa.int64())).to_pylist()
+    others = ((copy["figure_id"], release.papers[copy["paper_id"]]) for copy in copies)
     years = {i: other["year"] for i, other in others if people_of(other).isdisjoint(people_of(paper))}
     return sorted(figure_id for figure_id, year in years.items() if year and year < (paper["year"] or 0))
 
 
 def _bare(name: str) -> str:
     """An id without the prefix, link or version that a request may spell it with."""
-    if link := re.match(r"(?i)https?://(?:\w+\.)?openreview\.net/\w+\?id=([^&]*)", name.strip()):
-        return link[1]
-    name = re.sub(r"(?i)^(arxiv:|doi:|https?://(\w+\.)?(arxiv\.org/\w+/|doi\.org/))", "", name.strip())
+    for pattern, template in _LINKS.items():
+        if link := re.match(rf"(?i)(?:https?://)?(?:\w+\.)?{pattern}", name.strip()):
+            return link.expand(template)
+    name = re.sub(r"(?i)^(arxiv:|acl:|doi:|https?://(\w+\.)?doi\.org/)", "", name.strip())
     return re.sub(r"(?<=\d{4})(v\d+)?(\.pdf)?$", "", name)
 
 
