@@ -114,10 +114,12 @@ COLUMNS = (
     Column("image_signature", _TEXT, "Keypoints in base 64, by which trimmed copies are found.", SAFE),
     Column("pixels_sha256", _TEXT, "A hash of the exact pixels.", SAFE),
     Column("reproduced", _BOOL, "Whether the caption credits the figure to another source.", SAFE),
-    Column("clip_label", _TEXT, "Zero-shot CLIP's label: `diagram`, `plot`, `photo` or `other`.", SAFE),
+    Column(
+        "clip_label", _TEXT, "Zero-shot CLIP's `diagram`, `plot`, `photo` or `other`, if it was asked.", SAFE
+    ),
     Column("clip_confidence", _FLOAT, "The probability of that label.", SAFE),
     Column("clip_scores", _SCORES, "The zero-shot probability of each label.", SAFE),
-    Column("clip_resolution", _INT, "The largest side, in pixels, at which the encoder saw it.", SAFE),
+    Column("clip_resolution", _INT, "The side, in pixels, at which CLIP scored it, if it did.", SAFE),
     Column("head_label", _TEXT, "The label of the trained head, where the recipe has one.", SAFE),
     Column("diagram_probability", _FLOAT, "The head's probability that the figure is a diagram.", SAFE),
     Column(
@@ -228,7 +230,7 @@ def role_of(paper_id: str) -> str:
 
 
 def cell_of(row: Row) -> Cell:
-    confidence = row["clip_confidence"]
+    confidence = row["clip_confidence"] or 0
     band = "high" if confidence >= HIGH_CONFIDENCE else "medium" if confidence >= MEDIUM_CONFIDENCE else "low"
     return Cell(
         venue=row["venue"] and slug(row["venue"]),

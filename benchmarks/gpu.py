@@ -6,7 +6,7 @@
 `from_crops` starts at the encoded images, as a build does. `from_thumbnails` starts at lossy copies of
 them, 256 pixels square. `from_pixels` leaves out the decoding.
 Untrained weights cost the same as real ones and need no download, but they settle nothing at the first look.
-So both timings overstate the default's work: every figure gets the full look, or both looks.
+So both timings overstate the default's work: every figure gets the full look, or every look.
 """
 
 import argparse
@@ -119,7 +119,7 @@ def main() -> None:
     rates = {"paper": papers_rates(inputs, args.papers // 20 + 1, device)}
     with tempfile.TemporaryDirectory() as folder:
         names = untrained(Path(folder))
-        for name, first_look in {"full_look": False, "both_looks": True}.items():
+        for name, first_look in {"full_look": False, "every_look": True}.items():
             classifier = Classifier(Settings(**names, first_look=first_look), args.workers)
             rates[name] = our_rates(classifier, inputs, args.papers)
     name = torch.cuda.get_device_name() if device == "cuda" else device

@@ -27,7 +27,7 @@ LEFT_OUT = {
     r"pip install|scripts/(run|test)\b": "installs packages",
     r"\bbenchmarks\b|\.\./shared/": "takes minutes, or needs the benchmark's data",
     r"scripts\.soak": "a long run; tests/faults has the short one",
-    r"scripts/train_head": "takes ten minutes",
+    r"scripts.head": "takes ten minutes",
     r"^cluster\.md|--executor ray": "needs Ray, Slurm or Kubernetes; Ray has tests of its own",
 }
 

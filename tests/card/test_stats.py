@@ -8,13 +8,15 @@ from diagrambank_release.metadata.policy import LicensePolicy
 from diagrambank_release.reports import stats
 from made_up_rows import PLOT, paper, release_of
 
+GLANCED = PLOT | {"clip_label": None, "clip_confidence": None, "head_label": "plot"}
+
 
 def papers():
     return [
         paper(
             "a", {"figure_caption": "Figure 1: one two three four five six"}, PLOT | {"figure_context": []}
         ),
-        paper("b", {}, PLOT, PLOT | {"clip_label": "photo"}, venue="mockml", year=2023, license=None),
+        paper("b", {}, GLANCED, PLOT | {"clip_label": "photo"}, venue="mockml", year=2023, license=None),
         paper("c", venue="Demo\x1b[2J", decision="rejected"),
         paper("bare", venue=None, year=None) | {"figures": []},
     ]

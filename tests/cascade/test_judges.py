@@ -94,7 +94,7 @@ def test_the_papers_tiers_run_through_a_build(desk, judges):
     recipe.write_text(recipe.read_text().replace("[cascade]", '[cascade]\nrule = "tiers"'))
     judges.script = lambda call: "diagram" if call.model == "third" else "plot"
     counts = build(Options([PAPER], recipe=recipe)).release.manifest.counts
-    assert counts.paths == {"t1_minority_gpt_tiebreak": 2, "clip_confident_against": 1}
+    assert counts.paths == {"t1_minority_gpt_tiebreak": 2, "head_confident_against": 1}
 
 
 def test_retry_after_is_obeyed(desk, judges):

@@ -25,6 +25,12 @@ def figure(probability=None, label="diagram", confidence=0.6):
     }
 
 
+def test_a_figure_that_clip_did_not_score_is_dropped_unasked_under_either_rule():
+    glanced = dict.fromkeys(figure()) | {"diagram_probability": 0.001}
+    assert decide(glanced, PAPER, {}) == decide(glanced, PANEL, {})
+    assert decide(glanced, PAPER, {})[:2] == ("dropped", "head_confident_against")
+
+
 def votes(*labels):
     return dict(zip(("voter_1", "voter_2", "arbiter"), labels, strict=False))
 

@@ -3,12 +3,15 @@ import subprocess
 import sys
 import threading
 
+import numpy as np
 import pytest
 import torch
 from PIL import Image
 
 from diagrambank_builder.classify.classifier import BUNDLE, Classifier, Picture
+from diagrambank_builder.classify.model.zero_shot import label_vectors
 from diagrambank_builder.classify.settings import DIAGRAM_TYPES, LABELS, Settings
+from diagrambank_builder.classify.stage import score_columns
 from diagrambank_common.errors import UserError
 from diagrambank_common.threads import threaded
 from drawn_figures import encoded, flowchart, line_chart
@@ -27,12 +30,11 @@ def scores_of(classifier, pictures):
     return scores
 
 
-def test_diagrams_are_kept_after_a_full_look(classifier):
+def test_diagrams_are_kept_and_always_scored_by_clip(classifier):
     for scores in scores_of(classifier, DIAGRAMS):
         assert scores.diagram_probability > 0.9
         assert scores.head_label == max(scores.clip, key=scores.clip.get) == "diagram"
         assert scores.diagram_type in DIAGRAM_TYPES[:2]
-        assert scores.look == 224
 
 
 def test_a_look_stops_between_batches_after_ctrl_c(classifier, monkeypatch):
@@ -52,12 +54,14 @@ def test_a_look_stops_between_batches_after_ctrl_c(classifier, monkeypatch):
     assert 0 < len(batches) < 100
 
 
-def test_plain_plots_are_settled_by_the_first_look(classifier):
-    for scores in scores_of(classifier, PLOTS):
-        assert scores.diagram_probability < 0.02
-        assert scores.head_label == max(scores.clip, key=scores.clip.get) == "plot"
-        assert tuple(scores.clip) == LABELS and sum(scores.clip.values()) == pytest.approx(1)
-        assert scores.look == 112
+def test_plain_plots_are_settled_at_a_glance_and_their_rows_say_so(classifier):
+    scores = scores_of(classifier, PLOTS)
+    assert {(each.look, each.head_label) for each in scores} == {(112, "plot")}
+    glanced = [score_columns(each) for each in scores if each.clip is None]
+    assert glanced
+    for row in glanced:
+        assert row["diagram_probability"] < 0.005
+        assert [value for name, value in row.items() if name.startswith("clip_")] == [None] * 4
 
 
 def test_the_pixels_outweigh_a_misleading_or_missing_caption(classifier):
@@ -88,8 +92,14 @@ def test_the_head_serves_full_precision_too(classifier):
     assert exact.precision == "fp32" and {each.look for each in scores} == {224}
     for ours, theirs in zip(scores_of(classifier, pictures), scores, strict=True):
         assert ours.diagram_probability == pytest.approx(theirs.diagram_probability, abs=0.02)
-        assert ours.clip == pytest.approx(theirs.clip, abs=0.1)
+        assert ours.head_label == theirs.head_label == max(theirs.clip, key=theirs.clip.get)
+        assert tuple(theirs.clip) == LABELS and sum(theirs.clip.values()) == pytest.approx(1)
     assert scores_of(exact, pictures[1:]) == scores[1:]
+
+
+def test_the_heads_label_vectors_are_those_of_the_default_prompts(classifier):
+    assert classifier.labels is classifier.head.labels
+    assert np.allclose(classifier.labels, label_vectors(classifier.encoder.folder, Settings()), atol=1e-4)
 
 
 def test_png_and_webp_score_alike_and_any_shape_is_scored(classifier):

@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from diagrambank_builder.classify.model import precision
-from diagrambank_builder.classify.model.head import Head, project
-from diagrambank_builder.classify.scores import Scores, scores_from, settled
+from diagrambank_builder.classify.model.head import DIAGRAM, TYPESET, Head, Look, project
+from diagrambank_builder.classify.scores import Opinions, Scores, scores_from, settled
 from diagrambank_builder.classify.settings import SHIPPED_HEAD
 from diagrambank_common.threads import threaded
 
@@ -33,9 +33,10 @@ def test_a_projection_has_the_same_bits_alone_and_in_company(rows, width):
 
 @given(st.lists(st.lists(st.integers(0, 999), unique=True, max_size=30), max_size=6))
 def test_captions_are_read_by_tf_idf_with_the_same_bits_alone_and_in_company(figures):
-    for rows, outputs in zip(figures, HEAD.read(figures), strict=True):
-        assert np.array_equal(outputs, HEAD.read([rows])[0])
-        expected = HEAD.bias + HEAD.term_weights[rows].sum(0) / (np.linalg.norm(HEAD.rarity[rows]) or 1)
+    for rows, outputs in zip(figures, HEAD.read(figures, [False] * len(figures)), strict=True):
+        assert np.array_equal(outputs, HEAD.read([rows], [False])[0])
+        norm = max(np.linalg.norm(HEAD.rarity[rows]), HEAD.least_norm)
+        expected = HEAD.bias + HEAD.term_weights[rows].sum(0) / norm
         assert np.allclose(outputs, expected, atol=1e-4)
 
 
@@ -46,10 +47,50 @@ def test_the_label_is_diagram_exactly_from_one_half(outputs):
     assert (scores.head_label == "diagram") == (scores.diagram_probability >= 0.5)
 
 
-def test_only_what_both_judges_dismiss_is_settled():
-    cases = [(0.001, 0.001), (0.001, 0.3), (0.1, 0.001), (None, 0.001)]
-    verdicts = [settled(Scores({"diagram": clip}, head, None, None, 112)) for head, clip in cases]
-    assert verdicts == [True, False, False, False]
+@pytest.mark.parametrize(
+    ("head", "clip", "verdict"),
+    [
+        *[(0.001, 0.001, True), (0.001, 0.3, False), (0.1, 0.001, False), (None, 0.001, False)],
+        *[(0.999, 0.9, True), (0.999, 0.8, False), (0.9, 0.99, False)],
+        *[(0.001, None, True), (0.02, None, False), (0.999, None, False)],
+    ],
+)
+def test_only_what_every_opinion_is_sure_of_is_settled(head, clip, verdict):
+    assert settled(Scores(clip and {"diagram": clip}, head, None, None, 112)) is verdict
+
+
+def test_the_two_sizes_are_averaged_and_a_glance_is_not():
+    opinions, clip = Opinions(2), np.full((2, 4), 0.25)
+    opinions.add(Look(112, [1], is_glance=True), [0, 1], None, np.full((2, 8), 50.0))
+    opinions.add(Look(112), [0, 1], clip, np.full((2, 8), 3.0))
+    [scores] = opinions.add(Look(224), [1], clip[:1], np.full((1, 8), -3.0))
+    assert scores.diagram_probability == 0.5
+
+
+def log_odds(caption, typeset=False):
+    return HEAD.read([HEAD.look_up(caption, 600, 300)], [typeset])[0, -1, DIAGRAM]
+
+
+@pytest.mark.parametrize(
+    "caption",
+    [
+        "图3 系统总体架构",
+        "図2 提案手法の概要",
+        "Рис. 1. Архитектура системы",
+        "Abbildung 1: Überblick über den Ablauf",
+    ],
+)
+def test_a_caption_in_another_language_speaks_for_its_diagram(caption):
+    assert log_odds(caption) > log_odds("") > log_odds("图6 准确率曲线") - 0.1
+
+
+def test_a_caption_that_the_head_cannot_read_is_no_evidence():
+    assert log_odds("Σχήμα 1: Το σύστημα") == log_odds("")
+    assert log_odds("Kuva 1: Järjestelmän data") == pytest.approx(log_odds(""), abs=0.5)
+
+
+def test_plain_type_speaks_against_a_diagram():
+    assert log_odds("Figure 1", typeset=True) == pytest.approx(log_odds("Figure 1") + TYPESET)
 
 
 @pytest.mark.parametrize("kind", [precision.Int8Linear, precision.Avx2Linear])

@@ -52,7 +52,7 @@ def classify(figures: Figure | Image.Image | Iterable[Figure | Image.Image]) -> 
 
 def _picture(figure: Figure | Image.Image) -> Picture:
     return (
-        Picture(figure.encoded, figure.caption)
+        Picture(figure.encoded, figure.caption, figure.typeset)
         if isinstance(figure, Figure)
         else Picture(encode(on_white(figure)), "")
     )

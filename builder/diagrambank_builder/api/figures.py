@@ -36,6 +36,8 @@ class Figure:
     graph: dict[str, Any] | None = field(default=None, repr=False)
     graph_coverage: float | None = field(default=None, repr=False)
     words: list[dict[str, Any]] | None = field(default=None, repr=False)
+    # Evidence for `classify`:
+    typeset: bool = field(default=False, repr=False)
 
     @property
     def image(self) -> Image.Image:

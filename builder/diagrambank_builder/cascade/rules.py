@@ -65,6 +65,8 @@ def _by_doubt(figure: Row, settings: Settings, says_diagram: SaysDiagram) -> tup
 
 def _by_tiers(figure: Row, settings: Settings, says_diagram: SaysDiagram) -> tuple[bool, str]:
     """The paper's cascade, without the calls that could not change its outcome."""
+    if figure["clip_label"] is None:  # a glance settled it
+        return False, "head_confident_against"
     if figure["clip_label"] == "diagram":
         if votes := says_diagram("voter_1") + says_diagram("voter_2"):
             return True, "t1_unanimous" if votes == 2 else "t1_majority"

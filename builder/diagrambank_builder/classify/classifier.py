@@ -11,10 +11,10 @@ from torch import Tensor
 
 from diagrambank_builder.classify.model import pixels
 from diagrambank_builder.classify.model.encoder import Encoder
-from diagrambank_builder.classify.model.head import Head, project
+from diagrambank_builder.classify.model.head import Head, Look
 from diagrambank_builder.classify.model.passes import EncoderPass
 from diagrambank_builder.classify.model.zero_shot import label_vectors, zero_shot
-from diagrambank_builder.classify.scores import Scores, scores_from, settled
+from diagrambank_builder.classify.scores import Opinions, Scores, settled
 from diagrambank_builder.classify.settings import Settings, head_file, pin
 from diagrambank_common.errors import UserError
 from diagrambank_common.files.atomic import sha256_of
@@ -22,7 +22,7 @@ from diagrambank_common.threads import threaded
 
 Key = TypeVar("Key")
 
-BUNDLE = {"cpu": 32, "mps": 128, "cuda": 512}  # figures scored together: enough to fill the batches
+BUNDLE = {"cpu": 48, "mps": 128, "cuda": 512}  # figures scored together: enough to fill the batches
 DECODERS = 12  # at most: more threads only queue for the GIL, ahead of the one that feeds a GPU
 
 
@@ -30,12 +30,14 @@ DECODERS = 12  # at most: more threads only queue for the GIL, ahead of the one 
 class Picture:
     image: bytes  # an opaque WebP or PNG, 8 bits a channel
     caption: str
+    typeset: bool = False  # its PDF draws it with nothing but text, rules and frames
 
 
 class _Decoded(NamedTuple):
     key: Any
     squares: Tensor
     terms: list[list[int]]  # of each figure, in the head's vocabulary
+    typeset: list[bool]
 
 
 class Classifier:
@@ -52,13 +54,8 @@ class Classifier:
                 f"The head {settings.head!r} was not trained on {settings.model} with resize = "
                 f'"{settings.resize}": train one with scripts/head, or set [classify] head = "none".'
             )
-        is_known = self.head and self.head.prompts == settings.prompts.model_dump(mode="json")
-        known = self.head.labels if self.head and is_known else None
-        self.labels = label_vectors(self.encoder.folder, settings) if known is None else known
-        sides = self.head.sides if self.head and settings.first_look else [self.encoder.side]
-        self.looks = [
-            EncoderPass(self.encoder, side, self.head.layers if self.head else []) for side in sides
-        ]
+        self.labels, looks = _labels_and_looks(self.settings, self.head, self.encoder)
+        self.looks = [EncoderPass(self.encoder, *look) for look in looks]
 
     def score(self, papers: Iterable[tuple[Key, Sequence[Picture]]]) -> Iterator[tuple[Key, list[Scores]]]:
         """Decoding and the model run on their own threads, while the caller's thread waits on `papers`."""
@@ -79,29 +76,38 @@ class Classifier:
             squares.append(pixels.square(image, self.encoder.side, self.settings.resize))
             captions.append((picture.caption, image.shape[1], image.shape[0]))
         terms = list(starmap(self.head.look_up, captions)) if self.head else []
-        return _Decoded(key, pixels.joined(squares, self.encoder.side, self.device == "cuda"), terms)
+        joined = pixels.joined(squares, self.encoder.side, self.device == "cuda")
+        return _Decoded(key, joined, terms, [picture.typeset for picture in pictures])
 
     def _score_bundle(self, papers: Sequence[_Decoded]) -> list[tuple[Any, list[Scores]]]:
         squares = [paper.squares for paper in papers]
         # Once for the bundle, because each call to numpy hands the GIL over.
         terms = [each for paper in papers for each in paper.terms]
-        readings = self.head.read(terms) if self.head else np.empty(0)
+        typeset = [each for paper in papers for each in paper.typeset]
+        readings = self.head.read(terms, typeset) if self.head else np.empty(0)
         rows = list(range(sum(map(len, squares))))
         scores: dict[int, Scores] = {}
-        for look in self.looks:
+        opinions = Opinions(len(rows))
+        for encoding in self.looks:
             if rows:
-                results = self._scores(look.take(squares, rows), readings, rows, look.side)
-                scores.update(zip(rows, results, strict=True))
+                look, features = encoding.look, encoding.take(squares, rows)
+                clip = None if look.is_glance else zero_shot(features, self.labels)
+                outputs = self.head.outputs(look, features, readings[rows]) if self.head else None
+                scores.update(zip(rows, opinions.add(look, rows, clip, outputs), strict=True))
                 rows = [row for row in rows if not settled(scores[row])]
         in_order = iter(scores.values())
         return [(paper.key, list(islice(in_order, len(paper.squares)))) for paper in papers]
 
-    def _scores(self, features: np.ndarray, readings: np.ndarray, rows: list[int], side: int) -> list[Scores]:
-        clip = zero_shot(features, self.labels)
-        if not self.head:
-            return scores_from(clip, None, side)
-        look = self.head.sides.index(side)
-        return scores_from(clip, project(features, self.head.weights[look]) + readings[rows, look], side)
+
+def _labels_and_looks(
+    settings: Settings, head: Head | None, encoder: Encoder
+) -> tuple[np.ndarray, list[Look]]:
+    looks = head.looks if head else [Look(encoder.side)]
+    looks = looks if settings.first_look else looks[-1:]
+    if head and head.labels is not None and head.prompts == settings.prompts.model_dump(mode="json"):
+        return head.labels, looks
+    # Whoever writes prompts wants every figure compared with them.
+    return label_vectors(encoder.folder, settings), [look for look in looks if not look.is_glance]
 
 
 def _load_head(settings: Settings) -> Head | None:

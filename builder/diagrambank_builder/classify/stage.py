@@ -37,8 +37,13 @@ class _Unscored(NamedTuple):
 
 
 def scores_entry(store: Store, cropped: Crops, settings: Settings) -> Archive:
-    seen = [(figure["pixels_sha256"], figure["figure_caption"]) for figure in cropped.figures]
+    seen = [(figure["pixels_sha256"], *_evidence(figure)) for figure in cropped.figures]
     return store.entry("scores", key_of(seen, settings.model_dump(mode="json")))
+
+
+def _evidence(figure: dict[str, Any]) -> tuple[str, bool]:
+    """Besides its pixels. An imported figure, or one from an earlier extractor, has only its caption."""
+    return figure["figure_caption"], figure.get("typeset", False)
 
 
 def stored_scores(store: Store, cropped: Crops, settings: Settings) -> Scored | None:
@@ -84,7 +89,7 @@ def _scorer(settings: Settings, threads: int) -> Stream[_Unscored, tuple[_Entrie
 
     def pictures(paper: _Unscored) -> tuple[_Entries, list[Picture]]:
         pairs = zip(images_of(paper.crops, paper.figures), paper.figures, strict=True)
-        return (paper.crops, paper.scores), [Picture(image, f["figure_caption"]) for image, f in pairs]
+        return (paper.crops, paper.scores), [Picture(image, *_evidence(f)) for image, f in pairs]
 
     def score(papers: Iterable[_Unscored]) -> Iterator[tuple[_Entries, Scored]]:
         for entries, scores in classifier.score(map(pictures, papers)):
@@ -94,14 +99,14 @@ def _scorer(settings: Settings, threads: int) -> Stream[_Unscored, tuple[_Entrie
 
 
 def score_columns(scores: "Scores") -> dict[str, Any]:
-    clip = {label: round(probability, _DIGITS) for label, probability in scores.clip.items()}
-    label = max(clip, key=clip.__getitem__)
+    clip = scores.clip and {label: round(chance, _DIGITS) for label, chance in scores.clip.items()}
+    label = max(clip, key=clip.__getitem__) if clip else None
     head = scores.diagram_probability
     return {
         "clip_label": label,
-        "clip_confidence": clip[label],
+        "clip_confidence": max(clip.values()) if clip else None,
         "clip_scores": clip,
-        "clip_resolution": scores.look,
+        "clip_resolution": scores.look if clip else None,
         "head_label": scores.head_label,
         "diagram_probability": head and round(head, _DIGITS),
         "diagram_type": scores.diagram_type if label == "diagram" or (head or 0) >= _MAY_BE_DIAGRAM else None,

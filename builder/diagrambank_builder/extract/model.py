@@ -52,6 +52,7 @@ class Figure(Generic[T]):
     figure_context: list[str]
     figure_text: str
     image: T | None
+    typeset: bool = False  # nothing but text, rules and frames
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ from diagrambank_builder.extract.model import BBox, Extraction, Figure, Problem,
 from diagrambank_builder.extract.pdf.geometry import Box
 from diagrambank_builder.extract.pdf.page import PDF_ERRORS, Page
 from diagrambank_builder.extract.pdf.render import draw, pixels
+from diagrambank_builder.extract.primitives import is_typeset
 from diagrambank_builder.extract.reader import Paper, read_paper
 from diagrambank_builder.extract.text.context import Citation, assign_context, back_matter, citing_paragraphs
 from diagrambank_builder.extract.text.words import tidy
@@ -44,7 +45,8 @@ def extract_paper(paper: Paper, settings: Settings, keep: Callable[[Image.Image]
             continue
         text = paper.speller.join(row.text for row in caption.rows)
         image = keep(crop) if keep and crop else None
-        figures.append(Figure(page.number, number, bbox, text, context, _words_in(layout, box), image))
+        words, typeset = _words_in(layout, box), is_typeset(page, box)
+        figures.append(Figure(page.number, number, bbox, text, context, words, image, typeset))
     problems += _never_captioned(citations, {number for _, _, number in captions})
     return Extraction(paper.front, paper.pages, figures, problems)
 

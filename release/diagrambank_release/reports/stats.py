@@ -15,7 +15,7 @@ from diagrambank_common.aligned import aligned
 from diagrambank_release.format.release import Release
 
 TYPES = tuple(FEATURES["clip_scores"])
-COLUMNS = ["paper_id", "fate", "clip_label", "figure_caption", "figure_context"]
+COLUMNS = ["paper_id", "fate", "clip_label", "head_label", "figure_caption", "figure_context"]
 IMPORTED = (
     "Imported papers came with their kept figures alone. Where a line includes any, what needs the dropped "
     "figures is left blank, and captions and context are those of the figures that the release has."
@@ -61,9 +61,10 @@ def _tally_by_paper(release: Release) -> dict[str, Counter[str]]:
     for path in release.candidate_files:
         for batch in pq.ParquetFile(path).iter_batches(_BATCH_ROWS, columns=COLUMNS):
             caption, context = batch["figure_caption"], batch["figure_context"]
+            kind = pc.coalesce(batch["clip_label"], batch["head_label"])
             counts = {
                 "kept": pc.equal(batch["fate"], "kept"),
-                **{label: pc.equal(batch["clip_label"], label) for label in TYPES},
+                **{label: pc.equal(kind, label) for label in TYPES},
                 # A link-only row may have its quotations withheld. It then counts in neither part of a mean.
                 "captions": pc.is_valid(caption),
                 "words": pc.list_value_length(pc.utf8_split_whitespace(caption)),
@@ -133,7 +134,7 @@ def lines(stats: Row, by: Sequence[str]) -> Iterator[str]:
         ]
         header = ["papers", "with figure", "figures", "per paper", *TYPES, "kept", "caption", "context"]
         yield from [*aligned([" ".join(keys), *header], [*rows, ["all", *_cells(stats["total"])]]), ""]
-    yield "Types are zero-shot. `caption` is the mean in words; `context`, the share cited in the text."
+    yield "Types are CLIP's or the head's. `caption` is the mean in words; `context`, the share cited."
     if stats["note"]:
         yield stats["note"]
     yield ""

@@ -129,7 +129,8 @@ def _plots(manifest: Manifest, rows: pa.Table, audit: Row | None) -> Iterator[tu
     if years:
         yield "years", bar_plot("Diagrams in cascade_release, by year and venue", dict(sorted(years.items())))
     if not manifest.incomplete:
-        yield "types", bar_plot("Figures by zero-shot label and fate", _fates_by("clip_label", rows))
+        labelled = pa.table({"label": rows["clip_label"].fill_null("not scored"), "fate": rows["fate"]})
+        yield "types", bar_plot("Figures by zero-shot label and fate", _fates_by("label", labelled))
     if audit and audit["sweep"]:
         yield "sweep", sweep_plot(audit["sweep"])
 

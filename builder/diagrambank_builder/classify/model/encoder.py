@@ -1,7 +1,6 @@
 """An open_clip model, made fast for inference, that encodes a figure at full or at half size."""
 
 import copy
-from collections.abc import Sequence
 from typing import Any
 
 import torch
@@ -10,6 +9,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from diagrambank_builder.classify import checkpoints
+from diagrambank_builder.classify.model.head import Look
 from diagrambank_builder.classify.model.precision import best_device, best_precision, float_type, quantise
 from diagrambank_builder.classify.model.towers import open_image_tower
 from diagrambank_builder.classify.settings import Settings
@@ -55,18 +55,21 @@ class Encoder:
         except torch.OutOfMemoryError as error:
             raise UserError(NO_ROOM) from error
 
-    def encode(self, pixels: Tensor, side: int, layers: Sequence[int]) -> Tensor:
+    def encode(self, pixels: Tensor, look: Look) -> Tensor:
         """Features of uint8 squares: the unit embedding, then each named layer's mean and maximum patch."""
-        images = functional.avg_pool2d((pixels - self.mean) / self.std, self.side // side).to(self.dtype)
-        if not layers:
-            output = self.towers[side](images)
+        images = functional.avg_pool2d((pixels - self.mean) / self.std, self.side // look.side).to(self.dtype)
+        tower, early = self.towers[look.side], look.is_glance
+        if not look.layers:
+            output = tower(images)
             return functional.normalize((output[0] if isinstance(output, tuple) else output).float())
-        outputs = self.towers[side].forward_intermediates(images, indices=list(layers), output_fmt="NLC")
-        features = [functional.normalize(outputs["image_features"].float())]
+        outputs = tower.forward_intermediates(
+            images, list(look.layers), stop_early=early, intermediates_only=early, output_fmt="NLC"
+        )
+        features = [] if early else [functional.normalize(outputs["image_features"].float())]
         for tokens in outputs["image_intermediates"]:
             patches = functional.layer_norm(tokens, tokens.shape[-1:])
             features += [patches.mean(1), patches.amax(1)]
-        return torch.cat(features, 1)
+        return torch.cat(features, 1).float()
 
 
 def _halved(tower: Any, side: int) -> nn.Module:

@@ -7,16 +7,17 @@ import torch
 from torch import Tensor
 
 from diagrambank_builder.classify.model.encoder import NO_ROOM, Encoder
+from diagrambank_builder.classify.model.head import Look
 from diagrambank_common.errors import UserError
 from diagrambank_common.threads import stop_if_abandoned
 
 # At half size and at full size. A CPU is fastest while a batch fits in its cache.
-BATCHES = {"cpu": (8, 2), "mps": (64, 16), "cuda": (512, 256)}
+BATCHES = {"cpu": (4, 2), "mps": (64, 16), "cuda": (512, 256)}
 
 
 class EncoderPass:
-    def __init__(self, encoder: Encoder, side: int, layers: Sequence[int]) -> None:
-        self.encoder, self.side, self.layers = encoder, side, layers
+    def __init__(self, encoder: Encoder, side: int, layers: Sequence[int], is_glance: bool = False) -> None:
+        self.encoder, self.side, self.look = encoder, side, Look(side, layers, is_glance)
         self.batch = BATCHES[encoder.device][side == encoder.side]
 
     def take(self, squares: Sequence[Tensor], rows: Sequence[int]) -> np.ndarray:
@@ -41,5 +42,5 @@ class EncoderPass:
         features = []
         for batch in padded.split(size):
             stop_if_abandoned()
-            features.append(self.encoder.encode(pixels[batch], self.side, self.layers))
+            features.append(self.encoder.encode(pixels[batch], self.look))
         return torch.cat(features)[: len(rows)].cpu().numpy()

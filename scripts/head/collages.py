@@ -4,8 +4,9 @@ import io
 import random
 
 import pandas as pd
-from head_features import opened
 from PIL import Image
+
+from .features import opened
 
 SIDE = 256
 

@@ -1,0 +1,1 @@
+"""Trains the classifier's head. Run `python -m scripts.head`."""
