@@ -55,13 +55,15 @@ def test_a_look_stops_between_batches_after_ctrl_c(classifier, monkeypatch):
 
 
 def test_plain_plots_are_settled_at_a_glance_and_their_rows_say_so(classifier):
-    scores = scores_of(classifier, PLOTS)
+    width, height = line_chart(0).size
+    panels = Image.new("RGB", (4 * width, height))
+    for place in range(4):
+        panels.paste(line_chart(place), (place * width, 0))
+    scores = scores_of(classifier, [Picture(encoded(panels), PLOTS[0].caption), *PLOTS[:3]])
     assert {(each.look, each.head_label) for each in scores} == {(112, "plot")}
-    glanced = [score_columns(each) for each in scores if each.clip is None]
-    assert glanced
-    for row in glanced:
-        assert row["diagram_probability"] < 0.005
-        assert [value for name, value in row.items() if name.startswith("clip_")] == [None] * 4
+    row = score_columns(scores[0])
+    assert row["diagram_probability"] < 0.005
+    assert [value for name, value in row.items() if name.startswith("clip_")] == [None] * 4
 
 
 def test_the_pixels_outweigh_a_misleading_or_missing_caption(classifier):

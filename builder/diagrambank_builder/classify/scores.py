@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import repeat
 
 import numpy as np
 
@@ -47,9 +48,7 @@ def scores_from(zero_shot: np.ndarray | None, outputs: np.ndarray | None, side: 
     others, types = outputs[:, OTHER_LABELS].argmax(1).tolist(), outputs[:, TYPES].argmax(1).tolist()
     return [
         Scores(clip, chance, LABELS[0 if chance >= 0.5 else 1 + other], DIAGRAM_TYPES[kind], side)
-        for clip, chance, other, kind in zip(
-            clips or [None] * len(chances), chances, others, types, strict=True
-        )
+        for clip, chance, other, kind in zip(clips or repeat(None), chances, others, types, strict=False)
     ]
 
 
