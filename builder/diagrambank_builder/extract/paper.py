@@ -12,7 +12,9 @@ from diagrambank_builder.extract.pdf.page import PDF_ERRORS, Page
 from diagrambank_builder.extract.pdf.render import draw, pixels
 from diagrambank_builder.extract.primitives import is_typeset
 from diagrambank_builder.extract.reader import Paper, read_paper
+from diagrambank_builder.extract.text.caption_text import without_label
 from diagrambank_builder.extract.text.context import Citation, assign_context, back_matter, citing_paragraphs
+from diagrambank_builder.extract.text.sections import Sections
 from diagrambank_builder.extract.text.words import tidy
 
 
@@ -31,6 +33,7 @@ def extract_paper(paper: Paper, settings: Settings, keep: Callable[[Image.Image]
     citations = list(citing_paragraphs(paper.layouts, paper.template, paper.speller))
     places = [(layout.page.number, number) for layout, _, number in captions]
     contexts = assign_context(places, citations, back_matter(paper.layouts))
+    sections = Sections(paper.layouts, paper.template, paper.speller, citations)
     figures: list[Figure[T]] = []
     problems = list(paper.problems)
     for (layout, caption, number), context in zip(captions, contexts, strict=True):
@@ -45,8 +48,9 @@ def extract_paper(paper: Paper, settings: Settings, keep: Callable[[Image.Image]
             continue
         text = paper.speller.join(row.text for row in caption.rows)
         image = keep(crop) if keep and crop else None
+        prompt = without_label(text), sections.text_for(caption, context)
         words, typeset = _words_in(layout, box), is_typeset(page, box)
-        figures.append(Figure(page.number, number, bbox, text, context, words, image, typeset))
+        figures.append(Figure(page.number, number, bbox, text, context, words, image, *prompt, typeset))
     problems += _never_captioned(citations, {number for _, _, number in captions})
     return Extraction(paper.front, paper.pages, figures, problems)
 
