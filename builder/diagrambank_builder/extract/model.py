@@ -54,6 +54,7 @@ class Figure(Generic[T]):
     image: T | None
     caption_text: str | None = None
     section_text: str | None = None
+    typeset: bool = False  # nothing but text, rules and frames
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ from diagrambank_builder.extract.model import BBox, Extraction, Figure, Problem,
 from diagrambank_builder.extract.pdf.labels import without_label
 from diagrambank_builder.extract.pdf.page import PDF_ERRORS, Page
 from diagrambank_builder.extract.pdf.render import draw, has_stunted_picture, is_blank, pixels, shows_ink
+from diagrambank_builder.extract.primitives import is_typeset
 from diagrambank_builder.extract.reader import Paper, read_paper
 from diagrambank_builder.extract.text.context import assign_context, back_matter, citing_paragraphs
 from diagrambank_builder.extract.text.losses import never_captioned, printed, uncaptioned_pictures
@@ -53,7 +54,8 @@ def extract_paper(paper: Paper, settings: Settings, keep: Callable[[Image.Image]
         # Authors cover old labels and private notes, which the PDF still holds.
         words = tidy(" ".join(row.text for row in rows if not crop or shows_ink(crop, box, row)))
         prompt = without_label(text), sections.text_for(caption, context)
-        figures.append(Figure(page.number, number, bbox, text, context, words, image, *prompt))
+        typeset = is_typeset(page, box)
+        figures.append(Figure(page.number, number, bbox, text, context, words, image, *prompt, typeset))
     problems += never_captioned(citations, [(page, label.name) for page, label in places])
     if not captions:
         problems += uncaptioned_pictures(paper.layouts, paper.template)
