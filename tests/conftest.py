@@ -53,6 +53,30 @@ def browser():
         yield playwright.chromium.launch(executable_path=chromium, args=flags.split())
 
 
+@pytest.fixture(scope="session")
+def firefox(tmp_path_factory):
+    from tabs import firefox_tab
+
+    if not (program := shutil.which("firefox-esr") or shutil.which("firefox")):
+        pytest.skip("needs firefox-esr or firefox on PATH")
+    with firefox_tab(program, tmp_path_factory.mktemp("firefox")) as opened:
+        yield opened
+
+
+@pytest.fixture(params=["browser", "firefox"], ids=["chromium", "firefox"])
+def tab(request, tmp_path):
+    """A page in each browser. It must raise no error, break no policy and ask no other host for anything."""
+    from tabs import ChromiumTab
+
+    opened = request.getfixturevalue(request.param)
+    if request.param == "browser":
+        opened = ChromiumTab(page := opened.new_page(), tmp_path / "downloads")
+        request.addfinalizer(page.close)
+    opened.resize(1280, 720)
+    yield opened
+    assert not opened.faults()
+
+
 @pytest.fixture
 def desk(built_sample, tmp_path, monkeypatch):
     """A working folder with the sample's papers in `pdfs/`, and a work store that has scored them."""

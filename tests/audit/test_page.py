@@ -1,19 +1,21 @@
 import json
 import shlex
 import shutil
-import threading
 from contextlib import contextmanager
 from http.client import HTTPConnection
 from urllib.parse import urlsplit
 
 import pytest
+from filelock import FileLock
 from playwright.sync_api import expect
 
 from audits import TESTER, audit_of, ten_papers
 from diagrambank_common.web.loopback import listen
 from diagrambank_release.audit.server import open_page
 from diagrambank_release.audit.sheets import add_labels
+from tabs import running
 
+expect.set_options(timeout=30_000)
 HOSTILE = """<img src=x onerror="document.title='run'"><script>document.title='run'</script> {{ 7*7 }}"""
 
 
@@ -23,21 +25,16 @@ def audit(tmp_path):
 
 
 @contextmanager
-def served(audit):
-    listener = listen(0)
+def served(audit, port=0):
+    listener = listen(port)
     assert listener.getsockname()[0] == "127.0.0.1"
     page = open_page(audit, TESTER, listener)
-    thread = threading.Thread(target=page.server.run, args=[[listener]])
-    thread.start()
-    try:
+    with running(page.server, listener):
         yield page.url
-    finally:
-        page.server.should_exit = True
-        thread.join()
 
 
 def press(tab, key, done):
-    expect(tab.locator("button:enabled").first).to_be_visible()
+    expect(tab.locator("[data-keys]:enabled").first).to_be_visible()
     tab.keyboard.press(key)
     expect(tab.locator("#count")).to_have_text(f"Tester: {done} of 4 saved")
 
@@ -83,7 +80,7 @@ def test_a_hostile_caption_is_text_and_nothing_sent_tells_the_verdict(audit, bro
         assert telling not in sent
 
 
-def test_a_second_answer_is_asked_about_and_a_stopped_server_is_reported(audit, browser):
+def test_a_second_answer_is_asked_about(audit, browser):
     first, second = browser.new_page(), browser.new_page()
     with served(audit) as url:
         for tab in (first, second):
@@ -101,8 +98,6 @@ def test_a_second_answer_is_asked_about_and_a_stopped_server_is_reported(audit, 
         press(first, "u", done=2)
         expect(first.get_by_role("alert")).to_contain_text("Nothing was undone")
     assert [label for _, label in saved(audit)] == ["plot", "photo"]
-    press(first, "1", done=2)
-    expect(first.get_by_role("alert")).to_contain_text("run it again")
 
 
 def test_a_double_click_or_a_bouncing_key_labels_one_figure(audit, browser):
@@ -151,6 +146,42 @@ def test_undo_spares_imported_labels_and_shows_the_figure_that_it_takes_back(aud
         expect(tab.locator("[data-label=plot]")).to_be_enabled()
         expect(tab.locator("#undo")).to_be_disabled()
     assert saved(audit) == [(ids[3], "plot")]
+
+
+def test_a_labeller_can_read_a_figure_and_is_told_what_became_of_an_answer(audit, tab):
+    ids, images = ([getattr(item, name) for item in audit.sample.items] for name in ("figure_id", "image"))
+    (audit.folder / images[0]).unlink()
+    (audit.folder / images[2]).write_bytes(b"RIFF, and then nothing")
+    with served(audit) as url:
+        tab.goto(url)
+        tab.sees("#passed-over", images[0])
+        whole = tab.until("box('figure img').width")
+        tab.press("+", "+")
+        tab.until(f"box('figure img').width > 2 * {whole} && $('.pane').scrollLeft > 0")
+        tab.click(".zoom button", "2.3×")
+        tab.resize(640, 360)  # as a browser's zoom of 200% leaves it
+        tab.until(f"2 * box('figure img').width > 1.3 * {whole} && box('figure img').width < 640")
+        tab.resize(390, 760)
+        tab.until("inSight('figure img') && inSight('footer') && document.body.scrollWidth <= 390")
+        tab.click("[data-label=plot]")
+        tab.until("$('figure img').src.endsWith('/3')")
+
+        # The page's clock runs fast, so that the test need not wait.
+        tab.js(
+            "(AbortSignal.timeout = ((real) => () => real(300))(AbortSignal.timeout.bind(AbortSignal)), 0)"
+        )
+        with FileLock(audit.folder / ".lock"):
+            tab.click("[data-label=photo]")
+            tab.sees("#trouble", "“photo” may not have been saved: the server has not answered")
+        tab.js("(AbortSignal.timeout = () => new AbortController().signal, 0)")
+        tab.click("[data-label=photo]")
+        tab.sees("#finished", "Every other figure is labelled")
+    tab.click("#undo")
+    tab.sees("#trouble", "Your undo was not saved: the server has stopped")
+    with served(audit, urlsplit(url).port):
+        tab.click("#retry")
+        tab.sees("#trouble", "was restarted, and has a new address")
+    assert saved(audit) == [(ids[1], "plot"), (ids[3], "photo")]
 
 
 def test_other_sites_other_hosts_and_bad_answers_are_refused(audit):

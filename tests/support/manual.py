@@ -94,8 +94,8 @@ class Reader:
 
     def _visit(self):
         origin, path = re.findall(r"(http://127\.0\.0\.1:\d+)(/\S*)", self.screen.getvalue())[-1]
-        print(re.search("<title>.*</title>", requests.get(origin + path, timeout=60).text)[0])
-        if path != "/":  # the audit's page, whose report needs a label
+        print(title := re.search("<title>.*</title>", requests.get(origin + path, timeout=60).text)[0])
+        if "audit" in title:  # whose report needs a label
             answer = {"item": 0, "label": "diagram"}
             requests.post(f"{origin}{path}state", json=answer, headers={"Origin": origin}).raise_for_status()
 

@@ -11,11 +11,14 @@ from diagrambank_common.progress import progress_bars
 audit_option = click.option(
     "--audit", "folder", type=PATH, default="diagrambank-audit", show_default=True, help="The audit's folder."
 )
+port_option = click.option(
+    "--port", type=click.IntRange(0, 65535), default=0, help="The page's port.  [default: any free]"
+)
 
 
 @click.group()
 def audit() -> None:
-    """Measure a release's precision and recall on a labelled sample.
+    """Measure a release's precision and recall on a labelled sample, or review its verdicts.
 
     \b
     Example:
@@ -58,9 +61,7 @@ def sample(release: Path, folder: Path, work: Path, size: int, seed: int) -> Non
 @click.option("--person", metavar="NAME", help="The person who labels, as the card will name them.")
 @click.option("--model", metavar="NAME", help="The model that labels, as the card will name it.")
 @click.option("--csv", type=FILE, help="Take the labels from this file's figure_id and label columns.")
-@click.option(
-    "--port", type=click.IntRange(0, 65535), default=0, help="The page's port.  [default: any free]"
-)
+@port_option
 def label(folder: Path, person: str | None, model: str | None, csv: Path | None, port: int) -> None:
     """Label the sample on a local page that hides the verdicts, or from a CSV.
 
@@ -116,3 +117,30 @@ def report(release: Path, folder: Path, no_card: bool, counts: Path | None, as_j
         lines += [f"The sweep is plotted in {folder / 'sweep.svg'}."] if result["sweep"] else []
         lines += [] if no_card else [f"The report is on the card, {release / 'README.md'}."]
     show(as_json, result, lines)
+
+
+@audit.command()
+@release_argument
+@options.work
+@click.option(
+    "--out", type=PATH, default="overrules.csv", show_default=True, help="The table that gets your verdicts."
+)
+@port_option
+def review(release: Path, work: Path, out: Path, port: int) -> None:
+    """See doubtful, dropped and kept figures on a local page, and list those to overrule.
+
+    \b
+    Example:
+      diagrambank audit review ./diagrambank
+      diagrambank build --overrule overrules.csv
+    """
+    from diagrambank_builder.pipeline.figures import archives_of
+    from diagrambank_builder.store import Store
+    from diagrambank_common.web.loopback import listen
+    from diagrambank_release.audit.review import open_review
+
+    with listen(port) as listener, suppress(KeyboardInterrupt):
+        page = open_review(release, lambda papers: archives_of(papers, Store(work)), out, listener)
+        say(f"Open {page.url}")
+        say(f"Each verdict is saved at once in {out}. Stop with Ctrl+C.")
+        page.server.run([listener])

@@ -1,13 +1,17 @@
 """Serve a page to this machine's browser alone: off the network, and closed to other sites' pages."""
 
+import mimetypes
 import os
 import re
 import socket
+from pathlib import Path
 
 import uvicorn
 from starlette.middleware.base import BaseHTTPMiddleware, RequestResponseEndpoint
 from starlette.requests import Request
 from starlette.responses import PlainTextResponse, Response
+from starlette.routing import Mount
+from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp
 
 from diagrambank_common.errors import UserError
@@ -23,6 +27,8 @@ _HEADERS = {
     "X-Content-Type-Options": "nosniff",
     "Cache-Control": "no-store",  # or an image that is taken down would stay in the browser
 }
+# Windows's registry may say that scripts are plain text, which a browser then refuses to run.
+mimetypes.add_type("text/javascript", ".js")
 
 
 def listen(port: int) -> socket.socket:
@@ -40,6 +46,14 @@ def listen(port: int) -> socket.socket:
 def address_of(listener: socket.socket) -> str:
     host, port = listener.getsockname()
     return f"http://{host}:{port}/"
+
+
+def page_routes(folder: Path) -> list[Mount]:
+    """A page's own files, and under `shared/` those that all pages use."""
+    return [
+        Mount("/shared", StaticFiles(directory=Path(__file__).with_name("static"))),
+        Mount("/", StaticFiles(directory=folder, html=True)),
+    ]
 
 
 def guarded_server(app: ASGIApp) -> uvicorn.Server:

@@ -2,20 +2,22 @@
 
 import secrets
 import socket
+from collections.abc import Sequence
+from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple
 
 import uvicorn
+from PIL import Image
 from pydantic import ValidationError
 from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
-from starlette.routing import Mount, Route
-from starlette.staticfiles import StaticFiles
+from starlette.routing import BaseRoute, Mount, Route
 
 from diagrambank_common.errors import UserError
-from diagrambank_common.web.loopback import address_of, guarded_server
+from diagrambank_common.web.loopback import address_of, guarded_server, page_routes
 from diagrambank_release.audit.folder import Audit, Item, Label, Labeller, Labels
 from diagrambank_release.format.manifest import Strict
 
@@ -37,16 +39,19 @@ class Page(NamedTuple):
 
 def open_page(audit: Audit, labeller: Labeller, listener: socket.socket) -> Page:
     """It answers once `server.run([listener])` is called."""
-    secret = secrets.token_urlsafe(16)  # other users of this machine cannot guess the address
     labelling = _Labelling(audit, labeller)
     routes = [
         Route("/state", labelling.state),
         Route("/state", labelling.answer, methods=["POST"]),
         Route("/image/{number:int}", labelling.image),
-        Mount("/", StaticFiles(directory=Path(__file__).with_name("page"), html=True)),
     ]
+    return secret_page("page", routes, listener)
+
+
+def secret_page(folder: str, routes: Sequence[BaseRoute], listener: socket.socket) -> Page:
+    secret = secrets.token_urlsafe(16)  # other users of this machine cannot guess the address
     app = Starlette(
-        routes=[Mount(f"/{secret}", routes=routes)],
+        routes=[Mount(f"/{secret}", routes=[*routes, *page_routes(Path(__file__).with_name(folder))])],
         exception_handlers=dict.fromkeys((ValidationError, UserError, OSError), _failed),
         max_body_size=MAX_ANSWER_BYTES,
     )
@@ -101,12 +106,16 @@ class _Labelling:
         return next((self.numbers[i] for i in reversed(stored.labels) if i in own), None)
 
     def _screen(self, number: int | None = None, notice: str | None = None) -> Response:
-        """What the page shows: this figure, or else the first without a label."""
+        """What the page shows: this figure, or else the first without a label whose image can be shown."""
         self.audit.require_same_sample()
         stored = self.audit.labels_of(self.labeller)
         labels = {self.numbers[i]: label for i, label in stored.labels.items() if i in self.numbers}
-        if number is None:
-            number = next((n for n in range(len(self.items)) if n not in labels), None)
+        waiting = [
+            *([] if number is None else [number]),
+            *(n for n in self.numbers.values() if n not in labels),
+        ]
+        unreadable = list(takewhile(self._is_unreadable, waiting))
+        number = waiting[len(unreadable)] if len(unreadable) < len(waiting) else None
         last = self._last(stored)
         return JSONResponse(
             {
@@ -118,8 +127,26 @@ class _Labelling:
                 else {"item": number, "caption": self._item(number).caption, "label": labels.get(number)},
                 "last": None if last is None else {"item": last, "label": labels[last]},
                 "notice": notice,
-                "command": self.audit.command("report"),
+                "passed_over": self._passed_over(set(unreadable)),
+                "commands": {name: self.audit.command(name) for name in ("label", "report")},
             }
+        )
+
+    def _is_unreadable(self, number: int) -> bool:
+        try:
+            with Image.open(self.audit.folder / self.items[number].image) as image:
+                image.load()
+        except (OSError, SyntaxError, ValueError):
+            return True
+        return False
+
+    def _passed_over(self, numbers: set[int]) -> str | None:
+        if not numbers:
+            return None
+        others = f", and so were {len(numbers) - 1:,} more" if len(numbers) > 1 else ""
+        return (
+            f"A figure was passed over, because its image is missing or damaged{others}. "
+            f"To label it, restore {self.audit.folder / self.items[min(numbers)].image} and reload."
         )
 
     def image(self, request: Request) -> Response:
