@@ -92,20 +92,20 @@ def search(release: str, venue: str) -> dict[str, float]:
     opened = cache(lambda: Searcher(Path(release)))
     first = timed(lambda: opened().search(REQUESTS[0]))
     searcher, index = opened(), opened().index
-    embed = index.models.text.embed
+    embed = index.models.text.embedder(queries=True)
     steps = {
         "`fused`": searcher.search,
         "`fused`, by venue and years": lambda text: searcher.search(text, venue=venue, year="2024-2025"),
         "`hierarchical`": lambda text: searcher.search(text, mode="hierarchical"),
         "`caption`": lambda text: searcher.search(text, mode="caption"),
-        "embedding": lambda text: embed([text], queries=True),
+        "embedding": lambda text: embed([text]),
     }
     everything, stages = np.ones(len(index), bool), ("title", "abstract", "caption")
     scans = {
         "staged": lambda query: ranking.staged(index, dict.fromkeys(stages, query), everything, 3),
         "deep fetch": _deep_fetch(index),
     }
-    return {"first": first} | medians(steps, REQUESTS) | medians(scans, embed(REQUESTS, queries=True))
+    return {"first": first} | medians(steps, REQUESTS) | medians(scans, embed(REQUESTS))
 
 
 def _deep_fetch(index: "Index") -> Callable[[np.ndarray], object]:
@@ -115,8 +115,8 @@ def _deep_fetch(index: "Index") -> Callable[[np.ndarray], object]:
     flat = {}
     for field in ("title", "abstract", "caption"):
         vectors = index.fields[field]
-        flat[field] = faiss.IndexFlatIP(vectors.index.d)
-        flat[field].add(vectors.index.reconstruct_batch(vectors.slots))
+        flat[field] = faiss.IndexFlatIP(vectors.width)
+        flat[field].add(vectors.of_rows(np.flatnonzero(vectors.present)))
 
     def search(query: np.ndarray) -> list[int]:
         rows = flat["title"].search(query[None], 100)[1][0].tolist()

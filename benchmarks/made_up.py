@@ -178,9 +178,10 @@ def index(folder: str) -> None:
         return random.standard_normal((count, width), np.float32) / width**0.5
 
     with (
-        mock.patch.object(text_model.LocalModel, "prepare"),
-        mock.patch.object(text_model.LocalModel, "embed", lambda _, texts: vectors(len(texts), 384)),
-        mock.patch.object(ImageModel, "embedder", lambda _: lambda pictures: vectors(len(pictures), 768)),
+        mock.patch.object(
+            text_model.LocalModel, "embedder", lambda *_: lambda texts: vectors(len(texts), 384)
+        ),
+        mock.patch.object(ImageModel, "embedder", lambda *_: lambda pictures: vectors(len(pictures), 768)),
         mock.patch.object(embedding, "open_picture", lambda _: dot),
     ):
         update(Path(folder))

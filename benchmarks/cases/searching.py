@@ -2,7 +2,6 @@
 
 import asyncio
 import os
-import shutil
 from collections.abc import Iterator
 from pathlib import Path
 from statistics import median
@@ -22,15 +21,15 @@ from benchmarks.report import Line
 def index(given: Inputs) -> Iterator[Line]:
     ours = command("index", copy(given.built / "private", "fresh"))
     yield Line("`index`, the first time", given.of_papers, ours, *loading_models())
-    for version in (copy(given.indexed) / ".index").glob("*/"):  # as any change to the release does
-        shutil.rmtree(version)
+    segments = (copy(given.indexed) / ".index").glob("*/*")
+    max(segments, key=lambda path: path.stat().st_size).unlink()  # as a new paper in the largest shard does
     yield Line("`index`, after a change", given.of_rows, command("index"), *given.reading_rows)
     yield Line("`index`, with nothing new", given.of_rows, command("index"), *given.reading_rows)
 
 
 def search(given: Inputs) -> Iterator[Line]:
     ours = command("search", REQUESTS[0], "--release", given.indexed)
-    yield Line("`search`", given.of_rows, ours, *loading_models())
+    yield Line("`search`", given.of_rows, ours, "`import torch`", whole(peers.only_import, "torch"))
 
 
 def paperbanana(given: Inputs) -> Iterator[Line]:

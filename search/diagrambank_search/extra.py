@@ -4,7 +4,7 @@ from importlib.util import find_spec
 
 from diagrambank_common.errors import UserError
 
-_MODULES = ("faiss", "sentence_transformers", "bm25s", "Stemmer", "mcp", "google", "google.genai")
+_MODULES = ("sentence_transformers", "Stemmer", "mcp", "google", "google.genai")
 
 
 def require_extra() -> None:

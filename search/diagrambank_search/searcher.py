@@ -21,6 +21,7 @@ from diagrambank_search.pictures import Source
 from diagrambank_search.query.hits import COLUMNS, DETAILS, Hit
 from diagrambank_search.query.ranking import RANKINGS
 from diagrambank_search.query.request import Request
+from diagrambank_search.query.results import Results
 
 
 class Searcher:
@@ -57,22 +58,31 @@ class Searcher:
         return self.answer(request.for_paper(Path(paper) if paper else None), Filters(**filters), mode, k)
 
     def answer(self, request: Request, filters: Filters, mode: str = "fused", k: int = 10) -> Gallery[Hit]:
+        return self.rank(request, filters, mode, k).hits(0, k)
+
+    def rank(self, request: Request, filters: Filters, mode: str = "fused", k: int = 10) -> Results:
+        """Best first, with copies folded. The paper's stages keep enough papers for `k` hits."""
         request.check(mode, k)
         with self._lock:
             index = self.index
-            allowed = _allowed(index, request, filters)
-            rows, scores = RANKINGS[mode](index, request, allowed, k)
-        order = np.lexsort((rows, -scores))
-        order = order[_first_of_each(index.families[rows[order]])][:k]
-        return _hits(index, rows[order], [round(score, 4) for score in scores[order].tolist()], allowed)
+            try:
+                rows, scores, fits = RANKINGS[mode](index, request, _allowed(index, request, filters), k)
+            except FileNotFoundError:
+                if self.index is index:
+                    raise
+                return self.rank(request, filters, mode, k)  # a build has just taken a segment away
+        order = np.argsort(-scores, kind="stable")
+        return Results(index, rows[order], scores[order], bool(fits)).without_copies()
 
-    def browse(self, filters: Filters, k: int = 10, request: Request | None = None) -> Gallery[Hit]:
-        """The newest diagrams that pass the filters, and that the request does not leave out."""
+    def newest(self, filters: Filters, request: Request | None = None) -> Results:
+        """Every diagram that passes the filters, and that the request does not leave out."""
         index = self.index
         allowed = _allowed(index, request or Request(), filters)
-        rows = np.flatnonzero(allowed)
-        rows = rows[_first_of_each(index.families[rows])][:k]
-        return _hits(index, rows, [None] * len(rows), allowed)
+        return Results(index, index.all.newest[allowed[index.all.newest]])
+
+    def browse(self, filters: Filters, k: int = 10, request: Request | None = None) -> Gallery[Hit]:
+        """The first `k` of those, with copies folded."""
+        return self.newest(filters, request).without_copies().hits(0, k)
 
     def hit(self, figure_id: str) -> Hit:
         index = self.index
@@ -81,13 +91,16 @@ class Searcher:
     def details(self, figure_id: str) -> Row:
         """A hit's fields, with the citing text, the votes and the rest."""
         index = self.index
-        (row,) = index.rows([index.place_of(figure_id)], [*COLUMNS, *DETAILS])
-        return Hit.of(index, row).as_json() | {name: row[name] for name in DETAILS}
+        (row,) = index.rows([place := index.place_of(figure_id)], [*COLUMNS, *DETAILS])
+        kin = index.table["figure_id"].filter(index.all.families == index.all.families[place]).to_pylist()
+        return Hit.of(index, row, None, sorted({*kin} - {figure_id})).as_json() | {
+            name: row[name] for name in DETAILS
+        }
 
     def warm_up(self) -> None:
-        """Load the models now, and not when someone is waiting."""
+        """Load the local models now, and not when someone is waiting."""
         with self._lock:
-            self.index.models.text.prepare()
+            self.index.models.text.embedder(queries=True)
             if image_model := self.index.image_model:
                 image_model.reader()("a diagram")
 
@@ -113,21 +126,5 @@ def _allowed(index: Index, request: Request, filters: Filters) -> np.ndarray:
     for paper in request.own:
         allowed[index.facets.rows_of(paper)] = False
     if request.like_figure:
-        allowed &= index.families != index.families[index.place_of(request.like_figure)]
+        allowed &= index.all.families != index.all.families[index.place_of(request.like_figure)]
     return allowed
-
-
-def _first_of_each(families: np.ndarray) -> np.ndarray:
-    return np.sort(np.unique(families, return_index=True)[1])
-
-
-def _hits(index: Index, rows: np.ndarray, scores: list, allowed: np.ndarray) -> Gallery[Hit]:
-    families = index.families[rows].tolist()
-    others = np.setdiff1d(np.flatnonzero(allowed & np.isin(index.families, families)), rows)
-    duplicates: dict[int, list[str]] = {}
-    for other in index.rows(others, ["family", "figure_id"]):
-        duplicates.setdefault(other["family"], []).append(other["figure_id"])
-    return Gallery(
-        Hit.of(index, row, score, duplicates.get(family))
-        for row, score, family in zip(index.rows(rows, COLUMNS), scores, families, strict=True)
-    )

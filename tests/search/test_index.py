@@ -3,16 +3,23 @@ import os
 import shutil
 import subprocess
 import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import huggingface_hub
+import psutil
 import pytest
 
+from diagrambank_builder.classify.model import precision
 from diagrambank_common.errors import UserError
 from diagrambank_release.format.release import Release
 from diagrambank_release.maintain.removal import take_down
 from diagrambank_search import extra
 from diagrambank_search.index.update import update
 from diagrambank_search.models import text_model
+from diagrambank_search.models.device import on_device
+from diagrambank_search.models.light.bert import Bert
 from diagrambank_search.searcher import Searcher
 from fake_judges import Reply
 from made_up_rows import files_of, paper, release_of
@@ -77,20 +84,69 @@ def test_a_downloaded_text_model_loads_without_the_hub(sample, monkeypatch):
         huggingface_hub.get_session(), "send", lambda request, **options: asked.append(request)
     )
     text_model._load.cache_clear()
-    assert text_model.text_model(text_model.DEFAULT).embed(["a loop"]).shape == (1, 384) and not asked
+    model, texts = text_model.text_model(text_model.DEFAULT), ["a loop", "Über 模型 " * 200]
+    light, full = model.embedder(1), model.embedder(10**6)
+    assert isinstance(light, Bert) and (light(texts) * full(texts)).sum(1).min() > 0.999 and not asked
+
+
+def test_a_first_search_and_a_few_new_papers_need_no_torch(sample, animals, tmp_path):
+    release_of(tmp_path / "diagrambank", animals)
+    code = "import sys, diagrambank; print(diagrambank.search('a heron')[0].paper_id, 'torch' in sys.modules)"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).split() == ["heron", "False"]
+
+
+def test_on_apple_s_gpu_every_model_runs_on_one_thread(monkeypatch):
+    monkeypatch.setattr(precision, "best_device", lambda: "mps")
+    everyone = threading.Barrier(3)
+    with ThreadPoolExecutor(3) as pool:
+        threads = pool.map(lambda _: (everyone.wait(), on_device(threading.get_ident))[1], range(3))
+    assert len(set(threads)) == 1
+
+
+@pytest.mark.parametrize(("most", "status"), [(10, 400), (32, 413)])
+def test_an_endpoint_gets_no_more_texts_a_call_than_it_takes(bank, apis, most, status):
+    refusal = Reply({"error": {"message": "too many inputs"}}, status)
+    apis.script["embed"] = lambda call: len(json.loads(call.body)["input"]) > most and refusal
+    searcher = bank(paper("many", *({"figure_caption": f"view v{n}"} for n in range(60))))
+    assert searcher.search("view v57", mode="caption")[0].figure_id == "many_fig58" and len(apis.calls) < 30
+
+
+def test_a_change_remakes_only_its_shard_s_segment_and_no_file_stays_open(bank, animals):
+    def segments():
+        return {path: path.stat().st_mtime_ns for path in searcher.index.folder.iterdir()}
+
+    searcher = bank(*animals)
+    before, (stale, *_) = segments(), searcher.search("heron")
+    held = [file.path for file in (*psutil.Process().open_files(), *psutil.Process().memory_maps())]
+    assert not any(str(searcher.folder) in path for path in held)
+    release_of(searcher.folder, [paper("egret", year=2022)])
+    assert len(before.items() - segments().items()) == len(segments().items() - before.items()) == 1
+    with pytest.raises(UserError, match="search again"):
+        _ = stale.image
+
+
+def test_a_file_that_a_search_is_reading_holds_up_no_takedown(bank, animals, monkeypatch):
+    searcher, unlink, refusals = bank(*animals), Path.unlink, [PermissionError()] * 2
+
+    def as_on_windows(path, **options):
+        if path.suffix == ".safetensors" and refusals:
+            raise refusals.pop()
+        unlink(path, **options)
+
+    monkeypatch.setattr(Path, "unlink", as_on_windows)
+    take_down(searcher.folder, "otter", "asked", "rows")
+    assert not refusals and b"otter" not in held(searcher)
 
 
 def test_a_text_model_without_its_tokenizer_is_refused(sample, tmp_path):
     skipped = shutil.ignore_patterns("tokenizer.json", "vocab.txt")
     folder = shutil.copytree(sample.index.models.text.folder, tmp_path / "model", ignore=skipped)
     with pytest.raises(UserError, match="tokenizer"):
-        text_model.text_model(str(folder)).prepare()
+        text_model.text_model(str(folder)).embedder()
 
 
 def test_forgetting_needs_no_model_library():
-    code = (
-        "import sys, diagrambank_release.index.forget; print({'torch', 'faiss', 'bm25s'} & set(sys.modules))"
-    )
+    code = "import sys, diagrambank_release.index.forget; print({'torch', 'Stemmer'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
 
 

@@ -7,6 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image
 
+from diagrambank import sha256
 from diagrambank_builder.sources.folder.source import SAMPLE
 from diagrambank_common.errors import UserError
 from diagrambank_search.index.filters import Filters
@@ -38,14 +39,50 @@ def test_a_picture_finds_its_figure_even_shrunk_and_transparent(sample, tmp_path
         assert sample.search(like="like.png")[0].figure_id == hit.figure_id
 
 
-def test_the_image_alone_is_read_from_a_request_in_int8_as_in_floats(sample, monkeypatch):
-    request, reader = "circles joined by curved arrows, a state machine", sample.index.models.image.reader()
-    fast = reader(request)
-    cosines = sample.index.fields["image"].cosines(fast, np.arange(len(sample.index)))
+def test_the_image_alone_is_read_from_a_request_in_numpy_as_in_torch(sample):
+    request, model = "Circles joined by curved arrows, a state_machine’s loop", sample.index.models.image
+    light = model.reader()(request)
+    cosines = sample.index.fields["image"].cosines(light)
     assert "Repair" in sample.index.rows([np.nanargmax(cosines)], ["title"])[0]["title"]
-    monkeypatch.setattr(text_tower, "best_precision", lambda *_, **__: "fp32")
-    reader = text_tower.TextTower(sample.index.models.image.name, sample.index.models.image.revision)
-    assert fast @ reader(request) > 0.99
+    assert light @ text_tower.TextTower(model.name, model.revision)(request) > 0.99
+    pictures = [sample.browse(Filters(with_image=True))[0].image]
+    assert model.embedder(1)(pictures)[0] @ model.embedder(10**6)(pictures)[0] > 0.98
+
+
+def test_it_says_when_nothing_fits(sample, run):
+    real, absurd = (sample.search(text)[0] for text in (FEDERATED, "recipe for banana bread"))
+    assert real.fits and not absurd.fits and real.score > 2 * absurd.score
+    assert not sample.search("recipe for banana bread", mode="caption")[0].fits
+    result = run("search", "recipe for banana bread", "--release", sample.folder, "--json")
+    assert "Nothing in this release fits" in result.stderr and '"fits": false' in result.stdout
+
+
+def test_a_name_finds_its_papers_and_a_word_that_is_also_a_surname_does_not(bank, animals):
+    searcher = bank(
+        paper("a", {}, {"figure_caption": "a funnel"}, authors=["José M. Núñez-Ruiz", "Wei Long"]),
+        paper("b", {"figure_context": ["As Núñez-Ruiz shows."]}, authors=["Lee, Ann"]),
+        *(paper(f"word{n}", {"figure_caption": "long chains and a funnel"}) for n in range(3)),
+    )
+    for name in ("jose nunez-ruiz", "papers by José M. Núñez-Ruiz", "Long, Wei", "Long et al."):
+        assert papers_of(searcher.search(name)) == ["a", "a"], name
+    assert papers_of(searcher.search("Núñez-Ruiz"))[:3] == ["a", "a", "b"]
+    assert papers_of(searcher.search("Ann Lee's figures")) == ["b"]
+    assert searcher.search("a funnel by Wei Long")[0].figure_id == "a_fig2"
+    for words in ("long", "Long chains"):
+        assert searcher.search(words)[0].paper_id.startswith("word")
+    assert not searcher.search("Ann Lee", exclude="b")[0].fits
+
+
+def test_the_graph_s_shape_and_labels_count(bank):
+    def figure(arrows, label=None):
+        nodes = [{"id": n, "label": label, "bbox": [0, 0, 1, 1]} for n in sorted({*arrows} - {" "})]
+        edges = [{"source": a, "target": b, "direction": "forward"} for a, b in arrows.split()]
+        return {"graph": {"nodes": nodes, "edges": edges}}
+
+    shapes = [figure("ab bc cd"), figure("ab bc ca"), figure("ab ac bd be"), figure("ab", "Mixer")]
+    searcher = bank(paper("p", *shapes))
+    found = [searcher.search(text)[0].figure_number for text in ("chain", "feedback loop", "tree", "mixer")]
+    assert found == ["1", "2", "3", "4"]
 
 
 def test_a_draft_gives_its_title_and_is_left_out(sample):
@@ -58,7 +95,7 @@ def test_a_draft_gives_its_title_and_is_left_out(sample):
 @given(st.text(st.characters(), min_size=1).filter(str.strip), st.sampled_from(MODES))
 def test_any_text_is_a_request(sample, text, mode):
     scores = [hit.score for hit in sample.search(text, mode=mode, k=4)]
-    assert len(scores) == 4 and np.isfinite(scores).all() and scores == sorted(scores, reverse=True)
+    assert 0 < len(scores) <= 4 and np.isfinite(scores).all() and scores == sorted(scores, reverse=True)
 
 
 def test_threads_share_a_searcher(sample):
@@ -105,6 +142,12 @@ def test_near_duplicates_fold_into_the_copy_that_passes_the_filters(bank, animal
     assert sorted(papers_of(searcher.search(like_figure="copier_fig1"))) == ["lynx", "otter"]
 
 
+def test_only_the_very_same_figure_is_folded_within_a_paper(bank):
+    same = paper("p", {"looks": "one"}, {"looks": "one"}, {"image_hash": sha256(b"one")})
+    hits = bank(same).search("caption")
+    assert sorted((hit.figure_number, hit.duplicates) for hit in hits) == [("1", ["p_fig2"]), ("3", [])]
+
+
 def test_the_staged_search_is_exact_and_filters_before_it_cuts(bank):
     random = np.random.default_rng(0)
 
@@ -132,13 +175,13 @@ def test_the_staged_search_is_exact_and_filters_before_it_cuts(bank):
         for field, keep in ("title", 100), ("abstract", 10):
             cosines = dict(zip(owners, index.fields[field].cosines(queries[field], rows), strict=True))
             survivors = sorted(survivors, key=cosines.get)[-keep:]
-        found, _ = ranking.staged(index, queries, allowed, 3)
+        found = ranking.staged(index, queries, allowed, 3).rows
         assert found.tolist() == rows[np.isin(owners, survivors)].tolist()
 
 
 def test_rows_with_next_to_no_text_are_still_searched(bank):
     bare = {"figure_caption": "Figure 1.", "figure_context": [], "figure_text": ""}
-    searcher = bank(paper("bare", bare, title=None))
+    searcher = bank(paper("bare", bare, title=None, authors=None))
     assert papers_of(searcher.search("anything")) == ["bare"]
     for mode in ("caption", "hierarchical"):
         with pytest.raises(UserError, match="no captions"):
@@ -186,10 +229,10 @@ def test_a_loaded_row_s_values_make_a_request(sample, tmp_path):
 
 def test_a_request_loads_only_the_models_that_it_needs(sample, monkeypatch):
     figure_id = sample.browse(Filters(with_image=True))[0].figure_id
-    monkeypatch.delattr(image_model, "_text_tower")
-    monkeypatch.delattr(image_model, "_image_tower")
+    monkeypatch.delattr(image_model.ImageModel, "reader")
+    monkeypatch.delattr(image_model.ImageModel, "embedder")
     assert sample.search(FEDERATED, mode="caption") and sample.search(title=FEDERATED)
-    monkeypatch.delattr(text_model, "_load")
+    monkeypatch.delattr(text_model.LocalModel, "embedder")
     assert sample.search(like_figure=figure_id)
 
 

@@ -30,7 +30,7 @@ def search(
     """
     require_extra()
     from diagrambank_search.query.batch import read_batch
-    from diagrambank_search.query.request import NOTHING_FOUND
+    from diagrambank_search.query.request import NOTHING_FITS, NOTHING_FOUND
 
     if batch and words:
         raise UserError("give either a request or --batch")
@@ -43,5 +43,7 @@ def search(
             raise UserError(NOTHING_FOUND)
         if batch and not as_json:
             say(f"# {request.text or request.title}")
+        if not hits[0].fits:
+            say(NOTHING_FITS, err=True)
         for rank, hit in enumerate(hits, 1):
             show(as_json, {"query": request.text, "rank": rank, **hit.as_json()}, hit.lines(rank))

@@ -3,6 +3,7 @@
 import glob
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
+from typing import Any
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -71,14 +72,19 @@ def with_missing(rows: pa.Table, columns: Sequence[str]) -> pa.Table:
 
 
 def read_heavy(path: Path, column: str, places: Sequence[int]) -> Iterator[bytes | None]:
-    """The images, say, at these rising places in a shard. Only the row groups that hold them are read."""
+    """The images, say, at these rising places in a shard."""
+    return map(bytes_of, read_cells(path, column, places))
+
+
+def read_cells(path: Path, column: str, places: Sequence[int]) -> Iterator[Any]:
+    """Only the row groups that hold those places are read."""
     with pq.ParquetFile(path) as file:
         start = 0
         for group in range(file.num_row_groups):
             end = start + file.metadata.row_group(group).num_rows
             if wanted := [at - start for at in places if start <= at < end]:
-                cells = file.read_row_group(group, [column])[column]
-                yield from (bytes_of(cells[at].as_py()) for at in wanted)
+                cells = with_missing(file.read_row_group(group, [column]), [column])[column]
+                yield from (cells[at].as_py() for at in wanted)
             start = end
 
 

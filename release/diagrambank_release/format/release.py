@@ -18,7 +18,6 @@ from diagrambank_common.files.hashes import Hashes
 from diagrambank_release.format.manifest import File, Manifest, Shard, hash_bits
 from diagrambank_release.format.origin import Origin
 from diagrambank_release.format.parquet import read_columns, read_heavy
-from diagrambank_release.format.upgrade import read_papers
 
 CELL_COLUMNS = (
     *("figure_id", "paper_id", "venue", "year", "decision"),
@@ -101,6 +100,8 @@ class Release:
 
     @cached_property
     def papers(self) -> dict[str, Row]:
+        from diagrambank_release.format.upgrade import read_papers  # slow to import, and a search needs none
+
         rows = read_papers(self.path(self.manifest.files["papers"]), self.manifest)
         return {row["paper_id"]: row for row in rows}
 

@@ -1,4 +1,4 @@
-"""Where a release's index lies, and the embeddings and thumbnails that outlive each version of it."""
+"""Where a release's index lies, and the embeddings and thumbnails that outlive each segment of it."""
 
 import os
 import sqlite3
@@ -34,6 +34,11 @@ class Cache:
     def keys(self, maker: str) -> set[str]:
         with self._open() as db:
             return {key for (key,) in db.execute("SELECT key FROM made WHERE maker = ?", [maker])}
+
+    def lacking(self, maker: str, keys: Iterable[str]) -> set[str]:
+        with self._open() as db:
+            query = "SELECT 1 FROM made WHERE maker = ? AND key = ?"
+            return {key for key in keys if not db.execute(query, [maker, key]).fetchone()}
 
     def get(self, maker: str, keys: Iterable[str]) -> list[bytes]:
         with self._open() as db:

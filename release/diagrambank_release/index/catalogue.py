@@ -6,16 +6,14 @@ from itertools import groupby
 from operator import itemgetter
 from pathlib import Path
 
-import pyarrow as pa
-import pyarrow.compute as pc
-
 from diagrambank import FEATURES, VIEWS, Cell, Row, sha256
 from diagrambank_release.format.manifest import Shard
 from diagrambank_release.format.parquet import read_columns, read_heavy
 from diagrambank_release.format.release import Release
 
 EMBEDDED_CHARACTERS = 4_000  # more than a local model reads, and within what endpoints accept
-_COLUMNS = [name for name in FEATURES if name not in ("image", "graph", "words")]
+_LEFT_IN_SHARD = ("image", "graph", "words", "image_signature", "section_text", "cdate")
+_COLUMNS = [name for name in FEATURES if name not in _LEFT_IN_SHARD]
 _LABEL = re.compile(r"^fig(ure|\.)?\s*[A-Z]?\.?\d[\w.]*\s*[:.|–—-]?\s*", re.IGNORECASE)
 
 
@@ -30,13 +28,12 @@ def download_shard(release: Release, number: int) -> Path:
     return release.download(release.manifest.shards[number])
 
 
-def read_rows(release: Release, number: int) -> pa.Table:
-    """A shard's rows without their images, but with where those lie."""
-    rows = read_columns(download_shard(release, number), _COLUMNS)
-    rows = rows.append_column("has_image", pc.invert(rows["link_only"])).append_column(
-        "at", pa.arange(0, len(rows))
-    )
-    return rows.append_column("shard", pa.repeat(number, len(rows)))
+def read_rows(release: Release, number: int) -> list[Row]:
+    """A shard's rows without their images and graphs, but with where those lie."""
+    rows = read_columns(download_shard(release, number), _COLUMNS).to_pylist()
+    return [
+        row | {"has_image": not row["link_only"], "shard": number, "at": at} for at, row in enumerate(rows)
+    ]
 
 
 def images_of(rows: Iterable[Row], path_of: Callable[[int], Path]) -> Iterator[tuple[Row, bytes]]:
@@ -57,12 +54,6 @@ def _story(row: Row) -> str:
     """All that is said of a figure, with what matters most first, since models read only so far."""
     inside = (row["figure_text"] or "")[:400]
     return " ".join([row["title"] or "", caption_of(row), inside, *(row["figure_context"] or ())])
-
-
-def words_of(row: Row) -> str:
-    """What is matched word for word. The figure's own words count twice."""
-    own = [caption_of(row), row["figure_text"] or ""]
-    return " ".join([*own, *own, *(row["figure_context"] or ()), row["title"] or "", row["abstract"] or ""])
 
 
 TEXTS: dict[str, Callable[[Row], str | None]] = {

@@ -1,4 +1,7 @@
-"""Fill the cache with the vectors and thumbnails that it lacks. A run that is stopped keeps what it made."""
+"""Fill the cache with the vectors and thumbnails that it lacks. A run that is stopped keeps what it made.
+
+Each row comes with `keys`: its key in the cache for each field.
+"""
 
 from collections.abc import Sequence
 from functools import partial
@@ -13,7 +16,7 @@ from diagrambank_common.progress import Progress
 from diagrambank_common.threads import threaded
 from diagrambank_release.format.release import Release
 from diagrambank_release.index.cache import THUMBNAIL, Cache
-from diagrambank_release.index.catalogue import TEXTS, download_shard, images_of, key_of, text_of
+from diagrambank_release.index.catalogue import TEXTS, download_shard, images_of, text_of
 from diagrambank_search.models.image_model import ImageModel
 from diagrambank_search.models.text_model import TextModel
 from diagrambank_search.pictures import open_picture, thumbnail
@@ -23,19 +26,14 @@ Made = list[tuple[str, str, bytes]]
 
 def embed_texts(rows: Sequence[Row], model: TextModel, cache: Cache, progress: Progress) -> int:
     """Gives the number of texts that were new."""
-    known = {None, *cache.keys(model.identity)}
-    new = {
-        key: text_of(row, field)
-        for row in rows
-        for field in TEXTS
-        if (key := key_of(row, field)) not in known
-    }
-    if new:
-        progress("texts", 0, len(new))
-        model.prepare()
+    texts = {key: (row, field) for row in rows for field in TEXTS if (key := row["keys"][field])}
+    if not (new := {key: text_of(*texts[key]) for key in sorted(cache.lacking(model.identity, texts))}):
+        return 0
+    progress("texts", 0, len(new))
+    embedder = model.embedder(len(new))
 
     def embed(keys: list) -> Made:
-        return _made(model.identity, keys, model.embed([new[key] for key in keys]))
+        return _made(model.identity, keys, embedder([new[key] for key in keys]))
 
     by_length = sorted(new, key=lambda key: len(new[key]))  # so that batches need little padding
     done = 0
@@ -49,12 +47,12 @@ def embed_images(
     release: Release, rows: Sequence[Row], model: ImageModel | None, cache: Cache, progress: Progress
 ) -> int:
     """Gives the number of images that were new."""
-    known = cache.keys(THUMBNAIL) & cache.keys(model.identity if model else THUMBNAIL)
-    new = {key: row for row in rows if (key := key_of(row, "image")) and key not in known}
-    if not new:
+    images = {key: row for row in rows if (key := row["keys"]["image"])}
+    lacking = cache.lacking(THUMBNAIL, images) | (cache.lacking(model.identity, images) if model else set())
+    if not (new := {key: images[key] for key in lacking}):
         return 0
     progress("images", done := 0, len(new))
-    embedder = model and model.embedder()
+    embedder = model and model.embedder(len(new))
 
     def embed(batch: list[tuple[Row, bytes]]) -> tuple[int, Made]:
         keys = [row["pixels_sha256"] for row, _ in batch]

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -45,11 +45,15 @@ class Facets:
         self.has_image = table["has_image"].to_numpy()
         self.redistributable = pc.fill_null(table["redistributable"], False).to_numpy()
 
-    def counts(self) -> dict[str, dict[str, int]]:
-        return {
-            name: dict(sorted(zip(self.values[name], np.bincount(self.codes[name]).tolist(), strict=True)))
-            for name in self.NAMES
-        }
+    def counts(self, filters: Filters) -> dict[str, dict[str, int]]:
+        """For each value, the rows that it would leave along with the filters on everything else."""
+        counts = {}
+        for name, values in self.values.items():
+            codes = self.codes[name][self.allowed(replace(filters, **{name: None}))]  # type: ignore[arg-type]
+            counts[name] = dict(
+                sorted(zip(values, np.bincount(codes, minlength=len(values)).tolist(), strict=True))
+            )
+        return counts
 
     def allowed(self, filters: Filters) -> np.ndarray:
         allowed = np.ones(len(self.table), bool)

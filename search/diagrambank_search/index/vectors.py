@@ -1,60 +1,107 @@
-"""One field's vectors: a FAISS index that is scanned whole, and holds each distinct content once."""
+"""One field's vectors, as integers that are scanned whole. A segment holds each distinct content once."""
 
+from collections.abc import Callable, Sequence
 from functools import cached_property
-from pathlib import Path
-from typing import Any
 
-import faiss
 import numpy as np
 
-_SAMPLE = 1024
+from diagrambank_common.files.arrays import Arrays
+
+_FEW = 2_000  # rows, which are quicker to pick out than all are to scan
+_CHUNK = 2**16  # numbers that are turned into floats at a time, which stay in the processor's cache
+
+
+def vector_arrays(
+    field: str, keys: Sequence[str | None], vectors_of: Callable[[list[str]], np.ndarray], integer: type
+) -> dict[str, np.ndarray]:
+    """A segment's share, from each row's key. It is empty if no row has one."""
+    if not (slots := {key: slot for slot, key in enumerate(dict.fromkeys(filter(None, keys)))}):
+        return {}
+    vectors = vectors_of([*slots])
+    scales = np.abs(vectors).max(1).clip(1e-12) / np.iinfo(integer).max
+    return {
+        field: (vectors / scales[:, None]).round().astype(integer),
+        f"{field}.scales": scales,
+        f"{field}.contents": np.array([hash_of(key) for key in slots], np.int64),
+        f"{field}.slots": np.array([slots.get(key or "", -1) for key in keys], np.int32),
+    }
+
+
+def hash_of(key: str) -> int:
+    return int(key[:15], 16)
 
 
 class Vectors:
-    def __init__(self, path: Path, slots: np.ndarray) -> None:
-        self.index: Any = faiss.read_index(str(path))
-        self.slots = slots
-        """Each row's vector in the index, or -1."""
-        self.present = slots >= 0
+    """It reads nothing until it is used."""
 
-    @staticmethod
-    def write(path: Path, vectors: np.ndarray, bits: int) -> None:
-        """A scan is bound by memory, so 8 bits a number are faster. With 16 it is as good as exact."""
-        index = faiss.index_factory(
-            vectors.shape[1], {8: "SQ8", 16: "SQfp16"}[bits], faiss.METRIC_INNER_PRODUCT
-        )
-        index.train(vectors)
-        index.add(vectors)
-        faiss.write_index(index, str(path))
-
-    def nearest(self, query: np.ndarray, allowed: np.ndarray, count: int) -> np.ndarray:
-        """The allowed rows that hold one of the `count` nearest vectors of all allowed rows."""
-        # Both masks have a spare last place, which is where -1 points.
-        wanted, found = np.zeros((2, self.index.ntotal + 1), bool)
-        wanted[self.slots[allowed]] = True
-        bits = np.packbits(wanted, bitorder="little")
-        only = faiss.SearchParameters(sel=faiss.IDSelectorBitmap(bits))  # type: ignore[call-arg, arg-type]
-        faiss.omp_set_num_threads(1)  # one query is one thread's work, and idle ones would spin
-        found[self.index.search(query[None], count, params=None if wanted[:-1].all() else only)[1][0]] = True
-        return np.flatnonzero(found[self.slots] & allowed & self.present)
-
-    def cosines(self, query: np.ndarray, rows: np.ndarray) -> np.ndarray:
-        """NaN for a row that has no vector."""
-        cosines = _dot(self.index.reconstruct_batch(self.slots[rows].clip(0)), query)
-        return np.where(self.present[rows], cosines, np.nan)
-
-    def standard_scores(self, query: np.ndarray, rows: np.ndarray) -> np.ndarray:
-        """Cosines in standard deviations above the release's mean, which makes models comparable."""
-        usual = _dot(self._sample, query)
-        return (self.cosines(query, rows) - usual.mean()) / max(usual.std(), 1e-4)
-
-    def of_row(self, row: int) -> np.ndarray:
-        return self.index.reconstruct(int(self.slots[row]))
+    def __init__(self, field: str, segments: Sequence[Arrays], starts: np.ndarray) -> None:
+        self.field, self.rows = field, starts[-1]
+        self._segments = [(s, start) for s, start in zip(segments, starts, strict=False) if field in s]
 
     @cached_property
-    def _sample(self) -> np.ndarray:
-        return self.index.reconstruct_batch(np.arange(0, self.index.ntotal, self.index.ntotal // _SAMPLE + 1))
+    def slots(self) -> np.ndarray:
+        """Each row's place among all segments' vectors, or -1."""
+        slots, first = np.full(self.rows, -1), 0
+        for segment, start in self._segments:
+            own = segment.read(f"{self.field}.slots")
+            slots[start : start + len(own)] = np.where(own < 0, -1, own + first)
+            first += own.max() + 1
+        return slots
 
+    @cached_property
+    def present(self) -> np.ndarray:
+        return self.slots >= 0
 
-def _dot(vectors: np.ndarray, query: np.ndarray) -> np.ndarray:
-    return np.einsum("ij,j->i", vectors, query)  # `@` would wake BLAS's threads, which then spin
+    @cached_property
+    def contents(self) -> np.ndarray:
+        """A number that rows with the same content share, such as a paper's title. It is -1 for none."""
+        return np.append(self._joined("contents"), -1)[self.slots]
+
+    @property
+    def width(self) -> int:
+        return self._chunks[0].shape[1]
+
+    def cosines(self, query: np.ndarray, rows: np.ndarray | None = None) -> np.ndarray:
+        """Of these rows, which must have a vector. Or of every row, with NaN for one that has none."""
+        query = query.astype(np.float32)
+        if rows is not None and len(rows) < _FEW:
+            return self.of_rows(rows) @ query
+        products = np.concatenate([chunk.astype(np.float32) @ query for chunk in self._chunks])
+        slots = self.slots if rows is None else self.slots[rows]
+        return np.append(products * self._scales, np.float32("nan"))[slots]
+
+    def centred(self, cosines: np.ndarray, query: np.ndarray) -> np.ndarray:
+        """Every row's cosine as seen from the mean vector, so that what all rows share counts for nothing."""
+        mean, to_mean = self._mean
+        lengths = np.sqrt((1 - 2 * to_mean + mean @ mean).clip(0.01))
+        return (cosines - to_mean - query @ mean + mean @ mean) / lengths
+
+    def of_rows(self, rows: Sequence[int] | np.ndarray) -> np.ndarray:
+        """The vectors of rows that have one."""
+        slots, vectors = self.slots[rows], np.empty((len(rows), self.width), np.float32)
+        chunks = np.searchsorted(self._starts, slots, "right") - 1
+        for at, (chunk, place) in enumerate(zip(chunks, slots - self._starts[chunks], strict=True)):
+            vectors[at] = self._chunks[chunk][place]
+        return vectors * self._scales[slots, None]
+
+    @cached_property
+    def _mean(self) -> tuple[np.ndarray, np.ndarray]:
+        rows = np.flatnonzero(self.present)
+        mean = self.of_rows(rows[:: len(rows) // _FEW + 1]).mean(0)
+        return mean, self.cosines(mean)
+
+    @cached_property
+    def _chunks(self) -> list[np.ndarray]:
+        whole = (segment.read(self.field) for segment, _ in self._segments)
+        return [chunk for vectors in whole for chunk in np.array_split(vectors, vectors.size // _CHUNK + 1)]
+
+    @cached_property
+    def _starts(self) -> np.ndarray:
+        return np.cumulative_sum([*map(len, self._chunks)], include_initial=True)
+
+    @cached_property
+    def _scales(self) -> np.ndarray:
+        return self._joined("scales")
+
+    def _joined(self, part: str) -> np.ndarray:
+        return np.concatenate([segment.read(f"{self.field}.{part}") for segment, _ in self._segments])

@@ -2,7 +2,8 @@
 
 import logging
 import os
-from collections.abc import Iterator, Sequence
+import sys
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
@@ -15,20 +16,25 @@ from diagrambank import sha256
 from diagrambank_common.errors import UserError
 from diagrambank_common.files.atomic import sha256_of
 from diagrambank_common.web.model_apis import explained, key_in
+from diagrambank_search.models.device import on_device
+from diagrambank_search.models.light.bert import light_bert
+from diagrambank_search.models.light.layers import unit
 
 DEFAULT = "sentence-transformers/all-MiniLM-L6-v2"
 API, URL_VARIABLE, KEY_VARIABLE = "api:", "DIAGRAMBANK_EMBEDDINGS_URL", "DIAGRAMBANK_EMBEDDINGS_KEY"
+FEW = 200  # texts that NumPy has embedded by the time that torch is ready
+_MAY_BE_TOO_MANY = (400, 413, 422)
+
+Embed = Callable[[Sequence[str]], np.ndarray]
 
 
 class TextModel(Protocol):
+    name: str
     identity: str
     """Equal identities give equal vectors."""
 
-    def prepare(self) -> None:
-        """Do the slow start now, on one thread."""
-
-    def embed(self, texts: Sequence[str], *, queries: bool = False) -> np.ndarray:
-        """A unit vector for each text."""
+    def embedder(self, count: int = 1, *, queries: bool = False) -> Embed:
+        """A function from texts to unit vectors, which threads may share. It will be given `count`."""
 
 
 def text_model(name: str) -> TextModel:
@@ -49,13 +55,12 @@ class LocalModel:
             ).parent
         self.identity = f"{name}@{self.folder.name}"  # the Hub's cache names it for its commit
 
-    def prepare(self) -> None:
-        _load(self.name, self.folder, self.identity)
-
-    def embed(self, texts: Sequence[str], *, queries: bool = False) -> np.ndarray:
-        model = _load(self.name, self.folder, self.identity)
+    def embedder(self, count: int = 1, *, queries: bool = False) -> Embed:
+        if count <= FEW and (light := light_bert(self.folder, self.identity)):
+            return light
+        model = on_device(_load, self.name, self.folder, self.identity)
         encode = model.encode_query if queries else model.encode_document
-        return _unit(encode(list(texts), batch_size=16, show_progress_bar=False))
+        return lambda texts: unit(on_device(encode, list(texts), batch_size=16, show_progress_bar=False))
 
 
 @cache
@@ -114,20 +119,28 @@ class EndpointModel:
             )
         self.name, self.identity = name, f"{API}{name}@{sha256(url.rstrip('/').encode())[:16]}"
         self.api = openai.OpenAI(base_url=url, api_key=key_in(KEY_VARIABLE) or "no-key", timeout=120)
+        self.most = sys.maxsize
+        """Texts in one call. Many servers have a limit, which they tell only by refusing."""
 
-    def prepare(self) -> None:
-        """There is nothing to load."""
+    def embedder(self, count: int = 1, *, queries: bool = False) -> Embed:
+        return self._embed
 
-    def embed(self, texts: Sequence[str], *, queries: bool = False) -> np.ndarray:
+    def _embed(self, texts: Sequence[str]) -> np.ndarray:
+        import openai
+
+        vectors: list[list[float]] = []
         with explained(self.name, KEY_VARIABLE):
-            reply = self.api.embeddings.create(model=self.name, input=list(texts))
-            by_place = {item.index: item.embedding for item in reply.data}
-            vectors = np.array([by_place[at] for at in range(len(texts))], np.float32)
-            if vectors.ndim != 2 or not vectors.size or not np.isfinite(vectors).all():
+            while some := list(texts[len(vectors) :][: self.most]):
+                try:
+                    reply = self.api.embeddings.create(model=self.name, input=some)
+                except openai.APIStatusError as error:
+                    if error.status_code not in _MAY_BE_TOO_MANY or len(some) == 1:
+                        raise
+                    self.most = min(self.most, len(some) // 2)
+                    continue
+                by_place = {item.index: item.embedding for item in reply.data}
+                vectors += [by_place[at] for at in range(len(some))]
+            matrix = np.array(vectors, np.float32)
+            if matrix.ndim != 2 or not matrix.size or not np.isfinite(matrix).all():
                 raise ValueError
-        return _unit(vectors)
-
-
-def _unit(vectors: np.ndarray) -> np.ndarray:
-    vectors = vectors.astype(np.float32)
-    return vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-12)
+        return unit(matrix)

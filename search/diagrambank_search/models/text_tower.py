@@ -1,4 +1,4 @@
-"""The half of an open_clip model that reads a request. It takes most of a query's time."""
+"""The half of an open_clip model that reads a request."""
 
 from typing import Any
 
@@ -13,7 +13,7 @@ from diagrambank_builder.classify.model.precision import best_device, best_preci
 
 class TextTower:
     def __init__(self, name: str, revision: str) -> None:
-        torch.set_num_threads(1)  # the other core searches the texts meanwhile
+        torch.set_num_threads(1)  # callers bring their own threads
         self.model, self.tokenizer = open_model(checkpoints.weights_of(name, revision).parent, name)
         del self.model.visual
         tower: Any = getattr(self.model, "text", None)

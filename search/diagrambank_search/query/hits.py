@@ -17,6 +17,8 @@ PRIVATE_COPY = "This image is a private copy, and may not be redistributed."
 class Hit:
     figure_id: str
     score: float | None
+    fits: bool
+    """False on every hit of a request that nothing in the release fits."""
     credit: str
     link: str | None
     """To the paper, if its address is a web page."""
@@ -40,12 +42,18 @@ class Hit:
 
     @classmethod
     def of(
-        cls, index: Index, row: Row, score: float | None = None, duplicates: list[str] | None = None
+        cls,
+        index: Index,
+        row: Row,
+        score: float | None = None,
+        duplicates: list[str] | None = None,
+        fits: bool = True,
     ) -> "Hit":
         line, link = credit.credit_line(row), credit.link(row)
         return cls(
             index=index,
             score=score,
+            fits=fits,
             credit=f"{line} {PRIVATE_COPY}" if row["has_image"] and not row["redistributable"] else line,
             link=link if link and link.lower().startswith(("https://", "http://")) else None,
             duplicates=duplicates or [],
@@ -59,7 +67,7 @@ class Hit:
 
     @property
     def graph(self) -> Row | None:
-        return self.index.release.rows([self.figure_id], ["graph"])[self.figure_id]["graph"]
+        return self.index.graph(self.figure_id)
 
     def as_json(self) -> Row:
         return {name: value for name, value in vars(self).items() if name != "index"}
@@ -80,7 +88,9 @@ class Hit:
         return [f"{rank:>2}. {self.figure_id}  ({', '.join(notes)})", f"    {short}", f"    {self.credit}"]
 
 
-_COPIED = [f.name for f in fields(Hit) if f.name not in ("score", "credit", "link", "duplicates", "index")]
+_COPIED = [
+    f.name for f in fields(Hit) if f.name not in ("score", "fits", "credit", "link", "duplicates", "index")
+]
 COLUMNS = list(dict.fromkeys([*_COPIED, *credit.COLUMNS]))
 DETAILS = [
     "figure_context",

@@ -3,7 +3,6 @@
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from diagrambank_builder.extract.model import Settings, Skip
 from diagrambank_common.errors import UserError
 from diagrambank_common.files.atomic import sha256_of
 from diagrambank_search.pictures import Source
@@ -11,6 +10,7 @@ from diagrambank_search.pictures import Source
 MODES = ("fused", "hierarchical", "caption")
 MAX_CHARACTERS, MAX_HITS = 20_000, 1_000
 NOTHING_FOUND = "no diagram passes these filters: loosen or drop one"
+NOTHING_FITS = "Nothing in this release fits that request. These diagrams are only the nearest."
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,11 @@ class Request:
 
     @property
     def is_empty(self) -> bool:
-        return not (self.text or self.title or self.abstract or self.like is not None or self.like_figure)
+        return not (self.text or self.title or self.abstract or self.has_likeness)
+
+    @property
+    def has_likeness(self) -> bool:
+        return self.like is not None or bool(self.like_figure)
 
     def check(self, mode: str, k: int) -> None:
         if self.is_empty:
@@ -46,7 +50,7 @@ class Request:
             )
         if mode not in MODES:
             raise UserError(f"there is no mode {mode!r}: choose from {', '.join(MODES)}")
-        if mode != "fused" and (self.like is not None or self.like_figure):
+        if mode != "fused" and self.has_likeness:
             raise UserError(f"the {mode} mode does not look at pictures: use the fused mode")
         if not 1 <= k <= MAX_HITS:
             raise UserError(f"a search gives from 1 to {MAX_HITS:,} hits, not {k}")
@@ -55,6 +59,7 @@ class Request:
         """With the title and abstract of a draft, where the request has none of its own."""
         if pdf is None:
             return self
+        from diagrambank_builder.extract.model import Settings, Skip
         from diagrambank_builder.extract.reader import read_paper
 
         digest = sha256_of(pdf)
