@@ -1,126 +1,186 @@
 import http.client
-import threading
+import io
 import zipfile
 from contextlib import closing, contextmanager
 
 import pytest
-from playwright.sync_api import expect
+from PIL import Image, ImageDraw
 
+from diagrambank import sha256
 from diagrambank_common.errors import UserError
 from diagrambank_common.web.loopback import listen
 from diagrambank_release.maintain.removal import take_down
 from diagrambank_search.gallery.server import web_server
-from diagrambank_search.index.filters import Filters
-from made_up_rows import paper
+from diagrambank_search.searcher import Searcher
+from made_up_rows import paper, release_of
+from tabs import running, until
 
 HOSTILE = "<img src=x onerror=\"document.title='hacked'\"></script><script>alert(1)</script>"
-expect.set_options(timeout=30_000)
+ROWS, STEPS = 105, ("Seed", "Sprout", "Bloom")
+CARDS = "$$('.card').length"
+
+
+def drawn(shape):
+    """The columns of a figure with three boxes in a row."""
+    picture, lefts = Image.new("RGB", (600, 200), "white"), (10, 115, 220)
+    for left in lefts:
+        getattr(ImageDraw.Draw(picture), shape)((2 * left, 70, 2 * left + 140, 130), "orange", "black")
+    picture.save(image := io.BytesIO(), "WEBP", lossless=True)
+    boxes = "".join(
+        f'<rect x="{x}" y="35" width="70" height="30" fill="#ffe0b2" stroke="#e65100"/>'
+        f'<text x="{x + 15}" y="54" font-size="11">{label}</text>'
+        for x, label in zip(lefts, STEPS, strict=True)
+    )
+    arrows = "".join(
+        f'<path d="M{x} 50h29" stroke="#000"/><path d="M{x + 35} 50l-7 -3v6z"/>' for x in (80, 185)
+    )
+    svg = f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 300 100">{boxes}{arrows}</svg>'.encode()
+    nodes = [{"id": n, "label": n, "bbox": [x, 35, x + 70, 65]} for x, n in zip(lefts, STEPS, strict=True)]
+    edges = [{"source": "Seed", "target": "Sprout", "direction": "forward", "points": [[80, 50], [115, 50]]}]
+    return {
+        "image": image.getvalue(),
+        "pixels_sha256": sha256(image.getvalue()),
+        "width": 600,
+        "height": 200,
+        "svg": svg,
+        "svg_size": len(svg),
+        "form": "vector",
+        "graph": {"nodes": nodes, "edges": edges},
+        "bbox": [0, 0, 300, 100],
+        "figure_caption": "Figure 1: how a plant grows. " + "And so on. " * 150,
+        "looks": "boxes",  # so that they are near-identical
+    }
 
 
 @contextmanager
 def served(searcher):
-    server, listener = web_server(searcher), listen(0)
-    thread = threading.Thread(target=server.run, args=[[listener]])
-    thread.start()
-    try:
+    with running(web_server(searcher), listener := listen(0)):
         yield listener.getsockname()[1]
-    finally:
-        server.should_exit = True
-        thread.join()
 
 
-@contextmanager
-def visiting(browser, searcher):
-    """A page that must raise no error, break no policy and ask no other host for anything."""
-    with (
-        served(searcher) as port,
-        browser.new_context(permissions=["clipboard-read", "clipboard-write"]) as context,
-    ):
-        page, faults, address = context.new_page(), [], f"http://127.0.0.1:{port}/"
-        page.on("pageerror", lambda error: faults.append(error))
-        page.on("console", lambda message: "Policy" in message.text and faults.append(message.text))
-        page.on("request", lambda request: address in request.url or faults.append(request.url))
-        page.goto(address)
-        expect(page.locator("#status")).to_contain_text("newest first")
-        yield page
-        assert not faults
-
-
-def test_search_inspect_and_export_by_keyboard(browser, sample):
-    with visiting(browser, sample) as page:
-        keys, first = page.keyboard, page.locator(".card").first
-        keys.type("encoder and decoder with memory")
-        keys.press("Enter")
-        expect(first.locator(".face")).to_be_focused()
-        expect(first).to_contain_text("Gated Memory")
-        expect(first.locator("img")).not_to_have_js_property("naturalWidth", 0)
-        figure = sample.details(first.get_attribute("data-id"))
-
-        keys.press("Enter")
-        expect(page.locator("#detail figcaption")).to_have_text(figure["figure_caption"])
-        expect(page.locator("#detail blockquote").first).to_have_text(figure["figure_context"][0])
-        page.get_by_label("Copy BibTeX").press("Enter")
-        expect(page.get_by_label("Copy BibTeX")).to_have_text("Copied")
-        assert page.evaluate("navigator.clipboard.readText()") == figure["bibtex"]
-
-        keys.press("b")
-        keys.press("m")
-        expect(page.locator("#like")).to_be_visible()
-        expect(page.locator(".card")).to_have_count(len(sample.index) - 1)
-        page.go_back()
-        page.reload()
-        expect(page.locator("#query")).to_have_value("encoder and decoder with memory")
-        expect(first.locator(".keep")).to_have_text("✓ In basket")
-
-        page.locator("#open-basket").press("Enter")
-        with page.expect_download() as download:
-            page.locator("#export").press("Enter")
-        archive = zipfile.ZipFile(download.value.path())
-        assert archive.read(archive.namelist()[0]).startswith(b"\x89PNG")
-        assert figure["credit"] in archive.read("CREDITS.txt").decode()
-        assert figure["bibtex"].strip() in archive.read("references.bib").decode()
-        keys.press("Escape")
-
-        page.fill("#query", "")
-        last = sample.browse(Filters(with_image=True))[-1].figure_id
-        page.set_input_files(
-            "#upload", {"name": "a.webp", "mimeType": "image/webp", "buffer": sample.index.image(last)}
-        )
-        expect(first).to_have_attribute("data-id", last)
-        page.set_input_files("#upload", {"name": "a.png", "mimeType": "image/png", "buffer": b"no picture"})
-        expect(page.locator("#empty")).to_contain_text("cannot be read as an image")
-
-
-def test_hostile_text_stays_text_and_filters_and_paging_work(browser, bank, animals):
+@pytest.fixture(scope="module")
+def gallery(tmp_path_factory):
+    """Its address. Two figures of a paper look alike, a judged one is hostile, and the rest are links."""
     vote = {"judge": "voter_1", "model": HOSTILE, "prompt": "p", "label": "diagram"}
-    figure = {"figure_caption": HOSTILE, "figure_context": [HOSTILE], "votes": [vote]}
+    judged = {"figure_caption": HOSTILE, "figure_context": [HOSTILE], "votes": [vote]}
     texts = {"title": HOSTILE, "authors": [HOSTILE], "venue": HOSTILE, "source_url": "javascript:alert(1)"}
     papers = [
-        paper('evil/../"&id=', figure, year=2030, **texts),
-        paper("many", *[{}] * 60, year=2001),
-        *animals,
+        paper("plant", drawn("rectangle"), drawn("ellipse"), year=2031, venue="Botany"),
+        paper('evil/../"&id=', judged, year=2030, **texts),
+        paper("many", *[{}] * (ROWS - 3), year=2001, license=None),
     ]
-    with visiting(browser, bank(*papers)) as page:
-        expect(page.locator(".card")).to_have_count(48)
-        page.locator(".face").first.click()
-        for part in ("h2", "figcaption", "blockquote"):
-            expect(page.locator(f"#detail {part}")).to_have_text(HOSTILE)
-        expect(page.locator("#detail dl")).to_contain_text(f"Vote of {HOSTILE}")
-        expect(page.locator("#detail img")).to_have_js_property("naturalWidth", 12)
-        assert page.title() == "DiagramBank" and not page.locator("a[href^=javascript]").count()
-        page.keyboard.press("ArrowRight")
-        expect(page.locator("#detail")).to_contain_text("holds no image")
-        page.keyboard.press("Escape")
-        expect(page.locator(".face").nth(1)).to_be_focused()
+    with served(Searcher(release_of(tmp_path_factory.mktemp("gallery") / "bank", papers).folder)) as port:
+        yield f"http://127.0.0.1:{port}/"
 
-        page.locator(".card").last.scroll_into_view_if_needed()
-        expect(page.locator(".card")).to_have_count(64)
-        page.get_by_label("Venue").select_option(HOSTILE)
-        expect(page.locator(".card")).to_have_count(1)
-        page.get_by_label("Year").select_option("2022")
-        expect(page.locator("#empty")).to_contain_text("No diagram passes these filters")
-        page.click("#reset")
-        expect(page.locator("#empty")).to_be_hidden()
+
+def downloaded(tab, name):
+    return until(lambda: (tab.js("1") and tab.downloads / name).read_bytes(), name)
+
+
+def test_a_figure_is_seen_taken_away_and_drawn_from(gallery, tab):
+    tab.resize(390, 760)
+    tab.goto(f"{gallery}?q=how+a+plant+grows&venue=Botany")
+    tab.sees("#status", "2 of 2 diagrams, best first")
+    assert tab.js("box('.keep').top >= box('.frame').bottom && document.body.scrollWidth <= 390")
+    tab.js("$('[data-id=plant_fig1] .face').focus()")
+    tab.press("Enter")
+    tab.until("$('#viewer img').src.includes('to=svg') && inSight('#viewer img') && inSight('#close')")
+    tab.resize(900, 1100)
+    tab.until("box('#viewer img').width > 800")
+    tab.press("+", "g")
+    tab.sees("section.graph", "Seed → Sprout")
+    width = tab.js("box('#viewer img').width")
+    assert width > 1200 and tab.js("box('svg.graph rect').width") == pytest.approx(70 / 300 * width, abs=9)
+    tab.click("[aria-label='Copy BibTeX']")
+    tab.sees("#detail button", "Copied")
+    tab.click("#detail button", "draw.io")
+    assert b"Sprout" in downloaded(tab, "plant_fig1.drawio")
+
+    tab.click("#detail button", "Draw mine like this")
+    first = tab.until("$('#drawn img').src")
+    tab.js("($('#source').value = 'flowchart LR; a[Mine] --> ', $('#source').oninput())")
+    tab.sees("#draw-trouble", "cannot be drawn")
+    tab.press("b")
+    tab.until(f"$('#draw-trouble').hidden && $('#drawn img').src !== {first!r}")
+    tab.sees("#drawn-credit", "In the style of plant_fig1")
+    tab.click("#draw button", "SVG")
+    mine = downloaded(tab, "diagram.svg")
+    assert b"Mine" in mine and b"Sprout" not in mine
+    tab.press("Escape", "b")
+
+    tab.reload()
+    tab.sees("#detail figcaption", "how a plant grows")
+    tab.back()
+    tab.until("!$('#detail').open && !location.search.includes('figure')")
+    tab.click("#open-basket")
+    tab.click("#export")
+    assert (
+        "On plant"
+        in zipfile.ZipFile(io.BytesIO(downloaded(tab, "diagrams.zip"))).read("CREDITS.txt").decode()
+    )
+
+
+def test_browsing_reaches_every_figure_and_back_finds_the_place(gallery, tab):
+    tab.goto(f"{gallery}?figure=plant_fig2")
+    tab.sees("#status", f"48 of {ROWS} diagrams, newest first")
+    tab.click("#next")
+    for part in ("h2", "figcaption", "blockquote", "dl"):
+        tab.sees(f"#detail {part}", HOSTILE)
+    assert tab.js("document.title === 'DiagramBank' && !$('a[href^=javascript]')")
+    tab.press("Escape")
+    tab.until("document.activeElement === $$('.face')[2]")
+
+    tab.js("$$('.face')[47].click()")
+    tab.sees("#absent", "holds no image")
+    tab.press("ArrowRight")
+    tab.until("location.search.endsWith($$('.card')[48].dataset.id)")
+    tab.click("#close")
+    tab.until("!$('#detail').open && document.activeElement === $$('.face')[48]")
+    tab.click(".card:nth-child(71) .face")
+    top = tab.until("$('#detail').open && scrollY")
+    tab.click("#detail button", "More like this")
+    tab.sees("#status", "best first")
+    tab.back()
+    tab.until(f"scrollY === {top} && document.activeElement === $$('.face')[70]")
+    tab.js("scrollTo(0, 1e6)")
+    tab.sees("#status", f"{ROWS} of {ROWS} diagrams")
+    assert len(set(tab.js("$$('.card').map((card) => card.dataset.id)"))) == ROWS
+
+
+def test_pictures_and_filters(gallery, tab, tmp_path):
+    (tmp_path / "paper.pdf").write_bytes(b"%PDF-1.7")
+    (tmp_path / "ovals.webp").write_bytes(drawn("ellipse")["image"])
+    ovals_first = "$('.card').dataset.id === 'plant_fig2' && $('#grid').ariaBusy === 'false'"
+    tab.goto(gallery)
+    tab.until(CARDS)
+    tab.give_file("#upload", tmp_path / "paper.pdf")
+    tab.sees("#trouble", "cannot be read as an image")
+    tab.js("($('#query').value = 'banana brea', $('#query').focus())")
+    tab.press("d")
+    tab.sees("#note", "Nothing in this release fits")
+    assert tab.js("$('#trouble').hidden")
+
+    tab.give_file("#upload", tmp_path / "ovals.webp")
+    tab.until(f"{ovals_first} && $('#query').value === '' && $('#like img').naturalWidth")
+    tab.choose("[name=venue]", "Botany")
+    tab.sees("#status", "2 of 2 diagrams")
+    assert tab.js("$$('[name=year] option').map((option) => option.text)")[1:] == [
+        "2031 (2)",
+        "2030 (0)",
+        "2001 (0)",
+    ]
+    tab.click("#reset")
+    tab.until(f"{CARDS} === 48 && {ovals_first}")
+    tab.js("$('.face').focus()")
+    tab.press("m")
+    tab.sees("#like", "Like this figure")
+    tab.back()
+    tab.sees("#like", "Like your picture")
+    tab.until(ovals_first)
+
+    tab.goto(f"{gallery}?picture=forgotten&venue=Botany&year=2001")
+    tab.sees("#trouble", "choose it again")
+    tab.sees("#empty", "No diagram passes these filters")
 
 
 def status(port, path, body=None, **headers):
@@ -147,9 +207,20 @@ def test_only_its_own_pages_are_answered(bank, animals):
         assert status(port, "/../server.py") == status(port, "/api/image?id=lynx_fig1") == 404
         for path in ("/api/search?k=-1", "/api/search?venue=none", "/api/figure", "/api/export"):
             assert status(port, path) == 400
-        assert status(port, "/api/search", b"x" * ((32 << 20) + 1)) == 413
+        assert status(port, "/api/convert?id=lynx_fig1&to=svg") == 400
+        assert status(port, "/api/picture", b"x" * ((32 << 20) + 1)) == 413
         with pytest.raises(UserError, match="choose another --port"):
             listen(port)
+
+
+def test_every_format_is_given_and_a_graph_is_never_a_path(gallery, tmp_path):
+    port = int(gallery.strip("/").rpartition(":")[2])
+    for to in ("svg", "pdf", "png", "drawio", "pptx", "mermaid", "dot", "json", "gif"):
+        expected = 400 if to == "gif" else 200
+        assert status(port, f"/api/convert?id=plant_fig1&to={to}") == expected
+        assert status(port, f"/api/draw?like=plant_fig1&to={to}", b"flowchart LR; a --> b") == expected
+    (tmp_path / "own.mmd").write_text("flowchart LR; a --> b")
+    assert status(port, "/api/preview?like=plant_fig1", bytes(tmp_path / "own.mmd")) == 400
 
 
 def test_a_takedown_reaches_a_running_gallery(bank, animals):

@@ -85,6 +85,9 @@ def release_of(folder, papers, **terms):
     figures = {figure["figure_id"]: figure for row in papers for figure in row["figures"]}
     with TemporaryDirectory() as work:
         archives = {i: [archive_of(Path(work, f"{n}.zip"), new[i]["figures"])] for n, i in enumerate(new)}
+        for n, i in enumerate(new):
+            if any(figure.get("svg") for figure in new[i]["figures"]):
+                archives[i].append(archive_of(Path(work, f"{n}-svg.zip"), new[i]["figures"], "svg"))
         inputs = ReleaseInputs(
             before.revised(**terms), (old.papers if old else {}) | new, new.keys(), figures.values(), archives
         )

@@ -1,6 +1,7 @@
 // The basket: figure ids, kept in the browser for each release.
 
-import { $, api, element, picture, sentence, sourceOf, terms, titleOf, url } from "./parts.js";
+import { api, sourceOf, terms, thumbnail, titleOf, url } from "./parts.js";
+import { $, element } from "./shared/dom.js";
 
 let key, limit;
 const stored = () => JSON.parse(localStorage.getItem(key) ?? "[]");
@@ -60,7 +61,7 @@ async function open() {
     $("#basket ul").replaceChildren(...hits.map(item));
     store(hits.map((hit) => hit.figure_id));
   } catch (error) {
-    $("#basket-note").textContent = sentence(error.message);
+    $("#basket-note").textContent = error.message;
   }
 }
 
@@ -72,7 +73,7 @@ function item(hit) {
   const node = element(
     "li",
     {},
-    element("div", { className: "frame" }, picture(hit, "thumbnail")),
+    element("div", { className: "frame" }, thumbnail(hit)),
     element("div", {}, element("strong", {}, titleOf(hit)), element("p", { className: "muted" }, sourceOf(hit)), terms(hit)),
     element("button", { className: "quiet", ariaLabel: `Remove ${titleOf(hit)}`, onclick: remove }, "✕"),
   );

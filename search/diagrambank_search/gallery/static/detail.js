@@ -1,49 +1,72 @@
 // One figure in full.
 
 import { basketButton } from "./basket.js";
-import { element, picture, sourceOf, terms, titleOf, url } from "./parts.js";
+import { drawLike } from "./draw.js";
+import { listing, overlay } from "./graph.js";
+import { call, downloads, sourceOf, terms, titleOf, url } from "./parts.js";
+import { $, button, element } from "./shared/dom.js";
+import { Zoom } from "./shared/zoom.js";
 
-export function detail(figure, { close, similar, step }) {
-  const button = (label, onclick, more) => element("button", { onclick, ...more }, label);
+const dialog = $("#detail"), zoom = new Zoom();
+$("#viewer").append(zoom.pane);
+$("#show-graph").before(zoom.controls);
+$("#show-graph").onclick = ({ target }) => (target.ariaPressed = dialog.classList.toggle("with-graph"));
+
+export const detailKeys = { ...zoom.keys, g: () => $("#show-graph").hidden || $("#show-graph").click() };
+
+// The bar stays as it is, so the focus stays on Next while it is pressed again and again.
+export function showDetail(figure, actions) {
+  $("#previous").onclick = () => actions.step(-1);
+  $("#next").onclick = () => actions.step(1);
+  $("#close").onclick = actions.close;
+  $("#detail figcaption").textContent = figure.figure_caption;
+  $("#detail aside").replaceChildren(...about(figure, actions).filter(Boolean));
+  const isStepping = $("#detail nav button:focus");
+  if (!dialog.open) dialog.showModal();
+  showPicture(figure);
+  if (!isStepping) $("#detail-title").focus({ preventScroll: true });
+  for (const scroller of [dialog, $("#detail aside")]) scroller.scrollTop = 0;
+}
+
+function showPicture(figure) {
+  const id = figure.figure_id, alt = `Figure ${figure.figure_number}`;
+  zoom.pane.hidden = zoom.controls.hidden = !figure.has_image;
+  $("#show-graph").hidden = !figure.graph;
+  $("#absent").hidden = figure.has_image;
+  $("#absent").textContent = `This release holds no image of it. See ${figure.page ? `page ${figure.page} of ` : ""}the paper.`;
+  if (!figure.has_image) return zoom.show(1);
+  // The pixels come at once, and stand in until the SVG has come.
+  const pixels = element("img", { alt, src: url("image", { id }) });
+  zoom.show(figure.width / figure.height, pixels, ...(figure.graph ? [overlay(figure)] : []));
+  if (figure.has_svg) {
+    const vectors = element("img", { alt, src: url("convert", { id, to: "svg" }), onload: () => pixels.replaceWith(vectors) });
+  }
+}
+
+function about(figure, { similar, open }) {
+  const id = figure.figure_id;
   const link = (label, href) => element("a", { className: "button", href, target: "_blank", rel: "noreferrer" }, label);
-  const absent = `This release holds no image of it. See ${figure.page ? `page ${figure.page} of ` : ""}the paper.`;
+  const files = figure.has_svg && downloads((to) => call("convert", { id, to }), { graphs: Boolean(figure.graph) });
   return [
+    element("p", { className: "muted" }, sourceOf(figure), figure.page && ` · page ${figure.page}`),
+    element("h2", { id: "detail-title", tabIndex: -1 }, titleOf(figure)),
+    element("p", { className: "muted" }, figure.authors?.join(", ")),
     element(
-      "figure",
-      {},
-      element(
-        "div",
-        { className: "frame" },
-        figure.has_image ? Object.assign(picture(figure, "image"), { alt: `Figure ${figure.figure_number}` }) : element("p", {}, absent),
-      ),
-      element("figcaption", {}, figure.figure_caption),
+      "div",
+      { className: "actions" },
+      figure.has_svg && button("Draw mine like this", () => drawLike(figure), { className: "primary" }),
+      button("More like this", similar),
+      basketButton(figure, ""),
+      figure.link && link("Paper ↗", figure.link),
+      figure.has_image && link("Full size ↗", url("image", { id })),
     ),
-    element(
-      "aside",
-      {},
-      element(
-        "div",
-        { className: "heading" },
-        element("p", { className: "muted" }, sourceOf(figure), figure.page && ` · page ${figure.page}`),
-        button("←", () => step(-1), { className: "quiet", ariaLabel: "Previous" }),
-        button("→", () => step(1), { className: "quiet", ariaLabel: "Next" }),
-        button("✕", close, { className: "quiet", ariaLabel: "Close" }),
-      ),
-      element("h2", { id: "detail-title", tabIndex: -1 }, titleOf(figure)),
-      element("p", { className: "muted" }, figure.authors?.join(", ")),
-      element(
-        "div",
-        { className: "actions" },
-        basketButton(figure, "primary"),
-        button("More like this", similar),
-        figure.link && link("Paper ↗", figure.link),
-        figure.has_image && link("Full size ↗", url("image", { id: figure.figure_id })),
-      ),
-      copyable("Credit and licence", element("p", {}, figure.credit), terms(figure)),
-      figure.bibtex && copyable("BibTeX", element("pre", {}, figure.bibtex)),
-      section("Cited in the paper", (figure.figure_context ?? []).map((text) => element("blockquote", {}, text))),
-      section("Why it counts as a diagram", [verdicts(figure)]),
-    ),
+    figure.graph && Object.assign(section("Graph", listing(figure)), { className: "graph" }),
+    files && section("Download", files),
+    copyable("Credit and licence", element("p", {}, figure.credit), terms(figure)),
+    figure.bibtex && copyable("BibTeX", element("pre", {}, figure.bibtex)),
+    section("Near-identical figures", figure.duplicates.map((other) => button(other, () => open(other), { className: "quiet twin" }))),
+    section("Cited in the paper", (figure.figure_context ?? []).map((text) => element("blockquote", {}, text))),
+    section("Why it counts as a diagram", [verdicts(figure)]),
   ];
 }
 
@@ -53,13 +76,12 @@ function section(name, children, ...beside) {
 }
 
 function copyable(name, node, ...beside) {
-  const button = element("button", { className: "quiet", ariaLabel: `Copy ${name}` }, "Copy");
-  button.onclick = async () => {
+  const copy = async ({ target }) => {
     await navigator.clipboard.writeText(node.textContent);
-    button.textContent = "Copied";
-    setTimeout(() => (button.textContent = "Copy"), 1500);
+    target.textContent = "Copied";
+    setTimeout(() => (target.textContent = "Copy"), 1500);
   };
-  return section(name, [node], ...beside, button);
+  return section(name, [node], ...beside, button("Copy", copy, { className: "quiet", ariaLabel: `Copy ${name}` }));
 }
 
 function verdicts(figure) {

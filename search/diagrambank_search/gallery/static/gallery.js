@@ -1,135 +1,113 @@
-// The search page. Its state is its address, so a search can be bookmarked and Back undoes "more like this".
+// What each click and key does. Every one changes the address, and the views then follow that.
 
-import { basketButton, startBasket, toggle } from "./basket.js";
-import { detail } from "./detail.js";
-import { $, api, element, picture, sentence, sourceOf, terms, titleOf, url } from "./parts.js";
+import { asked, go, remember } from "./address.js";
+import { startBasket, toggle } from "./basket.js";
+import { FILTERS, menus, showControls, showCounts } from "./controls.js";
+import { detailKeys, showDetail } from "./detail.js";
+import { cardOf, cards, focusCard, moves, place, settled, showHits, showMore, startGrid } from "./grid.js";
+import { api } from "./parts.js";
+import { $, isShortcut, say } from "./shared/dom.js";
 
-const PAGE = 48;
-const grid = $("#grid"), dialog = $("#detail"), selects = document.querySelectorAll(".filters select");
+const GONE = 410;
+const dialog = $("#detail");
 const release = await api("about");
-let upload = null; // a picture to resemble, which no address can hold
-let shown = 0, latest = 0, pending = Promise.resolve();
-let opened = null;
+const openId = () => asked().get("figure");
+
+async function follow() {
+  showControls();
+  await Promise.all([showHits(), followFigure()]);
+}
+
+async function followFigure() {
+  const id = openId();
+  if (!id) return dialog.close();
+  try {
+    const figure = await api("figure", { id });
+    if (id === openId()) showDetail(figure, { close, step, open, similar: () => similar(id) });
+  } catch (error) {
+    if (id !== openId()) return;
+    go({ figure: "" }, { state: place() });
+    dialog.close();
+    say($("#trouble"), error.message);
+    if (error.status) showHits({ anew: true }); // it has left the release
+  }
+}
+
+function onResult({ facets, error }) {
+  if (facets) showCounts(facets);
+  if (error?.status === GONE) search({ picture: "" }), say($("#trouble"), error.message);
+}
 
 // ---- Searching
 
-const asked = () => new URLSearchParams(location.search);
-
-function ask(changes, { remember = false } = {}) {
-  const parameters = asked();
-  for (const [name, value] of Object.entries(changes)) value ? parameters.set(name, value) : parameters.delete(name);
-  history[remember ? "pushState" : "replaceState"](null, "", parameters.size ? `?${parameters}` : "/");
-  return load();
+// A step that is worth undoing gets an entry of the history. It takes over an open figure's.
+function search(changes, { push = false } = {}) {
+  say($("#trouble"));
+  if (push && !openId()) remember(place());
+  go({ ...changes, figure: "" }, { push: push && !history.state?.overGrid });
+  return follow();
 }
 
-// One search runs at a time, and of those that waited only the last, so fast typing builds no queue.
-function load(count = PAGE) {
-  const turn = ++latest;
-  showControls();
-  grid.ariaBusy = true;
-  pending = pending.then(async () => {
-    if (turn !== latest) return;
-    const parameters = asked();
-    parameters.set("k", count);
-    const result = await api("search", parameters, upload ? { method: "POST", body: upload } : {}).catch((error) => ({ hits: [], error }));
-    if (turn === latest) showHits(result, count);
-  });
-  return pending;
+const resemble = (likeness) => search({ q: "", like: "", picture: "", ...likeness }, { push: true });
+
+async function similar(id) {
+  if (!openId()) remember({ focus: id });
+  await resemble({ like: id });
+  focusCard(cards()[0]);
 }
 
-function showControls() {
-  const parameters = asked(), like = parameters.get("like");
-  if ($("#query").value !== (parameters.get("q") ?? "")) $("#query").value = parameters.get("q") ?? "";
-  for (const select of selects) {
-    select.value = parameters.get(select.name) ?? "";
-    select.classList.toggle("set", select.value !== "");
-  }
-  $("#redistributable").checked = parameters.has("redistributable");
-  $("#like").hidden = !like && !upload;
-  if (like || upload) {
-    const image = element("img", { alt: "", src: upload?.address ?? url("thumbnail", { id: like }), onerror: () => image.remove() });
-    $("#like").replaceChildren(image, upload ? "Like your picture ✕" : "Like this figure ✕");
+// The server holds the picture, so that an address can name it. One that it refuses changes nothing.
+async function byPicture(file) {
+  try {
+    if (file.size > release.limits.upload) throw new Error(`That picture is over ${release.limits.upload >> 20} MB: scale it down.`);
+    await resemble(await api("picture", {}, file));
+  } catch (error) {
+    say($("#trouble"), error.message);
   }
 }
 
-function showHits({ hits, error }, count) {
-  const cards = new Map([...grid.children].map((node) => [node.dataset.id, node]));
-  const fresh = hits.map((hit) => cards.get(hit.figure_id) ?? card(hit));
-  if (count > PAGE) grid.append(...fresh.filter((node) => !node.isConnected));
-  else {
-    const focused = document.activeElement;
-    grid.replaceChildren(...fresh);
-    if (grid.contains(focused)) focused.focus();
-    scrollTo(0, 0);
-  }
-  shown = count;
-  grid.ariaBusy = false;
-  $("#more").hidden = hits.length < count || count >= release.limits.hits;
-  $("#empty").hidden = hits.length > 0;
-  $("#empty p").textContent = error ? sentence(error.message) : "No diagram passes these filters.";
-  const order = hits[0]?.score === null ? "newest first" : "best first";
-  $("#status").textContent = hits.length
-    ? `${grid.children.length.toLocaleString()} of ${release.rows.toLocaleString()} diagrams, ${order}`
-    : "No diagrams";
+// ---- One figure
+
+function open(id) {
+  const push = !openId();
+  if (push) remember({ ...place(), focus: id });
+  go({ figure: id }, { push, state: { ...place(), overGrid: push || history.state?.overGrid } });
+  return followFigure();
 }
 
-function card(hit) {
-  const twins = hit.duplicates.length > 0 && ` · ×${hit.duplicates.length + 1}`;
-  const node = element(
-    "li",
-    { className: "card" },
-    element(
-      "button",
-      { className: "face", title: hit.figure_caption ?? "", onclick: () => open(node) },
-      element("span", { className: "frame" }, picture(hit, "thumbnail")),
-      element("strong", {}, titleOf(hit)),
-      element("span", { className: "source" }, element("span", { className: "muted" }, sourceOf(hit), twins), terms(hit)),
-    ),
-    basketButton(hit, "corner"),
-  );
-  node.dataset.id = hit.figure_id;
-  return node;
+async function step(by) {
+  const id = openId(), neighbour = () => cards()[cards().indexOf(cardOf(id)) + by];
+  if (by > 0 && !neighbour()) await showMore();
+  if (id === openId() && neighbour()) await open(neighbour().dataset.id);
 }
 
-function resemble(file, id) {
-  if (file?.size > release.limits.upload) {
-    return showHits({ hits: [], error: new Error(`that picture is over ${release.limits.upload >> 20} MB: scale it down`) }, PAGE);
-  }
-  if (upload) URL.revokeObjectURL(upload.address);
-  upload = file && Object.assign(file, { address: URL.createObjectURL(file) });
-  dialog.close();
-  return ask(id ? { like: id, q: "" } : { like: "" }, { remember: true });
+let closing = null; // the figure that was open last, while its entry of the history is being left
+
+function close() {
+  if (closing || !openId()) return;
+  closing = openId();
+  if (history.state?.overGrid) return history.back();
+  go({ figure: "" }, { state: place() });
+  arrive();
 }
 
-const showMore = () => load(Math.min(shown + PAGE, release.limits.hits));
-const similar = (node) => resemble(null, node.dataset.id).then(() => focusCard(grid.firstChild));
-const focusCard = (node) => node?.querySelector(".face").focus();
-
-// ---- The detail view
-
-async function open(node) {
-  if (!node) return;
-  opened = node;
-  const actions = { close: () => dialog.close(), similar: () => similar(node), step };
-  const figure = await api("figure", { id: node.dataset.id }).catch(() => null);
-  if (opened !== node) return;
-  if (!figure) return dialog.close(), load(); // it has left the release, or the server has stopped
-  dialog.replaceChildren(...detail(figure, actions));
-  dialog.showModal();
-  $("#detail-title").focus();
+async function arrive() {
+  const stepped = closing && closing !== history.state?.focus, id = closing ?? history.state?.focus;
+  closing = null;
+  for (const other of [$("#draw"), $("#basket")]) other.close();
+  await follow();
+  if (!openId()) focusCard(cardOf(id), { preventScroll: !stepped });
 }
-
-const step = (by) => open(by > 0 ? opened.nextSibling : opened.previousSibling);
 
 // ---- Keys
 
 function onKey(event) {
-  if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing || $("#basket").open) return;
-  const node = dialog.open ? opened : event.target.closest(".card");
-  const onFigure = node && { b: () => toggle(node.dataset.id), m: () => similar(node) };
-  const toGrid = () => pending.then(() => focusCard(grid.firstChild));
+  if (isShortcut(event) || $("#basket").open || $("#draw").open) return;
+  const node = event.target.closest?.(".card"), id = openId() ?? node?.dataset.id;
+  const onFigure = id && { b: () => toggle(id), m: () => similar(id) };
+  const toGrid = () => settled().then(() => focusCard(cards()[0]));
   const keys = dialog.open
-    ? { ...onFigure, ArrowLeft: () => step(-1), ArrowRight: () => step(1) }
+    ? { ...onFigure, ...detailKeys, ArrowLeft: () => step(-1), ArrowRight: () => step(1) }
     : event.target === $("#query")
       ? { ArrowDown: toGrid, Enter: toGrid }
       : { ...onFigure, ...(node && moves(node)), "/": () => ($("#query").focus(), $("#query").select()) };
@@ -139,50 +117,32 @@ function onKey(event) {
   }
 }
 
-function moves(node) {
-  const cards = [...grid.children], at = cards.indexOf(node);
-  const columns = getComputedStyle(grid).gridTemplateColumns.split(" ").length;
-  return {
-    ArrowLeft: () => focusCard(cards[at - 1]),
-    ArrowRight: () => focusCard(cards[at + 1]),
-    ArrowUp: () => (at < columns ? $("#query").focus() : focusCard(cards[at - columns])),
-    ArrowDown: () => focusCard(cards[at + columns] ?? cards.at(-1)),
-  };
-}
-
 // ---- Wiring
 
 function onFiles(event) {
   const [file] = (event.dataTransfer ?? event.clipboardData).files;
   if (!file) return;
   event.preventDefault();
-  resemble(file);
+  if (!$("#draw").open) byPicture(file);
 }
 
-for (const select of selects) {
-  const counts = Object.entries(release.facets[select.name]);
-  if (select.name === "year") counts.sort(([a], [b]) => (Number(b) || 0) - (Number(a) || 0));
-  select.append(...counts.map(([value, count]) => new Option(`${value} (${count.toLocaleString()})`, value)));
-  select.onchange = () => ask({ [select.name]: select.value });
-}
-$("#query").oninput = (event) => ask({ q: event.target.value });
-$("#redistributable").onchange = (event) => ask({ redistributable: event.target.checked && "yes" });
-$("#like").onclick = () => (resemble(null), $("#query").focus());
+for (const menu of menus) menu.onchange = () => search({ [menu.name]: menu.value });
+$("#query").oninput = (event) => search({ q: event.target.value });
+$("#redistributable").onchange = (event) => search({ redistributable: event.target.checked && "yes" });
+$("#like").onclick = () => (search({ like: "", picture: "" }, { push: true }), $("#query").focus());
+$("#reset").onclick = () => (search(Object.fromEntries(FILTERS.map((name) => [name, ""]))), $("#query").focus());
 $("#choose").onclick = () => $("#upload").click();
-$("#upload").onchange = ({ target }) => (resemble(target.files[0]), (target.value = ""));
-$("#more").onclick = showMore;
-$("#reset").onclick = () => {
-  upload = null;
-  ask(Object.fromEntries([...asked().keys()].filter((name) => name !== "q").map((name) => [name, ""])));
-  $("#query").focus();
-};
+$("#upload").onchange = ({ target }) => (target.files[0] && byPicture(target.files[0]), (target.value = ""));
+$("#grid").onclick = ({ target }) => target.closest(".face") && open(target.closest(".card").dataset.id);
 $("#private").hidden = release.kind !== "private";
-dialog.onclose = () => focusCard(opened);
-new IntersectionObserver(([end]) => end.isIntersecting && grid.ariaBusy !== "true" && showMore(), { rootMargin: "600px" }).observe($("#more"));
+dialog.onclose = () => dialog.open || close();
 addEventListener("keydown", onKey);
-addEventListener("popstate", () => ((upload = null), load()));
+addEventListener("popstate", arrive);
+addEventListener("scrollend", () => remember(place()));
 addEventListener("dragover", (event) => event.preventDefault());
 addEventListener("drop", onFiles);
 addEventListener("paste", onFiles);
 startBasket(release);
-ask($("#query").value ? { q: $("#query").value } : {}); // someone may have begun to type already
+startGrid(onResult);
+if ($("#query").value && !asked().has("q")) go({ q: $("#query").value }); // someone has begun to type already
+follow();
