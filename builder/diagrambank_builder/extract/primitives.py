@@ -1,7 +1,8 @@
 """What a figure is made of in the PDF, as evidence for the classifier."""
 
 from diagrambank_builder.extract.pdf.geometry import Box
-from diagrambank_builder.extract.pdf.page import Page, read_marks
+from diagrambank_builder.extract.pdf.marks import read_marks
+from diagrambank_builder.extract.pdf.page import Page
 
 TEXT_SHARE = 0.2  # of the figure's area, at least
 PICTURE_SHARE = 0.05  # at most
