@@ -10,6 +10,8 @@ from PIL import Image
 from diagrambank_graphs.drawing import Word
 from diagrambank_graphs.svg.geometry import around
 
+from .indices import unstacked
+
 # Named by path, so that RapidOCR never looks for them on the network.
 _MODELS = {
     "Det": "PP-OCRv6_det_small.onnx",
@@ -36,7 +38,7 @@ def read_line(image: Image.Image) -> str:
     """What a picture of one line says, or nothing if that is unsure. A tall one may read up or down."""
     readings = [(_SURE, "")]
     for angle in (0, 90, 270) if image.height > 1.5 * image.width else (0,):
-        turned = image.rotate(angle, expand=True)
+        turned = unstacked(image.rotate(angle, expand=True))
         found = _engine()(turned, use_det=False, use_cls=False)
         text = found.txts[0].strip() if found.txts else ""
         if len(text) > (1 if angle else 0) and not _is_stroke(text):
@@ -75,6 +77,7 @@ def _engine() -> Any:
             "EngineConfig.onnxruntime.intra_op_num_threads": 1,
             "EngineConfig.onnxruntime.inter_op_num_threads": 1,
             "Det.limit_side_len": 32,  # or a small image is enlarged, at three times the cost
+            "Rec.rec_img_shape": [3, 48, 64],  # or a short line is padded to five times this width
             "Rec.rec_batch_num": 1,  # a batch is padded to its longest line
         }
     )

@@ -8,6 +8,7 @@ from functools import reduce
 from PIL import ImageDraw
 
 from diagrambank_builder.extract.model import BBox
+from diagrambank_builder.extract.pdf.geometry import Box as PageBox
 from diagrambank_builder.extract.pdf.page import Page
 from diagrambank_builder.extract.pdf.render import draw
 from diagrambank_builder.extract.text.words import tidy
@@ -17,7 +18,7 @@ from diagrambank_graphs.svg.geometry import area, grown, overlap, union
 from .ocr import read_line, read_lines
 
 _OCR_DPI = 220
-_LABEL_DPI = 400  # an index is small
+_LABEL_SIDE = 64  # in pixels, across the line
 _MOST_LABELS = 100
 _OCR_SIDE = 2000  # in pixels
 _OCR_EM = 0.74  # of the height of a line's box
@@ -63,18 +64,15 @@ def ocr_lines(page: Page, bbox: BBox, drawing: Drawing, places: list[Box], known
 def ocr_labels(page: Page, bbox: BBox, drawing: Drawing, labels: Sequence[Box]) -> list[Line]:
     """Single lines whose places are known, which saves OCR its search."""
     frame = 0, 0, drawing.width, drawing.height
-    dpi = max(1, min(_LABEL_DPI, math.floor(_OCR_SIDE * 72 / max(frame))))
-    image, scale = draw(page, bbox, dpi), dpi / 72
-    lines = []
-    for label in labels[:_MOST_LABELS]:
-        box = overlap(label, frame) or label
-        left, top, right, bottom = (round(edge * scale) for edge in box)
-        crop = image.crop((left, top, right, bottom))
-        if min(crop.size) > 5:
-            text = read_line(crop)
-            lines.append(
-                _line(text, box, _OCR_EM * (min(crop.size) if len(text) > 2 else crop.height) / scale)
-            )
+    origin, lines = page.upright(bbox), []
+    for box in filter(None, (overlap(label, frame) for label in labels[:_MOST_LABELS])):
+        x0, y0, x1, y1 = box
+        short, long = sorted((x1 - x0, y1 - y0))
+        if short > 1:
+            place = page.as_shown(PageBox(origin.x0 + x0, origin.y0 + y0, origin.x0 + x1, origin.y0 + y1))
+            scale = min(_LABEL_SIDE / short, _OCR_SIDE / long)
+            text = read_line(draw(page, place, math.ceil(72 * scale)))
+            lines.append(_line(text, box, _OCR_EM * (short if len(text) > 2 else y1 - y0)))
     return [line for line in lines if line.word.text]
 
 

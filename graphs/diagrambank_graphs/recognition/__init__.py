@@ -72,13 +72,13 @@ def _from_paths(drawing: Drawing, phrases: list[Phrase], em: float) -> Recogniti
     lines = without_braces([path for path in paths if not path.closed and path.length])
 
     regions, loose = find_regions(outlines, pictures, phrases, (0, 0, drawing.width, drawing.height))
-    regions, lines = gather_icons(regions, without_underlines(lines, phrases), loose, em)
+    regions, lines = gather_icons(regions, without_underlines(lines, phrases, outlines), loose, em)
     regions += label_boxes(regions, loose, lines, em)
 
     lines, regions = find_connectors(lines, regions, em)
     connections, loose_ends = connect(lines, attach(lines, regions, em), em)
     label_the_rest(regions, connections, em)
-    return assemble(regions, connections, loose_ends, phrases, em)
+    return assemble(regions, connections, loose_ends, drawing, phrases, em)
 
 
 def _from_pixels(drawing: Drawing, phrases: list[Phrase], em: float) -> Recognition:
@@ -96,5 +96,5 @@ def _from_pixels(drawing: Drawing, phrases: list[Phrase], em: float) -> Recognit
     between = [connection for connection in connections if connection.source is not connection.target]
     loose_ends += len(connections) - len(between) + sum(unread for _, unread in traced)
     label_the_rest(regions, between, em)
-    found = assemble(regions, between, loose_ends, phrases, em)
+    found = assemble(regions, between, loose_ends, drawing, phrases, em)
     return Recognition(found.graph, found.coverage)

@@ -3,7 +3,8 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-from diagrambank_graphs.drawing import Box
+from diagrambank_graphs.drawing import Box, Drawing
+from diagrambank_graphs.recognition.glyphs import lone_symbol
 from diagrambank_graphs.graph import Edge, Graph, Node, Recognition
 from diagrambank_graphs.recognition import geometry
 from diagrambank_graphs.recognition.edges.captions import label_connections
@@ -14,7 +15,12 @@ from diagrambank_graphs.recognition.phrases import Phrase, lines_of
 
 
 def assemble(
-    regions: list[Region], connections: list[Connection], loose_ends: int, phrases: list[Phrase], em: float
+    regions: list[Region],
+    connections: list[Connection],
+    loose_ends: int,
+    drawing: Drawing,
+    phrases: list[Phrase],
+    em: float,
 ) -> Recognition:
     """`loose_ends` counts the arrows that gave no connection."""
     connections = [
@@ -40,7 +46,7 @@ def assemble(
         round(len(connections) / (len(connections) + loose_ends), 3),
         {ids[region]: _elements(region) for region in shown},
         tuple(_edge_elements(c, labels.get(c)) for c in connections),
-        _unread(ends, phrases),
+        _unread(ends, phrases, em) + _symbols(ends, drawing, em),
     )
 
 
@@ -49,13 +55,26 @@ def _edge_elements(connection: Connection, label: Region | None) -> tuple[int, .
     return tuple(dict.fromkeys([*drawn, *(_elements(label) if label else ())]))
 
 
-def _unread(ends: Iterable[Region], phrases: list[Phrase]) -> tuple[Box, ...]:
+def _unread(ends: Iterable[Region], phrases: list[Phrase], em: float) -> tuple[Box, ...]:
     labels = [end.label for end in ends if end.label and end.label.unread]
     pieces = [
         [piece for piece in near if piece.elements and piece.elements[0] in label.elements]
         for label, near in neighbours(labels, phrases)
     ]
-    return tuple(line.box for label in pieces for line in lines_of(label) if line.unread)
+    lines = (line for label in pieces for line in lines_of(label))
+    return tuple(line.box for line in lines if line.unread and line.size > 0.3 * em)  # smaller ones are dots
+
+
+def _symbols(ends: Iterable[Region], drawing: Drawing, em: float) -> tuple[Box, ...]:
+    """What a small, nameless node shows may be one letter."""
+    small = (
+        end
+        for end in ends
+        if not end.label and not end.is_container and max(geometry.sides(end.box)) < 4 * em
+    )
+    return tuple(
+        filter(None, (lone_symbol([drawing.elements[n] for n in end.elements], em) for end in small))
+    )
 
 
 def _elements(region: Region) -> tuple[int, ...]:

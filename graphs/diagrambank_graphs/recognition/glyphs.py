@@ -2,7 +2,7 @@
 
 from more_itertools import split_when
 
-from diagrambank_graphs.drawing import Box, Picture, Shape, Subpath, Word
+from diagrambank_graphs.drawing import Box, Element, Picture, Shape, Subpath, Word
 from diagrambank_graphs.recognition import geometry
 from diagrambank_graphs.recognition.geometry import Index, share_within
 from diagrambank_graphs.recognition.paths import is_white
@@ -99,6 +99,7 @@ def _spells(shape: Shape, box: Box, thickness: float) -> bool:
     if len(shape.subpaths) == 1 and geometry.area(shape.bbox) > 0.75 * geometry.area(box):
         return False  # a backdrop
     is_head = not _is_intricate(shape) and min(width, height) > 0.5 * max(width, height) > 0.12 * thickness
+    is_head |= sum(len(part.segments) for part in shape.subpaths) == 2
     return not is_head and shape.stroke in (None, shape.fill)
 
 
@@ -123,7 +124,8 @@ def outlined_words(
         length, thickness = (width, height)[along], (width, height)[across]
         size = 1.3 * max(geometry.sides(glyph)[across] for glyph in glyphs)
         covered = sum(geometry.sides(glyph)[along] for glyph in glyphs) / (length or 1)
-        if not (thickness < 1.4 * size < 3 * em and 0.5 < covered < 1.9):
+        widest = max(geometry.sides(glyph)[along] for glyph in glyphs)
+        if not (thickness < 1.4 * size < 3 * em and 0.5 < covered < 1.9 and widest < 2.5 * size):
             continue
         sizes = {round(geometry.area(glyph) / size**2, 2) for glyph in glyphs}
         is_word = len(sizes) > 2 and length > 1.2 * size
@@ -139,6 +141,22 @@ def outlined_words(
                 Phrase("", geometry.grown(box, 0.1 * size), size, places, 270 * sideways, unread=len(glyphs))
             )
     return words
+
+
+def lone_symbol(elements: list[Element], em: float) -> Box | None:
+    """The box of the one or two curly fills, or the one picture, that are the size of a letter."""
+    marks = [
+        mark
+        for mark in elements
+        if max(geometry.sides(mark.bbox)) < 1.5 * em
+        and (
+            isinstance(mark, Picture) or (isinstance(mark, Shape) and not mark.stroke and _is_intricate(mark))
+        )
+    ]
+    if not marks or len(marks) > 3 or len(elements) > len(marks) + 2:
+        return None
+    box = geometry.enclosing(mark.bbox for mark in marks)
+    return geometry.grown(box, 0.1 * em) if 0.4 * em < geometry.sides(box)[1] < 1.6 * em else None
 
 
 def _rows(shapes: list[tuple[int, Shape]], em: float) -> list[list[tuple[int, Shape]]]:

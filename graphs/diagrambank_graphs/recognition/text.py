@@ -5,7 +5,7 @@ from itertools import groupby
 
 from diagrambank_graphs.drawing import Drawing, Picture, Shape, Text, Word
 from diagrambank_graphs.recognition import geometry
-from diagrambank_graphs.recognition.geometry import Index, share_within
+from diagrambank_graphs.recognition.geometry import Index, neighbours, share_within
 from diagrambank_graphs.recognition.glyphs import marked_glyphs, outlined_words, recognized_word
 from diagrambank_graphs.recognition.phrases import Phrase, usual_size, without_shadows
 from diagrambank_graphs.recognition.pictures import is_formula
@@ -24,6 +24,11 @@ def read_phrases(drawing: Drawing, words: Sequence[Word]) -> list[Phrase]:
     boxes = [word.bbox for word in words]
     beneath = (index.near_each(boxes) for index in (Index(live, lambda phrase: phrase.box), shapes, pictures))
     read = [phrase for found in zip(words, *beneath, strict=True) if (phrase := recognized_word(*found))]
+    read = [  # a line that was read again, more closely, replaces the first reading
+        phrase
+        for phrase, near in neighbours(read, read)
+        if not any(_overlie(phrase, later) for later in near[near.index(phrase) + 1 :])
+    ]
     spelled = {place for phrase in read for place in phrase.elements}
     phrases = [phrase for phrase in live if phrase.elements[0] not in spelled] + read
 
@@ -44,6 +49,10 @@ def read_phrases(drawing: Drawing, words: Sequence[Word]) -> list[Phrase]:
         and not any(share_within(picture.bbox, phrase.box) > 0.5 for phrase in known.near(picture.bbox))
     ]
     return phrases + formulas + outlined_words(unmarked, shapes, em)
+
+
+def _overlie(a: Phrase, b: Phrase) -> bool:
+    return max(share_within(a.box, b.box), share_within(b.box, a.box)) > 0.7
 
 
 def _live(text: Text, place: int, turn: int) -> Phrase:

@@ -38,11 +38,14 @@ def attach(lines: list[Path], regions: list[Region], em: float) -> dict[tuple[Pa
     for (line, end), unit, near in zip(ends, units, index.near_each(spots), strict=True):
         at, direction = line.outward(end, 0.3 * em)
         spot = geometry.around(at, 0)
+        rooms = [r for r in near if r.is_container and shapely.contains_xy(r.polygon, at.real, at.imag)]
         best = None
         for region in sorted(near, key=lambda region: geometry.gap(region.box, spot)):
             if best and geometry.gap(region.box, spot) > best.distance * unit:
                 break
             distance = _distance(line, end, at, direction, region, unit)
+            if distance > 0.5 and any(r is not region and not share_within(region.box, r.box) for r in rooms):
+                distance += 1.5  # it lies beyond the border of the end's container
             if distance < (best.distance if best else REACH):
                 best = Attachment(region, distance)
         if best:

@@ -1,7 +1,6 @@
 """Which lines are connectors, once the boxes are known."""
 
 from dataclasses import replace
-from itertools import pairwise
 
 import shapely
 from shapely.ops import substring
@@ -116,28 +115,33 @@ def _pointers(regions: list[Region], lines: list[Path], em: float) -> dict[Regio
 
 
 def _cut_at_boxes(lines: list[Path], regions: list[Region], em: float) -> list[Path]:
-    """A line that runs under the middle of a labelled box, and on, is read as two: one in and one out."""
+    """A line that runs under the middle of a labelled box is read as the stretches that show."""
     boxes = Index((r for r in regions if r.label and r.outline and r.outline.fill), lambda region: region.box)
     pieces = []
     for line, near in zip(lines, boxes.near_each([line.box for line in lines]), strict=True):
-        cuts = sorted(
-            line.line.project(geometry.point(geometry.centre(box.box)))
-            for box in near
-            if _passes_under(line, box, em)
-        )
-        if not cuts:
+        covers = sorted(filter(None, (_hidden_stretch(line, box, em) for box in near)))
+        if not covers:
             pieces.append(line)
             continue
-        for start, end in pairwise([0, *cuts, line.length]):
-            pieces.append(replace(line, points=geometry.points_of(substring(line.line, start, end))))
-    return [piece for piece in pieces if len(piece.points) > 1]
+        stops = [0, *(stop for cover in covers for stop in cover), line.length]
+        for start, end in zip(stops[::2], stops[1::2], strict=True):
+            if end - start > 0.3 * em:
+                points = geometry.points_of(substring(line.line, start, end))
+                tips = [line.tips[0] and not start, line.tips[1] and end == line.length]
+                pieces.append(replace(line, points=points, tips=tips))
+    return pieces
 
 
-def _passes_under(line: Path, box: Region, em: float) -> bool:
+def _hidden_stretch(line: Path, box: Region, em: float) -> tuple[float, float] | None:
+    """Where along it the line goes under the box, and where it comes out."""
     assert box.outline
     if box.elements[0] < line.elements[0] or (is_white(box.outline.fill) and not box.outline.stroke):
-        return False
-    if any(geometry.gap(box.box, geometry.around(line.points[n], 0)) < 0.5 * em for n in (0, -1)):
-        return False
+        return None
     off_centre = line.line.distance(geometry.point(geometry.centre(box.box)))
-    return off_centre < min(0.25 * min(geometry.sides(box.box)), 0.3 * em)
+    if off_centre > min(0.25 * min(geometry.sides(box.box)), 0.3 * em):
+        return None
+    crossings = shapely.get_coordinates(shapely.intersection(line.line, box.polygon))
+    places = shapely.line_locate_point(line.line, shapely.points(crossings)).tolist()
+    if not places or (line.tips[0] and min(places) < 0.3 * em):
+        return None
+    return None if line.tips[1] and max(places) > line.length - 0.3 * em else (min(places), max(places))

@@ -33,9 +33,15 @@ def find_junctions(lines: list[Path], attached: dict[End, Attachment], em: float
         if stops := [
             stop for other in others if (stop := _meeting(end, distance(end), other, len(others) == 1, em))
         ]:
+            stops = [stop for stop in stops if not _is_leader(end[0], stop[0])]
             junctions[end] = [stop for stop in stops if stop[0].stroke == end[0].stroke] or stops
     tails = [(line, end) for line, end in ends if not line.tips[end]]
     return junctions | _breaks([end for end in tails if distance(end) > 0.5 or end in junctions], em)
+
+
+def _is_leader(line: Path, other: Path) -> bool:
+    """A hairline that ties a note to a connector."""
+    return not any(line.tips) and line.width < 0.45 * other.width
 
 
 def _meeting(end: End, from_region: float, other: Path, alone: bool, em: float) -> Stop | None:

@@ -42,7 +42,8 @@ def join_dashes(paths: list[Path], em: float) -> list[Path]:
     for run, route in _runs(paths, em):
         dots = sum(piece.closed for piece in run)
         one_shape = run[0].elements[0] == run[-1].elements[0]
-        if len(run) < (5 if dots > 1 and not one_shape else 2 if one_shape and not dots else 3):
+        arrow = one_shape and any(run[0].tips + run[-1].tips)
+        if len(run) < (5 if dots > 1 and not arrow else 2 if one_shape and not dots else 3):
             joined += run
             continue
         pitch = geometry.length(route) / len(run)

@@ -3,7 +3,7 @@
 from itertools import pairwise, product
 
 from diagrambank_graphs.recognition import geometry
-from diagrambank_graphs.recognition.geometry import Index
+from diagrambank_graphs.recognition.geometry import Index, neighbours
 from diagrambank_graphs.recognition.paths import Path
 from diagrambank_graphs.recognition.phrases import Phrase
 
@@ -12,9 +12,13 @@ def is_level(line: Path) -> bool:
     return not any(line.tips) and geometry.sides(line.box)[1] < 0.02 * line.size
 
 
-def without_underlines(lines: list[Path], phrases: list[Phrase]) -> list[Path]:
+def without_underlines(lines: list[Path], phrases: list[Phrase], outlines: list[Path]) -> list[Path]:
     """Overlines and fraction bars go too: the text beside them is as wide as they are."""
-    level = [line for line in lines if is_level(line)]
+    level = [
+        line
+        for line, near in neighbours([line for line in lines if is_level(line)], outlines, 1)
+        if sum(geometry.overlaps(line.box, box.box)[0] < 1 for box in near) < 2  # or it joins two boxes
+    ]
     reach = Index(phrases, lambda phrase: geometry.grown(phrase.box, 0.35 * phrase.size))
     underlines = {
         line

@@ -20,7 +20,13 @@ def label_boxes(regions: list[Region], loose: list[Phrase], lines: list[Path], e
         header = children[0] if is_single else None
         if len(children) == 1 and not header and _is_tag(children[0], region, em):
             region.blocks, children = region.blocks + children[0].blocks, []
-        region.is_container = bool(children and not header) or _has_wiring(region, near, em)
+        is_scene = (
+            len(region.blocks) > 1
+            and len(region.children) > 1
+            and not children
+            and min(geometry.sides(region.box)) > 4 * em
+        )
+        region.is_container = bool(children and not header) or is_scene or _has_wiring(region, near, em)
         if region.is_container:
             bare += [_bare(block, region) for block in region.blocks]
         else:

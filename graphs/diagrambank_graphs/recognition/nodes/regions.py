@@ -68,6 +68,7 @@ def find_regions(
     ]
     regions = [r for r in regions if share_within(page, r.box) < 0.97 and min(geometry.sides(r.box)) > 0]
     regions = _without_copies(_visible(sorted(regions, key=lambda region: region.elements[0])))
+    regions = [region for region, near in neighbours(regions, regions) if not _is_highlight(region, near)]
     for region, near in neighbours(regions, regions):
         larger = [r for r in near if geometry.area(r.box) > geometry.area(region.box)]
         region.parent = _holder(region.box, larger, 0.85)
@@ -110,6 +111,15 @@ def _is_lettering(picture: Path, phrases: list[Phrase]) -> bool:
         return False
     box = geometry.enclosing(phrase.box for phrase in within)
     return share_within(picture.box, geometry.grown(box, 0.45 * within[0].size)) > 0.9
+
+
+def _is_highlight(region: Region, near: list[Region]) -> bool:
+    """A patch of colour that spans several nodes of a graph, from centre to centre."""
+    patch = region.outline
+    if not patch or patch.stroke or len(patch.points) > 8 or len(near) < 4:
+        return False
+    centres = [geometry.centre(other.box) for other in near if other.elements[0] > region.elements[0]]
+    return all(any(abs(corner - at) < 0.02 * patch.size for at in centres) for corner in patch.points)
 
 
 def _visible(regions: list[Region]) -> list[Region]:
