@@ -11,6 +11,7 @@ from diagrambank_graphs.recognition.assembly import assemble
 from diagrambank_graphs.recognition.edges.attachment import attach
 from diagrambank_graphs.recognition.edges.captions import label_the_rest
 from diagrambank_graphs.recognition.edges.connectors import find_connectors
+from diagrambank_graphs.recognition.edges.doubt import sure_connections
 from diagrambank_graphs.recognition.edges.networks import connect
 from diagrambank_graphs.recognition.geometry import TooCrowded
 from diagrambank_graphs.recognition.lines.arrowheads import fit_arrowheads
@@ -19,7 +20,7 @@ from diagrambank_graphs.recognition.lines.head_shapes import TYPED_ARROWS, typed
 from diagrambank_graphs.recognition.lines.outlined_arrows import centre_line, join_curved_arrows
 from diagrambank_graphs.recognition.lines.pieces import join_dashes, join_stretches
 from diagrambank_graphs.recognition.lines.rules import with_bars, without_braces, without_underlines
-from diagrambank_graphs.recognition.nodes.boxes import label_boxes
+from diagrambank_graphs.recognition.nodes.boxes import gather_cells, label_boxes
 from diagrambank_graphs.recognition.nodes.icons import gather_icons
 from diagrambank_graphs.recognition.nodes.regions import find_regions
 from diagrambank_graphs.recognition.paths import trace
@@ -77,8 +78,10 @@ def _from_paths(drawing: Drawing, phrases: list[Phrase], em: float) -> Recogniti
 
     lines, regions = find_connectors(lines, regions, em)
     connections, loose_ends = connect(lines, attach(lines, regions, em), em)
+    regions += gather_cells(regions, {end for c in connections for end in (c.source, c.target)}, em)
     label_the_rest(regions, connections, em)
-    return assemble(regions, connections, loose_ends, drawing, phrases, em)
+    sure = sure_connections(connections)
+    return assemble(regions, sure, loose_ends + len(connections) - len(sure), drawing, phrases, em)
 
 
 def _from_pixels(drawing: Drawing, phrases: list[Phrase], em: float) -> Recognition:

@@ -1,7 +1,7 @@
 """Text, gathered into lines with their subscripts, and into blocks."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from statistics import median
 
@@ -25,6 +25,8 @@ class Phrase:
     bold: bool = False
     unread: int = 0
     """How many of its glyphs have no known meaning."""
+    lines: tuple["Phrase", ...] = ()
+    """Of a block."""
 
     @property
     def is_ellipsis(self) -> bool:
@@ -98,7 +100,8 @@ def in_reading_order(lines: Iterable[Phrase]) -> Phrase:
         else:
             rows.append([line])
     ordered = [line for row in rows for line in sorted(row, key=lambda line: line.upright[0])]
-    return _joined(ordered, " ".join(line.text for line in ordered if line.text))
+    block = _joined(ordered, " ".join(line.text for line in ordered if line.text))
+    return replace(block, lines=tuple(ordered))
 
 
 def _joined(parts: list[Phrase], text: str) -> Phrase:

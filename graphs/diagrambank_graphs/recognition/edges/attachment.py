@@ -1,5 +1,6 @@
 """What the end of a line points at."""
 
+from bisect import insort
 from dataclasses import dataclass
 from math import inf
 
@@ -14,6 +15,7 @@ End = tuple[Path, int]
 
 
 REACH = 3  # in ems
+CLEAR_LEAD = 1
 
 
 @dataclass(frozen=True)
@@ -21,6 +23,8 @@ class Attachment:
     region: Region
     distance: float
     """In ems, and more than it measures where the line aims badly."""
+    rivals: tuple[tuple[Region, float], ...]
+    """The other regions that it may mean, each with how much further it is."""
 
 
 def attach(lines: list[Path], regions: list[Region], em: float) -> dict[tuple[Path, int], Attachment]:
@@ -39,17 +43,18 @@ def attach(lines: list[Path], regions: list[Region], em: float) -> dict[tuple[Pa
         at, direction = line.outward(end, 0.3 * em)
         spot = geometry.around(at, 0)
         rooms = [r for r in near if r.is_container and shapely.contains_xy(r.polygon, at.real, at.imag)]
-        best = None
+        offers: list[tuple[float, Region]] = []
         for region in sorted(near, key=lambda region: geometry.gap(region.box, spot)):
-            if best and geometry.gap(region.box, spot) > best.distance * unit:
+            if offers and geometry.gap(region.box, spot) > (offers[0][0] + CLEAR_LEAD) * unit:
                 break
             distance = _distance(line, end, at, direction, region, unit)
             if distance > 0.5 and any(r is not region and not share_within(region.box, r.box) for r in rooms):
                 distance += 1.5  # it lies beyond the border of the end's container
-            if distance < (best.distance if best else REACH):
-                best = Attachment(region, distance)
-        if best:
-            found[line, end] = best
+            if distance < REACH:
+                insort(offers, (distance, region), key=lambda offer: offer[0])
+        if offers:
+            (distance, region), *others = offers
+            found[line, end] = Attachment(region, distance, tuple((r, d - distance) for d, r in others))
     return found
 
 

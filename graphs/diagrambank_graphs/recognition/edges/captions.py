@@ -1,7 +1,9 @@
 """Bare text, as the title of a container, the name of an icon or the label of a connector."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import cache
 from math import inf
 
 import numpy as np
@@ -9,6 +11,7 @@ import shapely
 from scipy.optimize import linear_sum_assignment
 
 from diagrambank_graphs.recognition import geometry
+from diagrambank_graphs.recognition.edges.doubt import is_sure_name
 from diagrambank_graphs.recognition.edges.networks import Connection
 from diagrambank_graphs.recognition.geometry import Index, neighbours
 from diagrambank_graphs.recognition.nodes.boxes import is_header
@@ -20,31 +23,43 @@ WORST_FIT = 2.2
 
 def label_the_rest(regions: list[Region], connections: list[Connection], em: float) -> None:
     """Containers take their titles, and wordless regions the captions beside them."""
-    ends = {region for c in connections for region in (c.source, c.target)}
+    ends = {region.whole for c in connections for region in (c.source, c.target)}
     joined = {frozenset((c.source, c.target)) for c in connections}
     routes = Index((geometry.line(c.route) for c in connections), lambda route: route.bounds)
     texts = [
         region for region in regions if region.kind == "text" and region.label and region.label.is_wording
     ]
     unnamed = [region for region in regions if not region.label and not region.named_by]
-    offers = []
+    from_route = cache(lambda text: _from_route(text, routes, em))
+    offers: dict[Region, dict[Region, float]] = defaultdict(dict)
     for region, near in neighbours(unnamed, texts, 3 * em):
         for text in near:
             cost = _as_title(region, text, em) if text.parent is region else _as_caption(region, text, em)
             if cost > 1.9 or frozenset((region, text)) in joined:
                 continue
-            if text in ends:
-                cost += 0.8 * region.is_container
-            elif any(
-                r.distance(text.polygon) < 0.3 * em for r in routes.near(geometry.grown(text.box, 0.3 * em))
-            ):
-                cost += 0.5 if cost < 0.8 else 1  # it may be that connector's label
-            offers.append((cost + 0.8 * (region not in ends), region, text))
-    for region, text in _matched([offer for offer in offers if offer[0] < WORST_FIT]):
-        region.label, text.named_by = text.label, region
+            cost += 0.8 * (region not in ends) + 0.8 * (text in ends and region.is_container)
+            cost += 1.5 * max(0.8 - from_route(text), 0)  # it may be that connector's label
+            if cost < WORST_FIT:
+                offers[region][text] = cost
+    names = _matched(offers)
+    taken = set(names.values())
+    for region, text in names.items():
+        assert text.label
+        cost = offers[region][text]
+        lead = min((other - cost for rival, other in offers[region].items() if rival not in taken), default=1)
+        is_outside = region.is_container and text.parent is not region
+        if region not in ends or is_sure_name(text.label.text, cost, lead, from_route(text), is_outside):
+            region.label, text.named_by = text.label, region
     for region in sorted(unnamed, key=lambda region: geometry.area(region.box)):
         if region.is_container and region in ends:
             region.label = _from_contents(region, ends, em) or region.label
+
+
+def _from_route(text: Region, routes: Index[shapely.LineString], em: float) -> float:
+    """The ems to the nearest connector that passes beside it, up to 1."""
+    middle = geometry.point(geometry.centre(text.box))
+    beside = [r for r in routes.near(geometry.grown(text.box, em)) if 0.1 < r.project(middle, True) < 0.9]
+    return min([1, *(route.distance(text.polygon) / em for route in beside)])
 
 
 def _as_title(container: Region, text: Region, em: float) -> float:
@@ -67,7 +82,12 @@ def _as_title(container: Region, text: Region, em: float) -> float:
     ]
     prominence = min(0.5 * (text.label.size / em - 1), 0.4) + 0.3 * text.label.bold
     prominence += 0.3 * (abs((middle - geometry.centre(outer)).real) < em)
-    return min(cost for fits, cost in places if fits) - prominence + 0.3 + 0.7 * (len(text.label.text) > 50)
+    return (
+        min(cost for fits, cost in places if fits)
+        - prominence
+        + 0.3
+        + 0.7 * (not 2 < len(text.label.text) <= 50)
+    )
 
 
 def _as_caption(region: Region, text: Region, em: float) -> float:
@@ -95,16 +115,16 @@ def _as_caption(region: Region, text: Region, em: float) -> float:
     return inf
 
 
-def _matched(offers: list[tuple[float, Region, Region]]) -> list[tuple[Region, Region]]:
+def _matched(offers: dict[Region, dict[Region, float]]) -> dict[Region, Region]:
     """The best fit overall, so that a caption between two icons goes to the one that has no other."""
-    regions = list(dict.fromkeys(region for _, region, _ in offers))
-    texts = list(dict.fromkeys(text for _, _, text in offers))
-    place = {region: n for side in (regions, texts) for n, region in enumerate(side)}
+    regions, texts = list(offers), list(dict.fromkeys(text for costs in offers.values() for text in costs))
+    column_of = {text: n for n, text in enumerate(texts)}
     gains = np.zeros((len(regions), len(texts)))
-    for cost, region, text in offers:
-        gains[place[region], place[text]] = (WORST_FIT - cost) ** 2
+    for row, costs in enumerate(offers.values()):
+        for text, cost in costs.items():
+            gains[row, column_of[text]] = (WORST_FIT - cost) ** 2
     pairs = zip(*linear_sum_assignment(gains, maximize=True), strict=True)
-    return [(regions[row], texts[column]) for row, column in pairs if gains[row, column]]
+    return {regions[row]: texts[column] for row, column in pairs if gains[row, column]}
 
 
 def _from_contents(container: Region, ends: set[Region], em: float) -> Phrase | None:
@@ -119,7 +139,7 @@ def _from_contents(container: Region, ends: set[Region], em: float) -> Phrase | 
         return replace(title, text=f"{badge.text} {title.text}") if is_badged else None
     headers = [label for cell, label in cells.items() if is_header(cell, container, em)]
     contents = in_reading_order(headers or cells.values())
-    return replace(contents, elements=()) if len(contents.text) > 1 else None
+    return replace(contents, elements=()) if 1 < len(contents.text) < 25 or headers else None
 
 
 def label_connections(

@@ -25,6 +25,7 @@ class Connection:
     direction: Literal["forward", "both", "none"]
     lines: list[Path]
     route: Polyline
+    ends: tuple[Attachment, Attachment]
 
 
 def connect(lines: list[Path], attached: dict[End, Attachment], em: float) -> tuple[list[Connection], int]:
@@ -75,8 +76,10 @@ def _connections(
         except nx.NetworkXNoPath:
             continue
         lines = list(dict.fromkeys(line for line, _ in stops))
-        connection = Connection(source, target, direction, lines, _route(stops))
-        if (source, target) not in seen and _is_plausible(connection, attached[start], attached[finish], em):
+        connection = Connection(
+            source, target, direction, lines, _route(stops), (attached[start], attached[finish])
+        )
+        if (source, target) not in seen and _is_plausible(connection, em):
             seen.add((source, target))
             yield connection
 
@@ -125,7 +128,8 @@ def _route(stops: list[Stop]) -> Polyline:
     return route or [stops[0][0].points[0]] * 2
 
 
-def _is_plausible(connection: Connection, start: Attachment, finish: Attachment, em: float) -> bool:
+def _is_plausible(connection: Connection, em: float) -> bool:
+    start, finish = connection.ends
     source, target, route = connection.source, connection.target, connection.route
     length = geometry.length(route)
     if source is target:

@@ -7,6 +7,7 @@ from itertools import pairwise
 from math import radians
 
 from diagrambank_graphs.recognition import geometry
+from diagrambank_graphs.recognition.geometry import neighbours
 from diagrambank_graphs.recognition.paths import Path
 from diagrambank_graphs.recognition.phrases import Phrase
 
@@ -83,8 +84,10 @@ def as_pointer(outline: Path) -> Path | None:
 def typed_arrows(phrases: list[Phrase]) -> list[Path]:
     """Arrows that are a character standing alone."""
     arrows = []
-    for phrase in phrases:
-        if heading := TYPED_ARROWS.get(phrase.text):
+    typed = [phrase for phrase in phrases if phrase.text in TYPED_ARROWS]
+    for phrase, near in neighbours(typed, phrases, 0.4 * max((p.size for p in typed), default=0)):
+        if len(near) < 3:  # or it is part of a formula
+            heading = TYPED_ARROWS[phrase.text]
             heading *= rect(1, radians(phrase.angle))
             width, height = geometry.sides(phrase.box)
             middle, half = (

@@ -1,7 +1,7 @@
 """Tells plain boxes from containers, and labels the plain ones."""
 
 from diagrambank_graphs.recognition import geometry
-from diagrambank_graphs.recognition.geometry import Index, neighbours
+from diagrambank_graphs.recognition.geometry import Index, neighbours, share_within
 from diagrambank_graphs.recognition.lines.rules import is_level
 from diagrambank_graphs.recognition.nodes.regions import Region
 from diagrambank_graphs.recognition.paths import Path
@@ -11,8 +11,12 @@ from diagrambank_graphs.recognition.phrases import Phrase, in_reading_order
 def label_boxes(regions: list[Region], loose: list[Phrase], lines: list[Path], em: float) -> list[Region]:
     """A plain box takes its text. What lies outside boxes, or in containers, is returned as bare text."""
     worded = [region for region in regions if region.has_text]
-    bare = [_bare(block, None) for block in loose]
+    ends = Index(
+        ((line, n) for line in lines for n in (0, 1)), lambda end: geometry.around(end[0].points[-end[1]], 0)
+    )
+    bare = [_bare(part, None) for block in loose for part in _split(block, ends, em)]
     for region, near in neighbours(worded, lines):
+        region.blocks = [part for block in region.blocks for part in _split(block, ends, em, region)]
         children = [child for child in region.children if child.has_text]
         is_single = len(children) == 1 and (
             is_header(children[0], region, em) or _is_face(children[0], region)
@@ -20,18 +24,12 @@ def label_boxes(regions: list[Region], loose: list[Phrase], lines: list[Path], e
         header = children[0] if is_single else None
         if len(children) == 1 and not header and _is_tag(children[0], region, em):
             region.blocks, children = region.blocks + children[0].blocks, []
-        is_scene = (
-            len(region.blocks) > 1
-            and len(region.children) > 1
-            and not children
-            and min(geometry.sides(region.box)) > 4 * em
-        )
-        region.is_container = bool(children and not header) or is_scene or _has_wiring(region, near, em)
+        region.is_container = bool(children and not header) or _has_wiring(region, near, em)
         if region.is_container:
             bare += [_bare(block, region) for block in region.blocks]
         else:
             heading = header.blocks if header else _above_divider(region, near, em) or _heading(region)
-            region.label = in_reading_order(heading or region.blocks)
+            region.label = in_reading_order(heading or _without_captions(region, em))
             region.ornaments += [place for block in region.blocks for place in block.elements]
             for child in region.children:
                 child.named_by = region
@@ -42,6 +40,46 @@ def label_boxes(regions: list[Region], loose: list[Phrase], lines: list[Path], e
 
 def _bare(block: Phrase, parent: Region | None) -> Region:
     return Region(block.box, [], "text", parent=parent, label=block, has_text=True)
+
+
+def _split(
+    block: Phrase, ends: Index[tuple[Path, int]], em: float, box: Region | None = None
+) -> list[Phrase]:
+    """Lines of text are no block if each has its own connector, on the same side."""
+    if len(block.lines) < 2 or block.angle:
+        return [block]
+    core = geometry.grown(box.box, -0.3 * em) if box else geometry.grown(block.box, 1.5 * em)
+
+    def arrivals(row: Phrase) -> set[tuple[bool, bool]]:
+        left, top, right, bottom = row.box
+        reach = left - 1.5 * em, top + 0.1 * row.size, right + 1.5 * em, bottom - 0.1 * row.size
+        return {
+            (heading.real > 0, line.tips[end])
+            for line, end in ends.near(reach)
+            for at, heading in [line.outward(end, 0.3 * em)]
+            if share_within(geometry.around(at, 0), core)
+            and (geometry.centre(row.box) - at).real * heading.real > 0.1 * (right - left)
+        }
+
+    return list(block.lines) if set.intersection(*map(arrivals, block.lines)) else [block]
+
+
+def _without_captions(box: Region, em: float) -> list[Phrase]:
+    """A box of several icons, each with its own word, is known by the rest of its text."""
+    captions = (
+        {
+            block
+            for icon, near in neighbours(box.children, box.blocks, em)
+            if near
+            for block in [
+                min(near, key=lambda block: abs(geometry.centre(block.box) - geometry.centre(icon.box)))
+            ]
+        }
+        if len(box.blocks) > 2
+        else set()
+    )
+    rest = [block for block in box.blocks if block not in captions]
+    return rest if rest and len(captions) > 1 else box.blocks
 
 
 def is_header(child: Region, box: Region, em: float) -> bool:
@@ -63,13 +101,16 @@ def _is_tag(child: Region, box: Region, em: float) -> bool:
 
 
 def _heading(box: Region) -> list[Phrase]:
-    """A short first block that is bolder or larger than the long text under it."""
+    """A short first block that stands out from the long text under it."""
     if not box.blocks:
         return []
     first, *rest = sorted(box.blocks, key=lambda block: block.box[1])
     if sum(len(block.text) for block in rest) < max(25, 3 * len(first.text)):
         return []
-    stands_out = all(first.bold > block.bold or first.size > 1.15 * block.size for block in rest)
+    stands_out = all(
+        first.bold > block.bold or first.size > 1.15 * block.size or first.colour != block.colour
+        for block in rest
+    )
     return [first] if stands_out and len(first.text) > 3 else []
 
 
@@ -134,3 +175,22 @@ def _adopt_lids(regions: list[Region], em: float) -> None:
                 lid.named_by = box
                 box.ornaments += lid.elements
                 break
+
+
+def gather_cells(regions: list[Region], ends: set[Region], em: float) -> list[Region]:
+    """A connector means a whole table or row of small cells, unless many of the cells have their own."""
+    cells = [r for r in regions if r.outline and r.label and len(r.label.text) < 4 and not r.named_by]
+    pairs = [
+        (a, b)
+        for a, near in neighbours(cells, cells, 0.1 * em)
+        for b in near
+        if a.parent is b.parent and a.kind == b.kind == "rectangle"
+    ]
+    tables = []
+    for group in geometry.groups(cells, pairs):
+        if len(group) > 3 and 0 < len(ends.intersection(group)) <= len(group) / 4:
+            box = geometry.enclosing(cell.box for cell in group)
+            tables.append(Region(box, [], "picture", parent=group[0].parent, children=group))
+            for cell in group:
+                cell.named_by = tables[-1]
+    return tables
