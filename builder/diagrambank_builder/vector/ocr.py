@@ -36,12 +36,12 @@ def read_lines(image: Image.Image) -> list[Word]:
 
 def read_line(image: Image.Image) -> str:
     """What a picture of one line says, or nothing if that is unsure. A tall one may read up or down."""
-    readings = [(_SURE, "")]
+    readings = [(0.0, "")]
     for angle in (0, 90, 270) if image.height > 1.5 * image.width else (0,):
         turned = unstacked(image.rotate(angle, expand=True))
         found = _engine()(turned, use_det=False, use_cls=False)
         text = found.txts[0].strip() if found.txts else ""
-        if len(text) > (1 if angle else 0) and not _is_stroke(text):
+        if len(text) > (1 if angle else 0) and found.scores[0] > _SURE and not _is_stroke(text):
             readings.append((found.scores[0] + 0.02 * len(text), text))
     return max(readings)[1]
 

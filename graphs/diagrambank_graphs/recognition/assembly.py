@@ -73,7 +73,13 @@ def _symbols(ends: Iterable[Region], drawing: Drawing, em: float) -> tuple[Box, 
         if not end.label and not end.is_container and max(geometry.sides(end.box)) < 4 * em
     )
     return tuple(
-        filter(None, (lone_symbol([drawing.elements[n] for n in end.elements], em) for end in small))
+        filter(
+            None,
+            (
+                lone_symbol([drawing.elements[n] for n in end.elements], geometry.centre(end.box), em)
+                for end in small
+            ),
+        )
     )
 
 

@@ -143,12 +143,13 @@ def outlined_words(
     return words
 
 
-def lone_symbol(elements: list[Element], em: float) -> Box | None:
+def lone_symbol(elements: list[Element], middle: complex, em: float) -> Box | None:
     """The box of the one or two curly fills, or the one picture, that are the size of a letter."""
     marks = [
         mark
         for mark in elements
         if max(geometry.sides(mark.bbox)) < 1.5 * em
+        and abs(geometry.centre(mark.bbox) - middle) < 0.7 * em
         and (
             isinstance(mark, Picture) or (isinstance(mark, Shape) and not mark.stroke and _is_intricate(mark))
         )

@@ -50,12 +50,18 @@ def attach(lines: list[Path], regions: list[Region], em: float) -> dict[tuple[Pa
             distance = _distance(line, end, at, direction, region, unit)
             if distance > 0.5 and any(r is not region and not share_within(region.box, r.box) for r in rooms):
                 distance += 1.5  # it lies beyond the border of the end's container
-            if distance < REACH:
+            if distance < REACH and not _runs_along(region, direction):
                 insort(offers, (distance, region), key=lambda offer: offer[0])
         if offers:
             (distance, region), *others = offers
             found[line, end] = Attachment(region, distance, tuple((r, d - distance) for d, r in others))
     return found
+
+
+def _runs_along(region: Region, direction: complex) -> bool:
+    """Slanted text that is parallel to a connector is its label."""
+    angle = region.label.angle if region.kind == "text" and region.label else 0
+    return (angle + 5) % 90 > 10 and (geometry.turn(1, direction) - angle + 15) % 180 < 30
 
 
 def _distance(line: Path, end: int, at: complex, direction: complex, region: Region, em: float) -> float:

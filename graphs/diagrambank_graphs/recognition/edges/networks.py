@@ -31,6 +31,8 @@ class Connection:
 def connect(lines: list[Path], attached: dict[End, Attachment], em: float) -> tuple[list[Connection], int]:
     """The connections, and the number of arrows that gave none."""
     junctions = find_junctions(lines, attached, em)
+    relays = _relays(junctions, attached)
+    attached, junctions = attached | relays, {end: met for end, met in junctions.items() if end not in relays}
     pairs = [(line, other) for (line, _), met in junctions.items() for other, _ in met]
     connections: list[Connection] = []
     for network in geometry.groups(lines, pairs):
@@ -42,6 +44,20 @@ def connect(lines: list[Path], attached: dict[End, Attachment], em: float) -> tu
             ]
     used = {line for connection in connections for line in connection.lines}
     return _distinct(connections, em), sum(any(line.tips) and line not in used for line in lines)
+
+
+def _relays(junctions: dict[End, list[Stop]], attached: dict[End, Attachment]) -> dict[End, Attachment]:
+    """An arrow that sets out from where another arrives sets out from the same node."""
+    arrivals = {
+        stop_at((line, end)): at
+        for (line, end), at in attached.items()
+        if line.tips[end] and at.distance < 1.3 and (line, end) not in junctions
+    }
+    return {
+        end: arrivals[stops[0]]
+        for end, stops in junctions.items()
+        if len(stops) == 1 and any(end[0].tips) and stops[0] in arrivals
+    }
 
 
 def _connections(

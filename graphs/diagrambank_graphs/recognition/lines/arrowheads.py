@@ -120,7 +120,7 @@ def _with_end_marks(paths: list[Path], em: float) -> list[Path]:
     for mark in paths:
         line = kept[-1] if kept else mark
         is_mark = mark.closed and not line.closed and mark.size < 1.4 * em and mark.colour == line.stroke
-        if is_mark and (len(mark.points) == 4 or mark.size < 0.8 * em):
+        if is_mark and (len(mark.points) == 4 or mark.size < (0.8 if mark.fill == line.stroke else 0.5) * em):
             middle = geometry.centre(mark.box)
             end = int(abs(line.points[-1] - middle) < abs(line.points[0] - middle))
             at, direction = line.outward(end, mark.size)

@@ -4,6 +4,7 @@ from collections import deque
 from dataclasses import dataclass
 from itertools import accumulate, pairwise
 from math import radians
+from statistics import median
 
 import numpy as np
 import shapely
@@ -31,7 +32,7 @@ def centre_line(path: Path, em: float) -> Path | None:
         return None
     thickness = 2 * path.area / path.length
     thin = path.stroke in (None, path.fill) and thickness < 0.3 * em and path.length > 9 * thickness
-    if len(path.points) < 7 and not thin:
+    if not thin and (len(path.points) < 7 or path.area > 0.9 * geometry.area(path.box)):
         return None
     ring = geometry.points_of(
         shapely.simplify(geometry.line([*path.points, path.points[0]]), thickness / 25)
@@ -158,5 +159,5 @@ def _between(one: Polyline, other: Polyline) -> Polyline:
     links = shapely.shortest_line(shapely.points(geometry.coordinates(one[1:-1])), geometry.line(other))
     pairs = geometry.points_of(links)
     inner = [(a + b) / 2 for a, b in zip(pairs[::2], pairs[1::2], strict=True)]
-    margin = 1.5 * float(np.median(shapely.length(links)))
+    margin = 1.5 * median(shapely.length(links).tolist())
     return [ends[0], *(p for p in inner if min(abs(p - ends[0]), abs(p - ends[1])) > margin), ends[1]]

@@ -29,7 +29,7 @@ def label_boxes(regions: list[Region], loose: list[Phrase], lines: list[Path], e
             bare += [_bare(block, region) for block in region.blocks]
         else:
             heading = header.blocks if header else _above_divider(region, near, em) or _heading(region)
-            region.label = in_reading_order(heading or _without_captions(region, em))
+            region.label = in_reading_order(heading or _scene_title(region, em) or region.blocks)
             region.ornaments += [place for block in region.blocks for place in block.elements]
             for child in region.children:
                 child.named_by = region
@@ -64,22 +64,15 @@ def _split(
     return list(block.lines) if set.intersection(*map(arrivals, block.lines)) else [block]
 
 
-def _without_captions(box: Region, em: float) -> list[Phrase]:
-    """A box of several icons, each with its own word, is known by the rest of its text."""
-    captions = (
-        {
-            block
-            for icon, near in neighbours(box.children, box.blocks, em)
-            if near
-            for block in [
-                min(near, key=lambda block: abs(geometry.centre(block.box) - geometry.centre(icon.box)))
-            ]
-        }
-        if len(box.blocks) > 2
-        else set()
-    )
-    rest = [block for block in box.blocks if block not in captions]
-    return rest if rest and len(captions) > 1 else box.blocks
+def _scene_title(box: Region, em: float) -> list[Phrase]:
+    """A box of several icons and words is known by the words above them all, or else below."""
+    icons = [child.box for child in box.children if max(geometry.sides(child.box)) > 1.2 * em]
+    if len(icons) < 2 or min(geometry.sides(box.box)) < 4 * em:
+        return []
+    _, top, _, bottom = geometry.enclosing(icons)
+    above = [block for block in box.blocks if geometry.centre(block.box).imag < top]
+    below = [block for block in box.blocks if geometry.centre(block.box).imag > bottom]
+    return above or below
 
 
 def is_header(child: Region, box: Region, em: float) -> bool:
