@@ -20,7 +20,7 @@ from diagrambank_graphs.recognition.lines.head_shapes import TYPED_ARROWS, typed
 from diagrambank_graphs.recognition.lines.outlined_arrows import centre_line, join_curved_arrows
 from diagrambank_graphs.recognition.lines.pieces import join_dashes, join_stretches
 from diagrambank_graphs.recognition.lines.rules import with_bars, without_braces, without_underlines
-from diagrambank_graphs.recognition.nodes.boxes import gather_cells, label_boxes
+from diagrambank_graphs.recognition.nodes.boxes import gather_cells, label_boxes, open_panels
 from diagrambank_graphs.recognition.nodes.icons import gather_icons
 from diagrambank_graphs.recognition.nodes.regions import find_regions
 from diagrambank_graphs.recognition.paths import trace
@@ -73,6 +73,7 @@ def _from_paths(drawing: Drawing, phrases: list[Phrase], em: float) -> Recogniti
     lines = without_braces([path for path in paths if not path.closed and path.length])
 
     regions, loose = find_regions(outlines, pictures, phrases, (0, 0, drawing.width, drawing.height))
+    open_panels(regions, lines, em)
     regions, lines = gather_icons(regions, without_underlines(lines, phrases, outlines), loose, em)
     regions += label_boxes(regions, loose, lines, em)
 

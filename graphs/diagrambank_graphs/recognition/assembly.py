@@ -4,12 +4,12 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from diagrambank_graphs.drawing import Box, Drawing
-from diagrambank_graphs.recognition.glyphs import lone_symbol
 from diagrambank_graphs.graph import Edge, Graph, Node, Recognition
 from diagrambank_graphs.recognition import geometry
 from diagrambank_graphs.recognition.edges.captions import label_connections
 from diagrambank_graphs.recognition.edges.networks import Connection
 from diagrambank_graphs.recognition.geometry import neighbours
+from diagrambank_graphs.recognition.glyphs import lone_symbol
 from diagrambank_graphs.recognition.nodes.regions import Region
 from diagrambank_graphs.recognition.phrases import Phrase, lines_of
 

@@ -29,6 +29,8 @@ class Path:
     dashed: bool = False
     tips: list[bool] = field(default_factory=lambda: [False, False])
     """Whether an arrowhead is at its start, and at its end."""
+    hidden_tip: bool = False
+    """Whether it only goes under a box, on its way to that arrowhead."""
 
     @cached_property
     def box(self) -> Box:

@@ -1,5 +1,6 @@
 """Bare text, as the title of a container, the name of an icon or the label of a connector."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
@@ -19,6 +20,7 @@ from diagrambank_graphs.recognition.nodes.regions import Region
 from diagrambank_graphs.recognition.phrases import Phrase, in_reading_order
 
 WORST_FIT = 2.2
+SUBCAPTION = re.compile(r"\(?[a-h]\)( |$)")
 
 
 def label_the_rest(regions: list[Region], connections: list[Connection], em: float) -> None:
@@ -38,7 +40,7 @@ def label_the_rest(regions: list[Region], connections: list[Connection], em: flo
             if cost > 1.9 or frozenset((region, text)) in joined:
                 continue
             cost += 0.8 * (region not in ends) + 0.8 * (text in ends and region.is_container)
-            cost += 1.5 * max(0.8 - from_route(text), 0)  # it may be that connector's label
+            cost += 2 * max(0.8 - from_route(text), 0)  # it may be that connector's label
             if cost < WORST_FIT:
                 offers[region][text] = cost
     names = _matched(offers)
@@ -103,7 +105,7 @@ def _as_caption(region: Region, text: Region, em: float) -> float:
     text_width, text_height = geometry.sides(text.box)
     handicap = (
         1.2 * (text_width > 3 * width + 6 * em or min(text_width, text_height) > 5 * em)
-        + 0.3 * region.is_container
+        + (0.3 if region.is_container else bool(SUBCAPTION.match(text.label.text)))
         + 0.7 * (text.parent is not region.parent)
     )
     if across > 0.5 * min(width, text_width) and down < across:

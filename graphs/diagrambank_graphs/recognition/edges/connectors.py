@@ -115,8 +115,11 @@ def _pointers(regions: list[Region], lines: list[Path], em: float) -> dict[Regio
 
 
 def _cut_at_boxes(lines: list[Path], regions: list[Region], em: float) -> list[Path]:
-    """A line that runs under the middle of a labelled box is read as the stretches that show."""
-    boxes = Index((r for r in regions if r.label and r.outline and r.outline.fill), lambda region: region.box)
+    """A line that runs under the middle of a box is read as the stretches that show."""
+    boxes = Index(
+        (r for r in regions if r.outline and r.outline.fill and not r.is_container and r.outline.size > em),
+        lambda region: region.box,
+    )
     pieces = []
     for line, near in zip(lines, boxes.near_each([line.box for line in lines]), strict=True):
         covers = sorted(filter(None, (_hidden_stretch(line, box, em) for box in near)))
@@ -127,8 +130,9 @@ def _cut_at_boxes(lines: list[Path], regions: list[Region], em: float) -> list[P
         for start, end in zip(stops[::2], stops[1::2], strict=True):
             if end - start > 0.3 * em:
                 points = geometry.points_of(substring(line.line, start, end))
-                tips = [line.tips[0] and not start, line.tips[1] and end == line.length]
-                pieces.append(replace(line, points=points, tips=tips))
+                shown = [line.tips[0] and not start, line.tips[1] and end == line.length]
+                tips = shown if all(line.tips) else line.tips
+                pieces.append(replace(line, points=points, tips=tips, hidden_tip=tips != shown))
     return pieces
 
 

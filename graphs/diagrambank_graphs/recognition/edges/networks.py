@@ -71,7 +71,9 @@ def _connections(
     tails = [end for end in ends if end not in heads]
     pairs: list[tuple[End, End, Literal["forward", "both", "none"]]]
     if directed:
-        pairs = [(tail, head, "forward") for tail in tails for head in heads]
+        pairs = [
+            (tail, head, "none" if head[0].hidden_tip else "forward") for tail in tails for head in heads
+        ]
         pairs += [
             (a, b, "both")
             for n, a in enumerate(heads)

@@ -24,7 +24,7 @@ def label_boxes(regions: list[Region], loose: list[Phrase], lines: list[Path], e
         header = children[0] if is_single else None
         if len(children) == 1 and not header and _is_tag(children[0], region, em):
             region.blocks, children = region.blocks + children[0].blocks, []
-        region.is_container = bool(children and not header) or _has_wiring(region, near, em)
+        region.is_container |= bool(children and not header) or _has_wiring(region, near, em)
         if region.is_container:
             bare += [_bare(block, region) for block in region.blocks]
         else:
@@ -36,6 +36,15 @@ def label_boxes(regions: list[Region], loose: list[Phrase], lines: list[Path], e
     _adopt_tabs([region for region in worded if not region.named_by], lines, em)
     _adopt_lids(regions, em)
     return bare
+
+
+def open_panels(regions: list[Region], lines: list[Path], em: float) -> None:
+    """A wordless box is a container, and no icon, if arrows come in from outside to its several parts."""
+    wordless = [r for r in regions if r.outline and not r.has_text and len(r.children) > 1]
+    for panel, near in neighbours(wordless, (line for line in lines if any(line.tips))):
+        if _has_wiring(panel, [line for line in near if share_within(line.box, panel.box) < 0.9], em):
+            for region in (panel, *panel.ancestors()):
+                region.has_text = region.is_container = True
 
 
 def _bare(block: Phrase, parent: Region | None) -> Region:
@@ -108,11 +117,12 @@ def _heading(box: Region) -> list[Phrase]:
 
 
 def _has_wiring(box: Region, lines: list[Path], em: float) -> bool:
-    """Whether arrows lead to its several texts or icons, and not only to the box as a whole."""
+    """Whether connectors lead to its several texts or icons, and not only to the box as a whole."""
     if len(box.blocks) < 2 and (len(box.children) < 2 or min(geometry.sides(box.box)) < 5 * em):
         return False
     core = geometry.grown(box.box, -(0.8 if len(box.blocks) < 3 else 0.3) * em)
-    ends = [line.points[n] for line in lines if any(line.tips) and line.size > em for n in (0, -1)]
+    wires = (p for p in lines if p.size > em and (any(p.tips) or share_within(p.box, box.box) < 0.5))
+    ends = [line.points[n] for line in wires for n in (0, -1)]
     return sum(core[0] < at.real < core[2] and core[1] < at.imag < core[3] for at in ends) > 1
 
 
