@@ -2,6 +2,7 @@
 
 from diagrambank import Row
 from diagrambank_builder.pipeline.figures import FigureRows
+from diagrambank_builder.pipeline.harvest import one_version_of_each
 from diagrambank_builder.pipeline.intake import Intake
 from diagrambank_builder.pipeline.job import Job
 from diagrambank_builder.pipeline.reading import Reading
@@ -29,13 +30,17 @@ def warn_if_unlicensed(gathered: Gathered, job: Job) -> None:
 def select(gathered: Gathered, reading: Reading, intake: Intake) -> tuple[dict[str, Row], ReleaseSettings]:
     job, papers = reading.job, {**reading.job.released, **intake.papers}
     settings = _settings(reading, FigureRows(job, intake, papers))
+    settings = settings.revised(
+        skipped={k: why for k, why in (settings.skipped | gathered.unfetched).items() if why}
+    )
     volumes = {pdf.sha256 for pdf, skip in reading.skipped if skip.reason == "several_papers"}
     leaving = takedowns.removed_papers(papers, settings.takedowns)
     leaving |= {paper_id for paper_id, paper in papers.items() if paper["pdf_sha256"] in volumes}
     leaving |= _pruned(papers, gathered, reading, intake) if job.options.prune else set()
     papers = {paper_id: paper for paper_id, paper in papers.items() if paper_id not in leaving}
+    papers = one_version_of_each(papers, gathered, job)
     withdrawn = job.decisions.withdrawals(
-        papers, settings, papers.keys() - job.released.keys(), _relicensed(intake, job)
+        papers, settings, papers.keys() - job.released.keys(), _relicensed(gathered, intake, job)
     )
     for paper_id, paper in withdrawn.items():
         job.note(
@@ -44,9 +49,10 @@ def select(gathered: Gathered, reading: Reading, intake: Intake) -> tuple[dict[s
     return papers | withdrawn, settings
 
 
-def _relicensed(intake: Intake, job: Job) -> set[str]:
+def _relicensed(gathered: Gathered, intake: Intake, job: Job) -> set[str]:
     """The papers to which this very command gives a licence."""
     named = {i for i, pdf in intake.pdfs.items() if "license" in pdf.corrections and not pdf.is_guesses}
+    named |= {i for i, corrections in gathered.corrected.items() if "license" in corrections}
     commanded = (i for i in intake.papers if job.options.license and i in job.released)
     return named | {i for i in commanded if is_withdrawn(job.released[i], job.recipe.licenses)}
 
