@@ -230,9 +230,9 @@ def test_a_loop_returns_to_its_node():
     assert arrows(A, arrow((40, 88), (40, 70), (60, 70), (60, 88))) == [("A", "forward", "A")]
 
 
-def test_an_arrow_under_a_box_passes_through_it():
+def test_an_arrow_under_a_box_is_read_as_the_stretches_that_show():
     found = arrows(arrow(START, END), A, B, box("C", 125, 100, 30, 20))
-    assert found == [("A", "forward", "C"), ("C", "forward", "B")]
+    assert found == [("A", "none", "C"), ("C", "forward", "B")]
 
 
 def test_a_container_has_its_title_and_is_the_parent_of_its_boxes():
@@ -340,6 +340,62 @@ def test_messages_join_the_heads_of_their_lifelines():
 def test_an_arrow_to_nothing_is_left_out_and_counted():
     found = recognize(drawing(A, B, arrow(START, END), arrow((50, 112), (50, 220))))
     assert (len(found.graph.edges), found.coverage) == (1, 0.5)
+
+
+def test_an_arrow_between_two_equally_near_boxes_is_left_out_and_counted():
+    pair = box("B", 200, 86), box("C", 200, 114)
+    sure = box("D", 50, 200), arrow((50, 112), (50, 188))
+    found = recognize(drawing(A, *pair, *sure, arrow(START, (171, 100))))
+    assert (len(found.graph.edges), found.coverage) == (1, 0.5)
+
+
+def test_a_container_between_two_equally_good_names_keeps_its_edge_and_has_no_name():
+    group = [
+        filled(corners(240, 100, 130, 60), fill=None, stroke=BLACK),
+        *box("B", 240, 85),
+        *box("C", 240, 115),
+    ]
+    parts = A, group, arrow(START, END), arrow((240, 97), (240, 103)), text("Decoder", 240, 140)
+    assert ("A", "forward", "Decoder") in arrows(*parts)
+    assert ("A", "forward", None) in arrows(*parts, text("Training", 240, 61))
+
+
+def test_stacked_words_with_an_arrow_each_are_several_nodes():
+    words = [text("Sun", 50, 94), text("Sky", 50, 106)]
+    first, second = arrow((62, 94), (175, 94)), arrow((62, 106), (175, 106))
+    assert arrows(words, B, first) == [("Sun Sky", "forward", "B")]
+    assert arrows(words, B, first, second) == [("Sky", "forward", "B"), ("Sun", "forward", "B")]
+
+
+def test_an_arrow_at_one_cell_means_the_whole_table():
+    cells = [part for n in range(6) for part in box(str(n), 185 + 20 * (n % 2), 80 + 20 * (n // 2), 20, 20)]
+    assert arrows(A, cells, text("Tokens", 195, 138), arrow(START, END)) == [("A", "forward", "Tokens")]
+
+
+def test_a_hairline_that_ties_a_note_to_an_arrow_is_no_edge():
+    note = box("Note", 125, 40), line((125, 52), (125, 100), stroke_width=0.25)
+    assert arrows(A, B, arrow(START, END), *note) == FORWARD
+
+
+def test_an_arrow_that_sets_out_from_anothers_tip_sets_out_from_its_node():
+    tops = box("A", 40, 30), box("C", 210, 30), box("B", 125, 120)
+    found = arrows(*tops, arrow((55, 42), (125, 102)), arrow((125, 102), (195, 42)))
+    assert found == [("A", "forward", "B"), ("B", "forward", "C")]
+
+
+def test_arrows_into_a_wordless_panel_end_at_its_parts():
+    panel = [
+        filled(corners(x, y, *size), fill=BLUE)
+        for x, y, *size in [(200, 100, 90, 100), (200, 80, 20, 20), (200, 120, 20, 20)]
+    ]
+    wires = arrow((75, 95), (190, 80)), arrow((75, 105), (190, 120))
+    assert len({edge.target for edge in recognize(drawing(A, panel, *wires)).graph.edges}) == 2
+
+
+def test_a_picture_the_size_of_a_letter_at_an_arrows_end_is_given_to_ocr():
+    parts = A, picture((178, 96, 184, 104)), arrow(START, END)
+    (where,) = recognize(drawing(*parts)).unread
+    assert arrows(*parts, words=[Word("E", where)]) == [("A", "forward", "E")]
 
 
 def test_axes_underlines_and_table_rules_make_no_graph():

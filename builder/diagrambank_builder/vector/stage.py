@@ -16,7 +16,7 @@ from diagrambank_common.files.archive import Archive
 from diagrambank_common.progress import Progress
 
 # Part of the work store's key: raise it whenever the same figure would give another result.
-VERSION = 3
+VERSION = 4
 VECTOR_COLUMNS = ("form", "graph", "graph_coverage", "words", "words_source", "smallest_text", "svg_size")
 _PLACE = ("page", "bbox", "figure_number", "pixels_sha256")
 Row = dict[str, Any]

@@ -60,7 +60,9 @@ def label_the_rest(regions: list[Region], connections: list[Connection], em: flo
 def _from_route(text: Region, routes: Index[shapely.LineString], em: float) -> float:
     """The ems to the nearest connector that passes beside it, up to 1."""
     middle = geometry.point(geometry.centre(text.box))
-    beside = [r for r in routes.near(geometry.grown(text.box, em)) if 0.1 < r.project(middle, True) < 0.9]
+    beside = [
+        r for r in routes.near(geometry.grown(text.box, em)) if 0.1 < r.project(middle, normalized=True) < 0.9
+    ]
     return min([1, *(route.distance(text.polygon) / em for route in beside)])
 
 
