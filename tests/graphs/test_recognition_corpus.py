@@ -16,7 +16,7 @@ def rows(path):
 
 
 @pytest.mark.parametrize(
-    ("corpus", "precision", "recall"), [("drawn", 0.97, 0.87), ("papers", 0.92, 0.78), ("wide", 0.87, 0.75)]
+    ("corpus", "precision", "recall"), [("drawn", 0.97, 0.87), ("papers", 0.94, 0.78), ("wide", 0.89, 0.75)]
 )
 def test_the_arrows_of_every_third_diagram_are_read(shared, monkeypatch, corpus, precision, recall):
     """Without OCR, which is slow, so recall is lower than the manual's."""

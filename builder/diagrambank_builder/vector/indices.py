@@ -1,7 +1,6 @@
 """OCR reads one row of characters, so a superscript and the subscript under it are set side by side."""
 
 from functools import reduce
-from itertools import takewhile
 
 import numpy as np
 from PIL import Image
@@ -14,7 +13,7 @@ Mark = tuple[Box, int]  # a connected patch of ink, and its number
 
 
 def unstacked(line: Image.Image) -> Image.Image:
-    """The picture of a line, in black on white, with each lower index moved to the right of the upper one."""
+    """The picture of a line, with each lower index moved to the right of the upper one."""
     pixels = np.asarray(line, dtype=np.int16)
     ground = np.median(pixels[::3, ::3], axis=(0, 1))
     ink = np.abs(pixels - ground).max(axis=2)
@@ -49,13 +48,9 @@ def _stack(marks: list[Mark], start: int) -> tuple[list[int], list[int]]:
     """The places of the upper and the lower index that start here. The lower one hangs below its symbol."""
     _, top, _, bottom = marks[start - 1][0]
     height = bottom - top
-    cuts = (top + share * height for share in (0.3, 0.4, 0.5, 0.2))
-    for cut in cuts:
-        run = list(
-            takewhile(
-                lambda n, cut=cut: not marks[n][0][1] < cut - 1 < marks[n][0][3] - 2, range(start, len(marks))
-            )
-        )
+    for cut in (top + share * height for share in (0.3, 0.4, 0.5, 0.2)):
+        across = (n for n in range(start, len(marks)) if marks[n][0][1] < cut - 1 < marks[n][0][3] - 2)
+        run = range(start, next(across, len(marks)))
         upper, lower = ([n for n in run if (marks[n][0][1] < cut - 1) == high] for high in (True, False))
         if upper and lower:
             above, below = (reduce(union, (marks[n][0] for n in part)) for part in (upper, lower))
