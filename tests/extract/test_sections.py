@@ -2,8 +2,8 @@
 
 import pytest
 
+from diagrambank_builder.extract.pdf.labels import without_label
 from diagrambank_builder.extract.text import sections
-from diagrambank_builder.extract.text.caption_text import without_label
 from typeset import LEFT, filler
 
 

@@ -9,8 +9,8 @@ import pyarrow as pa
 from diagrambank import FIGURE_FEATURES, Row
 from diagrambank_builder.classify.stage import stored_scores
 from diagrambank_builder.extract.crops import Crops, crops_entry
+from diagrambank_builder.extract.pdf.labels import without_label
 from diagrambank_builder.extract.stage import extraction_key
-from diagrambank_builder.extract.text.caption_text import without_label
 from diagrambank_builder.pipeline.intake import Intake
 from diagrambank_builder.pipeline.job import Job
 from diagrambank_builder.store import Store

@@ -5,7 +5,9 @@ import unicodedata
 from collections.abc import Iterable
 from functools import cached_property
 
-_PUNCTUATION = str.maketrans(dict.fromkeys('.,;:()[]!?“”"/', " "))
+from diagrambank_builder.extract.pdf.vocabulary import UNSPACED
+
+_PUNCTUATION = '.,;:()[]!?“”"/'
 _LIGATURES = {code: unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)}
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\xad\ud800-\udfff\ufffd-\uffff]")
 # TeX sets an accent as a letter of its own, ahead of the one that it sits on.
@@ -20,6 +22,7 @@ _ACCENTED = re.compile(rf"((?<=\w)`(?=[aeiouı])|[{''.join(_ACCENTS).replace('`'
 _HEAD = re.compile(r"[\w-]*\w(?=-$)")
 _BROKEN_URL = re.compile(r"https?:\S*$")
 _URL_REST = re.compile(r"[^\s/]*/|[a-z\d-]+\.?$")
+_UNSPACED = re.compile(f"[{UNSPACED}]")
 _TAIL = re.compile(r"\w*")
 
 
@@ -40,8 +43,10 @@ class Speller:
 
     @cached_property
     def _words(self) -> set[str]:
-        tokens = set(" ".join(self._lines).split())
-        return set(" ".join(tokens).lower().translate(_PUNCTUATION).split())
+        text = " ".join(self._lines).lower()
+        for mark in _PUNCTUATION:  # several times quicker than `translate`
+            text = text.replace(mark, " ")
+        return set(text.split())
 
     @cached_property
     def _compounded(self) -> tuple[set[str], set[str]]:
@@ -59,6 +64,8 @@ class Speller:
 
     def _ending(self, line: str, following: str) -> str:
         if line.endswith(("\xad", "—", "–")) and not line[-2:-1].isspace():
+            return line
+        if _UNSPACED.match(line[-1:]) and _UNSPACED.match(following):
             return line
         if _BROKEN_URL.search(line) and _URL_REST.match(following):
             return line
