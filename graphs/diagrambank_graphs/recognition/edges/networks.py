@@ -25,11 +25,14 @@ class Connection:
     direction: Literal["forward", "both", "none"]
     lines: list[Path]
     route: Polyline
+    ends: tuple[Attachment, Attachment]
 
 
 def connect(lines: list[Path], attached: dict[End, Attachment], em: float) -> tuple[list[Connection], int]:
     """The connections, and the number of arrows that gave none."""
     junctions = find_junctions(lines, attached, em)
+    relays = _relays(junctions, attached)
+    attached, junctions = attached | relays, {end: met for end, met in junctions.items() if end not in relays}
     pairs = [(line, other) for (line, _), met in junctions.items() for other, _ in met]
     connections: list[Connection] = []
     for network in geometry.groups(lines, pairs):
@@ -43,6 +46,20 @@ def connect(lines: list[Path], attached: dict[End, Attachment], em: float) -> tu
     return _distinct(connections, em), sum(any(line.tips) and line not in used for line in lines)
 
 
+def _relays(junctions: dict[End, list[Stop]], attached: dict[End, Attachment]) -> dict[End, Attachment]:
+    """An arrow that sets out from where another arrives sets out from the same node."""
+    arrivals = {
+        stop_at((line, end)): at
+        for (line, end), at in attached.items()
+        if line.tips[end] and at.distance < 1.3 and (line, end) not in junctions
+    }
+    return {
+        end: arrivals[stops[0]]
+        for end, stops in junctions.items()
+        if len(stops) == 1 and any(end[0].tips) and stops[0] in arrivals
+    }
+
+
 def _connections(
     network: list[Path], junctions: dict[End, list[Stop]], attached: dict[End, Attachment], em: float
 ) -> Iterator[Connection]:
@@ -54,7 +71,9 @@ def _connections(
     tails = [end for end in ends if end not in heads]
     pairs: list[tuple[End, End, Literal["forward", "both", "none"]]]
     if directed:
-        pairs = [(tail, head, "forward") for tail in tails for head in heads]
+        pairs = [
+            (tail, head, "none" if head[0].hidden_tip else "forward") for tail in tails for head in heads
+        ]
         pairs += [
             (a, b, "both")
             for n, a in enumerate(heads)
@@ -75,8 +94,10 @@ def _connections(
         except nx.NetworkXNoPath:
             continue
         lines = list(dict.fromkeys(line for line, _ in stops))
-        connection = Connection(source, target, direction, lines, _route(stops))
-        if (source, target) not in seen and _is_plausible(connection, attached[start], attached[finish], em):
+        connection = Connection(
+            source, target, direction, lines, _route(stops), (attached[start], attached[finish])
+        )
+        if (source, target) not in seen and _is_plausible(connection, em):
             seen.add((source, target))
             yield connection
 
@@ -125,7 +146,8 @@ def _route(stops: list[Stop]) -> Polyline:
     return route or [stops[0][0].points[0]] * 2
 
 
-def _is_plausible(connection: Connection, start: Attachment, finish: Attachment, em: float) -> bool:
+def _is_plausible(connection: Connection, em: float) -> bool:
+    start, finish = connection.ends
     source, target, route = connection.source, connection.target, connection.route
     length = geometry.length(route)
     if source is target:
