@@ -5,17 +5,17 @@ from pathlib import Path
 from typing import Any
 
 from diagrambank_builder.classify.stage import classify_all
-from diagrambank_builder.pipeline.figures import FigureRows
-from diagrambank_builder.pipeline.gather import gather
-from diagrambank_builder.pipeline.guesses import write_guesses
-from diagrambank_builder.pipeline.intake import describe_papers
+from diagrambank_builder.pipeline.figures.rows import FigureRows
+from diagrambank_builder.pipeline.figures.vectors import vectorize_kept, with_vector_columns
+from diagrambank_builder.pipeline.figures.verdicts import ask_judges, papers_to_decide, with_overrules
 from diagrambank_builder.pipeline.job import open_job
 from diagrambank_builder.pipeline.options import Options
-from diagrambank_builder.pipeline.reading import Reading
+from diagrambank_builder.pipeline.papers.gather import gather
+from diagrambank_builder.pipeline.papers.guesses import write_guesses
+from diagrambank_builder.pipeline.papers.intake import describe_papers
+from diagrambank_builder.pipeline.papers.reading import Reading
 from diagrambank_builder.pipeline.selection import select, warn_if_unlicensed
 from diagrambank_builder.pipeline.summary import Summary
-from diagrambank_builder.pipeline.vectors import vectorize_kept, with_vector_columns
-from diagrambank_builder.pipeline.verdicts import ask_judges, papers_to_decide, with_overrules
 from diagrambank_common.progress import Note, Progress, progress_bars, quiet, silent, warn
 from diagrambank_release.reports.gains import Published
 from diagrambank_release.write.inputs import ReleaseInputs

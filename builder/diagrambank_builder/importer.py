@@ -10,7 +10,7 @@ import pyarrow as pa
 from diagrambank import Row, slug
 from diagrambank_builder.executors.local import LocalExecutor, cores
 from diagrambank_builder.extract.crops import Crops, crops_entry
-from diagrambank_builder.pipeline.figures import archives_of, figure_rows
+from diagrambank_builder.pipeline.figures.rows import archives_of, figure_rows
 from diagrambank_builder.pipeline.summary import Summary
 from diagrambank_builder.pipeline.target import Target
 from diagrambank_builder.recipe import resolve

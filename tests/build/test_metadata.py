@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 
 from diagrambank_builder.extract.model import Front
 from diagrambank_builder.metadata.fields import parse_metadata
-from diagrambank_builder.pipeline.figures import figure_rows
-from diagrambank_builder.pipeline.papers import describe, identify
+from diagrambank_builder.pipeline.figures.rows import figure_rows
+from diagrambank_builder.pipeline.papers.identity import describe, identify
 from diagrambank_builder.sources.base import SourcePdf
 from diagrambank_builder.sources.folder.source import read_folders
 from diagrambank_common.errors import UserError

@@ -13,7 +13,7 @@ from diagrambank import sha256
 from diagrambank_builder.build import Options, build
 from diagrambank_builder.extract.crops import crops_entry
 from diagrambank_builder.metadata.fields import parse_metadata
-from diagrambank_builder.pipeline import figures
+from diagrambank_builder.pipeline.figures.rows import FigureRows
 from diagrambank_builder.sources.folder import file_names as listing
 from diagrambank_builder.sources.folder.source import read_folders
 from diagrambank_builder.store import Store
@@ -48,7 +48,7 @@ def test_with_judges_only_papers_that_lack_a_vote_are_decided_again(desk, spy):
     with serving() as judges:
         recipe = judges.recipe(Path("judges.toml"), doubt=(0, 1))
         [first] = build(Options(["pdfs/gated-memory.pdf"], recipe=recipe)).release.papers
-        asked = spy(figures.FigureRows, "of")
+        asked = spy(FigureRows, "of")
         summary = build(Options(["pdfs/haze-removal.pdf"]))
     assert {i for _, ids in asked for i in ids} == summary.release.papers.keys() - {first}
 

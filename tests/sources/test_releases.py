@@ -8,7 +8,7 @@ import pytest
 
 from diagrambank_builder.build import Options, build
 from diagrambank_builder.extract.model import Front
-from diagrambank_builder.pipeline.papers import describe
+from diagrambank_builder.pipeline.papers.identity import describe
 from diagrambank_builder.sources.base import SourcePdf
 from diagrambank_builder.sources.folder.source import SAMPLE
 from diagrambank_builder.sources.precedence import superseded

@@ -1,11 +1,11 @@
 """Which papers the next release holds, and under which settings."""
 
 from diagrambank import Row
-from diagrambank_builder.pipeline.figures import FigureRows
-from diagrambank_builder.pipeline.harvest import one_version_of_each
-from diagrambank_builder.pipeline.intake import Intake
+from diagrambank_builder.pipeline.figures.rows import FigureRows
 from diagrambank_builder.pipeline.job import Job
-from diagrambank_builder.pipeline.reading import Reading
+from diagrambank_builder.pipeline.papers.harvest import one_version_of_each
+from diagrambank_builder.pipeline.papers.intake import Intake
+from diagrambank_builder.pipeline.papers.reading import Reading
 from diagrambank_builder.sources.base import Gathered
 from diagrambank_common.errors import UserError
 from diagrambank_release.format.manifest import ReleaseSettings

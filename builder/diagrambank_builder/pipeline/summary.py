@@ -12,10 +12,10 @@ from diagrambank import Row
 from diagrambank_builder.cascade.run import JudgeReport
 from diagrambank_builder.extract.model import UNVERSIONED
 from diagrambank_builder.pipeline.changes import Change, change_lines, changes
-from diagrambank_builder.pipeline.intake import Intake
 from diagrambank_builder.pipeline.job import Job
-from diagrambank_builder.pipeline.papers import outranked, stated_id
-from diagrambank_builder.pipeline.reading import Reading
+from diagrambank_builder.pipeline.papers.identity import outranked, stated_id
+from diagrambank_builder.pipeline.papers.intake import Intake
+from diagrambank_builder.pipeline.papers.reading import Reading
 from diagrambank_builder.pipeline.target import Target
 from diagrambank_builder.sources.base import Gathered, SourcePdf
 from diagrambank_common.errors import UserError

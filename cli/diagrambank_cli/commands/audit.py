@@ -43,7 +43,7 @@ def sample(release: Path, folder: Path, work: Path, size: int, seed: int) -> Non
     Example:
       diagrambank audit sample ./diagrambank --size 400
     """
-    from diagrambank_builder.pipeline.figures import archives_of
+    from diagrambank_builder.pipeline.figures.rows import archives_of
     from diagrambank_builder.store import Store
     from diagrambank_release.audit.sample import draw
     from diagrambank_release.format.release import Release
@@ -134,7 +134,7 @@ def review(release: Path, work: Path, out: Path, port: int) -> None:
       diagrambank audit review ./diagrambank
       diagrambank build --overrule overrules.csv
     """
-    from diagrambank_builder.pipeline.figures import archives_of
+    from diagrambank_builder.pipeline.figures.rows import archives_of
     from diagrambank_builder.store import Store
     from diagrambank_common.web.loopback import listen
     from diagrambank_release.audit.review import open_review

@@ -19,7 +19,7 @@ def method_of(pdf: Path) -> str:
     """Authors name it freely, so it is what lies between introduction and findings, less background."""
     if isinstance(paper := read_paper(pdf, Settings()), Skip):
         raise UserError(f"cannot read {pdf}: {paper.detail}")
-    sections = Sections(paper, ())
+    sections = Sections(paper.layouts, paper.template, paper.speller, ())
     titles = {heading: heading.rows[0].text for heading in [*sections.blocks][1:]}  # the front has no heading
     body = dropwhile(lambda heading: not _OPENING.search(titles[heading]), titles)
     own = [h for h in [*body] or titles if not (_OPENING.search(titles[h]) or _BACKGROUND.search(titles[h]))]

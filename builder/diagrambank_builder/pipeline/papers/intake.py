@@ -8,8 +8,8 @@ from diagrambank_builder.extract.crops import crops_entry
 from diagrambank_builder.extract.stage import extraction_key
 from diagrambank_builder.metadata.inverted_names import with_names_as_printed
 from diagrambank_builder.metadata.rights import outranking
-from diagrambank_builder.pipeline.papers import describe, identify
-from diagrambank_builder.pipeline.reading import Reading
+from diagrambank_builder.pipeline.papers.identity import describe, identify
+from diagrambank_builder.pipeline.papers.reading import Reading
 from diagrambank_builder.sources.base import Gathered, SourcePdf
 from diagrambank_common.files.archive import Archive
 from diagrambank_release.metadata.provenance import corrected, described, guesses_of, new_paper

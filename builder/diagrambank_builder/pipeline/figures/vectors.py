@@ -9,7 +9,7 @@ from more_itertools import map_reduce
 
 from diagrambank import Row
 from diagrambank_builder.executors.local import Executor
-from diagrambank_builder.pipeline.figures import FigureRows
+from diagrambank_builder.pipeline.figures.rows import FigureRows
 from diagrambank_builder.vector.stage import PaperTask, Vectors, vectorize_papers, vectors_entry, with_vectors
 from diagrambank_common.arrow import among
 from diagrambank_common.errors import UserError

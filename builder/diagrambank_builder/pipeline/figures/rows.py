@@ -11,8 +11,8 @@ from diagrambank_builder.classify.stage import stored_scores
 from diagrambank_builder.extract.crops import Crops, crops_entry
 from diagrambank_builder.extract.pdf.labels import without_label
 from diagrambank_builder.extract.stage import extraction_key
-from diagrambank_builder.pipeline.intake import Intake
 from diagrambank_builder.pipeline.job import Job
+from diagrambank_builder.pipeline.papers.intake import Intake
 from diagrambank_builder.store import Store
 from diagrambank_builder.vector.stage import VECTOR_COLUMNS
 from diagrambank_common.arrow import among

@@ -5,7 +5,7 @@ from dataclasses import asdict
 
 from diagrambank import Row
 from diagrambank_builder.extract.model import UNVERSIONED, Front
-from diagrambank_builder.pipeline.guesses import edits_of
+from diagrambank_builder.pipeline.papers.guesses import edits_of
 from diagrambank_builder.sources.base import SourcePdf
 from diagrambank_builder.sources.precedence import gives_way, kind_of
 from diagrambank_common.errors import UserError

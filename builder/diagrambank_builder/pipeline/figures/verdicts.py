@@ -11,9 +11,9 @@ from diagrambank_builder.cascade.rules import decide
 from diagrambank_builder.cascade.run import JudgeReport
 from diagrambank_builder.cascade.settings import Settings
 from diagrambank_builder.cascade.votes import released_answers
-from diagrambank_builder.pipeline.figures import FigureRows
-from diagrambank_builder.pipeline.intake import Intake
+from diagrambank_builder.pipeline.figures.rows import FigureRows
 from diagrambank_builder.pipeline.job import Job
+from diagrambank_builder.pipeline.papers.intake import Intake
 from diagrambank_common.arrow import among
 from diagrambank_common.errors import UserError
 from diagrambank_common.files.tables import read_table

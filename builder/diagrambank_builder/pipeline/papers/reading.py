@@ -8,7 +8,7 @@ from diagrambank_builder.extract.crops import Crops, crops_entry
 from diagrambank_builder.extract.model import Skip
 from diagrambank_builder.extract.stage import crops_of, extract_all
 from diagrambank_builder.pipeline.job import Job
-from diagrambank_builder.pipeline.papers import says_nothing_new
+from diagrambank_builder.pipeline.papers.identity import says_nothing_new
 from diagrambank_builder.sources.base import Gathered, SourcePdf
 from diagrambank_common.files.archive import Archive
 

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from more_itertools import map_reduce
 
-from diagrambank_builder.pipeline.harvest import harvest
 from diagrambank_builder.pipeline.job import Job
+from diagrambank_builder.pipeline.papers.harvest import harvest
 from diagrambank_builder.sources.base import Gathered, Source, SourceContext
 from diagrambank_builder.sources.folder.source import read_folders
 from diagrambank_builder.sources.registry import SOURCES, source_of

@@ -1,0 +1,1 @@
+"""From scored crops to rows with verdicts and vector forms."""

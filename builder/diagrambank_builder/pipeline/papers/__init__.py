@@ -1,0 +1,1 @@
+"""From the sources' listings to papers with ids and metadata."""
