@@ -730,6 +730,8 @@ def content_filter(
             terms.append(pc.field(name).isin(pa.array(listed, pa.string())))
     for name, least in zip(_LEAST, (smallest_text, graph_coverage), strict=True):
         terms += [] if least is None else [pc.field(name) >= float(least)]
+    if graph_coverage is not None and not 0 <= float(graph_coverage) <= 1:
+        raise ValueError("graph_coverage is a share: give a number from 0 to 1")
     return reduce(and_, terms)
 
 

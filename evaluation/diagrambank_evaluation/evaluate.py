@@ -5,7 +5,7 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
-from diagrambank import Names
+from diagrambank import Names, slug
 from diagrambank_builder.executors.local import Executor, LocalExecutor, cores
 from diagrambank_builder.executors.workers import Failure
 from diagrambank_common.errors import UserError
@@ -17,6 +17,9 @@ from diagrambank_evaluation.review.views import views_of
 from diagrambank_evaluation.scoring.figure import MAX_SECONDS, FigureScores, Reference, score, zero
 from diagrambank_evaluation.scoring.predictions import Prediction, predictions_in
 from diagrambank_release.exports.rows import Rows, Selection
+
+_HOW_ROWS_LOAD = ("vector", "dpi", "columns", "streaming")  # arguments of `load` that choose no rows
+_LISTS = ("holdout", "paths", "licenses", "form", "diagram_type")
 
 
 def evaluate(
@@ -46,9 +49,11 @@ def evaluate(
         from diagrambank_evaluation.review import judging  # OpenAI's client is slow to import
 
         referee = judging.judge_of(judge)
+    choice = {name: value for name, value in choice.items() if name not in _HOW_ROWS_LOAD}
+    choice |= {name: _listed(choice[name]) for name in _LISTS if name in choice}
     selection = Selection(
         view,
-        splits=[split] if isinstance(split, str) else [*(split or ())],
+        splits=_listed(split),
         vector=any(p.picture and p.picture.suffix.lower() == ".svg" for p in files.values()),
         private=True,  # nothing of a reference leaves with its score
         **choice,
@@ -63,6 +68,10 @@ def evaluate(
         if page:
             write_report(page, result, views)
     return result
+
+
+def _listed(names: Names) -> list[str]:
+    return [names] if isinstance(names, str) else sorted(set(names or ()))
 
 
 def _scored(
@@ -99,6 +108,7 @@ def _scored(
             else "no row passes these filters"
         )
     chosen = asdict(rows.selection) | {"splits": tested_splits(rows), "vector": None, "private": None}
+    chosen["holdout"] = _listed([*map(slug, chosen["holdout"])])  # equal choices must read the same
     return Evaluation.of(
         figures,
         release=rows.release.sha256,

@@ -110,6 +110,9 @@ class Evaluation:
         if judge := self.judge:
             agreed = "" if judge.consistent is None else f" The two orders agreed on {judge.consistent:.0%}."
             yield f"Judge: {judge.model}; calls: {judge.calls:,}; unanswered: {judge.unanswered:,}.{agreed}"
+        if self.missing == self.rows:
+            name = self.figures[0].figure_id
+            yield f"No row has a file. Name files like {name}.mmd, or .json, .dot, .drawio, .svg or .png."
         if self.link_only:
             yield f"Link-only rows, which cannot be scored until `hydrate` fills them in: {self.link_only:,}."
         if self.unmatched:

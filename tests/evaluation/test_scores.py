@@ -63,7 +63,7 @@ def test_skipping_a_row_costs_its_whole_share(held_out, sample, out):
 
 def test_svgs_and_pictures_are_read_in_workers(held_out, sample, out):
     painted, drawn, broken = sorted(held_out, key=lambda row: len(row["words"]))
-    (out / f"{drawn['figure_id']}.svg").write_text(drawn["svg"], "utf-8")
+    (out / f"{drawn['figure_id']}.svg").write_text(f"Sure: {drawn['svg']} Done.", "utf-8")
     painted["image"].save(out / f"{painted['figure_id']}.png")
     (out / f"{broken['figure_id']}.png").write_bytes(b"\x89PNG\r\n\x1a\n")
     result = diagrambank.evaluate(out, release=sample, holdout="MockML", workers=1)
@@ -152,8 +152,18 @@ def test_mistakes_name_their_mend(sample, out):
         diagrambank.evaluate("nowhere", release=sample)
     with pytest.raises(UserError, match="no venue 'icml'"):
         diagrambank.evaluate(out, release=sample, holdout="ICML")
+    with pytest.raises(UserError, match="from 0 to 1"):
+        diagrambank.evaluate(out, release=sample, graph_coverage=80)
     with pytest.raises(UserError, match="no row passes"):
         diagrambank.evaluate(out, release=sample, form="raster")
+
+
+def test_what_load_takes_serves_evaluate_and_equal_choices_read_the_same(sample, out):
+    loading = {"source": sample, "holdout": "MockML", "form": "vector", "dpi": 300, "vector": True}
+    result = diagrambank.evaluate(out, **loading)
+    command = ("evaluate", out, "--release", sample, "--holdout", "mockml", "--form", "vector", "--json")
+    assert json.loads(run(*command).output)["selection"] == result.selection
+    assert f"Name files like {result.figures[0].figure_id}.mmd" in "".join(result.lines())
 
 
 def test_the_baselines(rows, held_out, sample, out):

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from diagrambank_graphs.comparison.labels import Names
+from diagrambank_graphs.comparison.labels import Names, words_of
 from diagrambank_graphs.comparison.structure import compare
 from diagrambank_graphs.comparison.trust import is_directed, is_trusted
 from diagrambank_graphs.formats.drawio.plain import to_plain_drawio
@@ -74,6 +74,18 @@ def test_neither_order_nor_ids_nor_format_change_a_score(graph, other):
     assert astuple(compare(copy, graph)) == (1, 1, 1)
     assert astuple(compare(copy, other)) == pytest.approx(astuple(compare(graph, other)))
     assert all(0 <= score <= 1 for score in astuple(compare(graph, other)))
+
+
+@pytest.mark.parametrize(
+    ("written", "printed"),
+    [
+        (r"$\nabla_\theta \mathcal{L}_{ce}$", "∇θ Lce"),
+        (r"Policy $$\pi_{\varphi}(a \mid s)$$", "Policy πϕ(a|s)"),
+        (r"$\log p\times\hat{y}_t$", "log p × yt"),
+    ],
+)
+def test_maths_has_the_words_that_it_prints(written, printed):
+    assert words_of(written) == words_of(printed)
 
 
 def test_which_graphs_are_trusted():

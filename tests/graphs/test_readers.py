@@ -13,6 +13,7 @@ from diagrambank_graphs.formats.json import to_json
 from diagrambank_graphs.formats.mermaid import to_mermaid
 from diagrambank_graphs.graph import Edge, Graph, Node
 from diagrambank_graphs.readers import BadGraph, read_flow, read_graph
+from diagrambank_graphs.readers.answers import code_in
 
 WRITERS = {"mermaid": to_mermaid, "dot": to_dot, "json": to_json}
 GRAPH = Graph(
@@ -108,6 +109,49 @@ def test_drawio(is_packed):
         *[("rectangle", None), ("ellipse", "g"), ("rounded", None)]
     ]
     assert graph.nodes[1].bbox == (20, 10, 40, 20)
+
+
+@pytest.mark.parametrize(
+    ("format", "text"),
+    [
+        ("mermaid", r'graph TD; A["$\nabla_\theta$\nstep"] --> B["$5\nor $6"]'),
+        ("dot", r'digraph { "$\nabla_\theta$\nstep" -> "$5\nor $6" }'),
+        ("dot", r'digraph { "$\\nabla_\\theta$\nstep" -> "$5\nor $6" }'),
+    ],
+)
+def test_maths_keeps_its_backslashes(format, text):
+    assert [*boxes(read_graph(text, format))] == ["$\\nabla_\\theta$\nstep", "$5\nor $6"]
+
+
+def test_mermaid_tells_a_nodes_settings_from_an_edges():
+    graph = read_graph('graph LR\nA e1@--> B@{ icon: "fa:user" }\ne1@{ animate: true }', "mermaid")
+    assert ([*boxes(graph)], arrows(graph)) == (["A", "B"], [("A", "B", "forward", None, False)])
+
+
+@pytest.mark.parametrize("format", [*WRITERS, "drawio"])
+@pytest.mark.parametrize(
+    "answer",
+    [
+        "Here is a\ngraph of it:\n\nCODE",
+        "1. The code:\r\n   ``` text\r\nCODE\r\n   ```\r\nIt shows {a} -> <b>.",
+        "Sure: ````x\nCODE````",
+        "~~~x\nCODE\n~~~",
+        "CODE\n```",
+        "```sh\nnpm install\n```\nThen:\n```\nCODE",
+        '<think>\n```\ngraph TD\ndigraph {}\n{"a"\n<mxfile>\n```</think>\n```\nCODE\n```',
+        'graph TD\ndigraph {}\n{"a"\n<mxfile>\n</think>\nCODE',
+    ],
+)
+def test_code_is_found_in_a_chat_models_answer(answer, format):
+    code = MODEL if format == "drawio" else WRITERS[format](GRAPH).strip()
+    assert code_in(answer.replace("CODE", code), format).strip() == code
+
+
+@pytest.mark.parametrize("format", WRITERS)
+def test_a_diagram_about_chat_models_is_not_taken_for_an_answer(format):
+    label = "<think>\n</think>\n```python\ngraph TD"
+    code = WRITERS[format](Graph((Node("a", label, "rectangle", (0, 0, 9, 9)),), ()))
+    assert [*boxes(read_graph(code_in(code, format), format))] == [label]
 
 
 MANY = " & ".join(f"n{n}" for n in range(200))

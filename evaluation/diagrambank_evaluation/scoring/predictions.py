@@ -1,6 +1,5 @@
 """Find a model's files and read them as text or graphs. Any may be malformed, huge or hostile."""
 
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,6 +11,7 @@ from diagrambank_common.files.tables import read_text
 from diagrambank_graphs.comparison.structure import MAX_NODES
 from diagrambank_graphs.graph import Graph
 from diagrambank_graphs.readers import BadGraph, GraphFormat, read_graph
+from diagrambank_graphs.readers.answers import code_in
 
 GRAPHS: dict[str, GraphFormat] = {
     ".json": "json",
@@ -23,7 +23,6 @@ GRAPHS: dict[str, GraphFormat] = {
 }
 PICTURES = (".svg", ".png", ".webp", ".jpg", ".jpeg")
 MAX_BYTES = 32 * 2**20
-_FENCE = re.compile(r"(?m)^```[\w.+-]*+[ \t\r]*+$")
 Reading = tuple[Graph | None, str]  # a figure's graph, and all of its text
 
 
@@ -73,13 +72,12 @@ def checked(path: Path) -> Path:
 
 
 def text_in(path: Path) -> str:
-    """The file, or its first block of code, since that is how chat models answer."""
+    """The code in a graph's file or an SVG, without what a chat model says round it."""
     try:
         text = read_text(checked(path))
     except UserError:
         raise Invalid("it is not text") from None
-    parts = _FENCE.split(text, 2) if "```" in text else []
-    return parts[1].lstrip() if len(parts) > 1 else text
+    return code_in(text, GRAPHS.get(path.suffix.lower(), "svg"))
 
 
 def graph_in(prediction: Prediction) -> Graph:

@@ -4,18 +4,35 @@ import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable
+from html.entities import name2codepoint
 
+from diagrambank_graphs.formats.text import MATHS
 from diagrambank_graphs.graph import Graph
 
 _WORD = re.compile(r"[^\W_]+")
+_TEX = re.compile(r"\\(?:var)?([A-Za-z]++)|[_^{}]")
+# The commands that print as letters. A whole TeX parser would take longer than the rest of a score.
+_LETTERS = {name: chr(code) for name, code in name2codepoint.items() if "\u0391" <= chr(code) <= "\u03c9"}
+_LETTERS |= {name: f" {name} " for name in ("log", "exp", "arg", "max", "min", "sin", "cos", "tanh")}
+_LETTERS |= {"ell": "l"}
 _LEAST_WITHIN = 0.6  # "Encoder" and "Text encoder", but not "Image encoder" and "Text encoder"
 _LEAST = 0.8
 
 
 def words_of(text: str | None) -> list[str]:
-    """Without case, punctuation or a plural's s."""
-    words = _WORD.findall(unicodedata.normalize("NFKC", text or "").casefold())
+    """Without case, punctuation or a plural's s. Maths is read as it would be printed."""
+    words = _WORD.findall(unicodedata.normalize("NFKC", MATHS.sub(_printed, text or "")).casefold())
     return [word[:-1] if len(word) > 3 and word[-1] == "s" != word[-2] else word for word in words]
+
+
+def _printed(maths: re.Match[str]) -> str:
+    """A command with an argument, such as `\\hat{x}`, parts no word. Any other is a sign, which does."""
+
+    def printed(found: re.Match[str]) -> str:
+        is_sign = found[1] and not maths[0].startswith("{", found.end())
+        return _LETTERS.get(found[1], " " if is_sign else "")
+
+    return _TEX.sub(printed, maths[0])
 
 
 def text_of(graph: Graph) -> str:

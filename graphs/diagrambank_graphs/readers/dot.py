@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from itertools import pairwise, product
 from typing import Any
 
+from diagrambank_graphs.formats.text import MATHS
 from diagrambank_graphs.graph import Edge
 from diagrambank_graphs.readers.sketch import FLOWS, Sketch, hex_colour, tidy, unescape, without_tags
 
@@ -13,6 +14,7 @@ Attributes = dict[str, str]
 
 _GAP = re.compile(r"(?:\s|//.*|(?m:^#).*|/\*(?s:.*?)(?:\*/|\Z))*+")
 _TOKEN = re.compile(r'->|--|[{}\[\];,=:+]|"(?:[^"\\]|\\(?s:.))*+"|-?[\w.\x80-\U0010ffff]++')
+_ESCAPE = re.compile(rf"(?s){MATHS.pattern}|\\(.)")
 _MARKS = {"->", "--", "", *"{}[];,=:+"}
 _READ = {"label", "xlabel", "shape", "style", "color", "fillcolor", "bgcolor", "rankdir"}
 _READ |= {"dir", "arrowhead", "arrowtail", "lhead", "ltail"}
@@ -222,4 +224,9 @@ def _looks(name: str, given: Attributes) -> dict[str, Any]:
 
 def _plain(label: str, name: str) -> str | None:
     escapes = {"n": "\n", "l": "\n", "r": "\n", "\n": "", "N": name[:100]}
-    return tidy(unescape(re.sub(r"(?s)\\(.)", lambda found: escapes.get(found[1], found[1]), label)))
+
+    def meaning(found: re.Match[str]) -> str:
+        """Maths keeps its backslashes, whether they were doubled or not."""
+        return escapes.get(found[3], found[3]) if found[3] else re.sub(r'\\([\\"])', r"\1", found[0])
+
+    return tidy(unescape(_ESCAPE.sub(meaning, label)))

@@ -26,7 +26,7 @@ class _Node(_Record):
 class _Edge(_Record):
     source: str
     target: str
-    direction: Literal["forward", "both", "none"] = "forward"
+    direction: Literal["forward", "both", "none"] | None = None
     label: str | None = None
     points: tuple[Point, ...] | None = None
     dashed: bool | None = None
@@ -65,8 +65,9 @@ def from_json(text: str) -> Sketch:
         where = f"edges.{place}"
         if unknown := {edge.source, edge.target} - ids:
             raise sketch.fault(f"its end {min(unknown)[:30]!r} is no node's id")
+        direction = edge.direction or "forward"
         sketch.edge(
-            Edge(edge.source, edge.target, edge.direction, edge.label, edge.points or (), bool(edge.dashed))
+            Edge(edge.source, edge.target, direction, edge.label, edge.points or (), bool(edge.dashed))
         )
     where = "nodes"
     return sketch

@@ -4,6 +4,7 @@ import re
 from itertools import product
 from typing import Any
 
+from diagrambank_graphs.formats.text import MATHS
 from diagrambank_graphs.graph import Edge
 from diagrambank_graphs.readers.sketch import FLOWS, Sketch, hex_colour, tidy, unescape, without_tags
 
@@ -35,6 +36,11 @@ _ID = r"\w++(?:[-./]\w++)*+"
 _REST = r"[^\n;]*+"
 _LINK = r"(?P<line>-{2,}+[>ox]|-{3,}+|={2,}+[>ox]|={3,}+|-?(?<!\.)\.++-[>ox]?|~{3,}+)"
 _TAIL = rf"(?:{_ID}@)?(?P<tail>[<ox])?"
+_BREAK = re.compile(rf"{MATHS.pattern}|\\n")  # but `$\nabla$` holds none
+_UNREAD = (
+    rf"(?:direction|linkStyle)[ \t]+\w{_REST}|(?:click[ \t]+\w|acc\w+ *:).*|accDescr *\{{[^}}]*\}}"
+    rf"|{_ID}@\{{\s*+(?:animat|curve)[^}}]*+\}}"  # an edge's own settings
+)
 
 
 def from_mermaid(text: str) -> Sketch:
@@ -89,9 +95,7 @@ class _Flowchart:
             self.classes |= dict.fromkeys(found[1].split(","), _looks(found[2]))
         elif found := self.take(rf"class[ \t]+({_ID}(?:, *{_ID})*+)[ \t]+([\w-]+)"):
             self.members += [(name.strip(), found[2]) for name in found[1].split(",")]
-        elif not self.take(
-            rf"(?:direction|linkStyle)[ \t]+\w{_REST}|(?:click[ \t]+\w|acc\w+ *:).*|accDescr *\{{[^}}]*\}}"
-        ):
+        elif not self.take(_UNREAD):
             self.chain()
 
     def subgraph(self) -> None:
@@ -148,17 +152,11 @@ class _Flowchart:
             for key, value in re.findall(r'\b(label|shape) *+: *+("[^"]*+"|[^,\n]*+)', data[1]):
                 value = value.strip().strip("\"'")
                 fields[key] = _plain(value) if key == "label" else _NAMED_SHAPES.get(value, "other")
-            if not fields:  # an edge's own settings
-                return name if name in self.sketch.nodes else self._unnamed(name)
         self.sketch.node(name, **fields)
         if kind := self.take(r":::(\w++(?:-\w++)*+)"):
             self.members.append((name, kind[1]))
         if self.open:
             self.open[-1][1].append(name)
-        return name
-
-    def _unnamed(self, name: str) -> str:
-        self.need(r"(?=[\n;]|\Z)", "a `label` or a `shape` inside `@{ }`")
         return name
 
     def label(self, closing: str) -> str | None:
@@ -169,7 +167,7 @@ class _Flowchart:
 def _plain(label: str) -> str | None:
     if label.startswith("`") and label.endswith("`"):  # Markdown
         label = label[1:-1].replace("*", "")
-    label = without_tags(label.replace("\\n", "\n"))
+    label = without_tags(_BREAK.sub(lambda found: found[0] if found.lastindex else "\n", label))
     return tidy(unescape(re.sub(r"&?#(\w++);", lambda code: f"&{'#' * code[1].isdigit()}{code[1]};", label)))
 
 

@@ -46,9 +46,10 @@ def _as_svg(svg: str) -> str:
 # What is asked for, and how a graph is written as that. An SVG is the row's own.
 _TARGETS: dict[str, tuple[str, Callable[[Graph], str] | None]] = {
     "mermaid": ("a Mermaid flowchart", to_mermaid),
-    "drawio": ("draw.io XML", to_plain_drawio),
+    "drawio": ("draw.io XML in which each edge has a source and a target", to_plain_drawio),
     "graph": (
-        "JSON with `nodes` (id, label, shape, bbox, parent) and `edges` (source, target, direction, label)",
+        "JSON with `nodes` (id, label, shape, bbox as [x0, y0, x1, y1], parent) and "
+        "`edges` (source, target, direction as forward, both or none, label)",
         _as_json,
     ),
     "svg": ("SVG", None),

@@ -10,13 +10,11 @@ from typing import NamedTuple
 from pylatexenc.latex2text import LatexNodes2Text
 
 from diagrambank_graphs.drawing import Family, Point, Run, Text
-from diagrambank_graphs.formats.text import lines_of
+from diagrambank_graphs.formats.text import MATHS, lines_of
 from diagrambank_graphs.svg.metrics import natural_width
 
 LEADING = 1.2
 LONGEST_WORD = 44  # letters; a longer one is broken
-# Pandoc's rule, by which "$5 or $10" is no maths.
-_MATHS = re.compile(r"\$\$([^$]{1,200})\$\$|\$(?!\s)([^$]{1,200})(?<!\s)\$(?!\d)")
 _SCRIPT = re.compile(r"([_^])\s*(\{(?:[^{}]|\{[^{}]*\})*\}|\\[A-Za-z]+(?:\{[^{}]*\})?|[^\s{}\\])")
 # Private characters, which mark where each way of setting starts, and a space that is no place to break.
 _PLAIN, _ITALIC, _BELOW, _ABOVE, _SPACE = "\ue000", "\ue001", "\ue002", "\ue003", "\ue004"
@@ -59,7 +57,7 @@ def label_of(text: str | None, letters: int, font: Font) -> Label:
     """In lines of about one length, near to `letters`. The author's own breaks stay."""
     lines: list[str] = []
     for written in lines_of(text):
-        if not (words := _MATHS.sub(_marked, re.sub("[\ue000-\ue004]", "", written)).split()):
+        if not (words := MATHS.sub(_marked, re.sub("[\ue000-\ue004]", "", written)).split()):
             continue
         line, longest = " ".join(words), max(map(len, words))
         widest = min(max(letters, math.isqrt(7 * len(line)), longest), LONGEST_WORD)
