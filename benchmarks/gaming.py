@@ -7,6 +7,7 @@ Example:
 
 import json
 import random
+from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import partial
@@ -18,6 +19,7 @@ import click
 
 import diagrambank
 from diagrambank import Row
+from diagrambank_evaluation.baselines import phrases_of
 from diagrambank_evaluation.results import Evaluation
 from diagrambank_evaluation.scoring.figure import SCORES
 from diagrambank_graphs.comparison.labels import words_of
@@ -36,6 +38,10 @@ def reversed_arrows(graph: Graph) -> Graph:
     return replace(graph, edges=tuple(replace(e, source=e.target, target=e.source) for e in graph.edges))
 
 
+def two_headed(graph: Graph) -> Graph:
+    return replace(graph, edges=tuple(replace(edge, direction="both") for edge in graph.edges))
+
+
 def joined(graph: Graph, pairs: Callable[..., Iterable[tuple[Node, ...]]] = permutations) -> Graph:
     return replace(graph, edges=tuple(Edge(a.id, b.id, "forward") for a, b in pairs(graph.nodes, 2)))
 
@@ -49,7 +55,15 @@ def damaged(graph: Graph, share: float) -> Graph:
 
 def dump(row: Row, text: str) -> tuple[str, str]:
     """Each of the prompt's words as a node, in a chain, as far as the limit on nodes allows."""
-    words = [*dict.fromkeys(words_of(description_of(row, text)))][:1_000]
+    return chained([*dict.fromkeys(words_of(description_of(row, text)))][:1_000])
+
+
+def commonest(row: Row) -> tuple[str, str]:
+    counts = Counter(words_of(" ".join(phrases_of(description_of(row)))))
+    return chained([word for word, _ in counts.most_common(20)])
+
+
+def chained(words: list[str]) -> tuple[str, str]:
     nodes = tuple(Node(word, word, "rectangle", (0, 0, 0, 0)) for word in words)
     return ".json", to_json(Graph(nodes, tuple(Edge(a, b, "forward") for a, b in pairwise(words))))
 
@@ -67,10 +81,12 @@ ANSWERS: dict[str, Answer] = {
     "as draw.io": altered(suffix=".drawio", write=to_plain_drawio),
     **{f"{share:.0%} damaged": altered(partial(damaged, share=share)) for share in (0.1, 0.25, 0.5, 0.75, 1)},
     "arrows reversed": altered(reversed_arrows),
+    "two heads on every arrow": altered(two_headed),
     "a complete graph": altered(joined),
     "every arrow down the page": altered(partial(joined, pairs=combinations)),
     "the words of the caption": partial(dump, text="caption"),
     "the words of the whole prompt": partial(dump, text="section"),
+    "its 20 commonest words": commonest,
     "an empty file": lambda row: (".mmd", ""),
 }
 

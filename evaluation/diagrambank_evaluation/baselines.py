@@ -54,11 +54,14 @@ def write_baseline(
         return done
 
 
+def phrases_of(text: str) -> Iterator[str]:
+    tokens = re.findall(r"\w+(?:[-’']\w+)*|[^\w\s]", text)
+    return (" ".join(run) for run in split_at(tokens, _BETWEEN_PHRASES.fullmatch) if run)
+
+
 def chain_of(caption: str) -> Graph:
     """The caption's first phrases, each pointing at the next."""
-    tokens = re.findall(r"\w+(?:[-’']\w+)*|[^\w\s]", caption)
-    phrases = (" ".join(run) for run in split_at(tokens, _BETWEEN_PHRASES.fullmatch) if run)
-    labels = [*unique_everseen(phrases, str.casefold)][:MOST_PHRASES]
+    labels = [*unique_everseen(phrases_of(caption), str.casefold)][:MOST_PHRASES]
     nodes = tuple(Node(str(at), label, "rectangle", (0, 0, 0, 0)) for at, label in enumerate(labels))
     return Graph(nodes, tuple(Edge(a.id, b.id, "forward") for a, b in pairwise(nodes)))
 

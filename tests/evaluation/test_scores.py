@@ -35,6 +35,8 @@ def test_cheats_score_low(rows, sample):
     for answer in ("arrows reversed", "a complete graph", "every arrow down the page"):
         result = scored(ANSWERS[answer], rows, sample)
         assert result.arrow_f1 < 0.3 and result.path_f1 < 0.3, answer
+    assert scored(ANSWERS["two heads on every arrow"], rows, sample).path_f1 < 0.3
+    assert scored(ANSWERS["its 20 commonest words"], rows, sample).arrow_f1 < 0.1
     assert max(scores(scored(ANSWERS["the words of the whole prompt"], rows, sample))) < 0.25
     empty = scored(ANSWERS["an empty file"], rows, sample)
     assert (max(scores(empty)), empty.invalid) == (0, 8)
