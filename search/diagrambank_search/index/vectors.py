@@ -70,12 +70,6 @@ class Vectors:
         slots = self.slots if rows is None else self.slots[rows]
         return np.append(products * self._scales, np.float32("nan"))[slots]
 
-    def centred(self, cosines: np.ndarray, query: np.ndarray) -> np.ndarray:
-        """Every row's cosine as seen from the mean vector, so that what all rows share counts for nothing."""
-        mean, to_mean = self._mean
-        lengths = np.sqrt((1 - 2 * to_mean + mean @ mean).clip(0.01))
-        return (cosines - to_mean - query @ mean + mean @ mean) / lengths
-
     def of_rows(self, rows: Sequence[int] | np.ndarray) -> np.ndarray:
         """The vectors of rows that have one."""
         slots, vectors = self.slots[rows], np.empty((len(rows), self.width), np.float32)
@@ -83,12 +77,6 @@ class Vectors:
         for at, (chunk, place) in enumerate(zip(chunks, slots - self._starts[chunks], strict=True)):
             vectors[at] = self._chunks[chunk][place]
         return vectors * self._scales[slots, None]
-
-    @cached_property
-    def _mean(self) -> tuple[np.ndarray, np.ndarray]:
-        rows = np.flatnonzero(self.present)
-        mean = self.of_rows(rows[:: len(rows) // _FEW + 1]).mean(0)
-        return mean, self.cosines(mean)
 
     @cached_property
     def _chunks(self) -> list[np.ndarray]:

@@ -71,17 +71,16 @@ def _fit(index: Index, cosines: dict[str, float], coverage: float) -> float:
     return (cosines["story"] + (4 * cosines["image"] if is_seen else cosines["story"]) + coverage / 2) / 2
 
 
-def _signal(name: str, vectors: Vectors, query: np.ndarray, centred: bool = False) -> Signal:
+def _signal(name: str, vectors: Vectors, query: np.ndarray) -> Signal:
     cosines = vectors.cosines(query)
-    values = vectors.centred(cosines, query) if centred else cosines
-    return Signal(name, cosines, (values - np.nanmean(values)) / max(np.nanstd(values), 1e-4))
+    return Signal(name, cosines, (cosines - np.nanmean(cosines)) / max(np.nanstd(cosines), 1e-4))
 
 
 def _meaning(index: Index, request: Request) -> Iterator[Signal]:
     story = request.text or f"{request.title} {request.abstract}".strip()
     asked = {"story": story, "title": request.title, "abstract": request.abstract}
     for field, query in _embedded(index, asked).items():
-        yield _signal(field, index.fields[field], query, centred=field == "story")
+        yield _signal(field, index.fields[field], query)
     if request.text and index.image_model:
         yield _signal("image", index.fields["image"], index.image_model.reader()(request.text))
 
