@@ -298,3 +298,24 @@ def test_a_huge_caption_is_read_quickly(piece):
     start = time.process_time()
     assert not is_reproduced(piece * (50_000 // len(piece)))
     assert time.process_time() - start < 3
+
+
+@pytest.mark.parametrize(
+    ("caption", "credits"),
+    [
+        ("Abbildung 2: Aufbau des Systems. Quelle: Meier 2019.", True),
+        ("Abbildung 2: Aufbau des Systems. Quelle: eigene Darstellung.", False),
+        ("Abb. 2: Das Modell. Quelle: eigene Darstellung in Anlehnung an Meier (2019)", True),
+        ("Abb. 2: Das Modell (nach [4]).", True),
+        ("Abb. 2: Der Fehler nach 20 Schritten, mit Daten aus [4].", False),
+        ("Figure 2 : Architecture, d’après Martin et al.", True),
+        ("Figura 2. Arquitectura. Fuente: elaboración propia.", False),
+        ("Figura 2. Arquitetura. Fonte: Silva (2020).", True),
+        ("图2 系统结构。资料来源：国家统计局", True),
+        ("图2 系统结构。来源：作者自绘", False),
+        ("图2 系统结构改编自文献[3]", True),
+        ("图2 误差的来源与传播", False),
+    ],
+)
+def test_credits_in_other_languages(caption, credits):
+    assert is_reproduced(caption) == credits

@@ -36,6 +36,8 @@ class Figure:
     graph: dict[str, Any] | None = field(default=None, repr=False)
     graph_coverage: float | None = field(default=None, repr=False)
     words: list[dict[str, Any]] | None = field(default=None, repr=False)
+    # Evidence for `classify`:
+    typeset: bool = field(default=False, repr=False)
 
     @property
     def image(self) -> Image.Image:
@@ -54,11 +56,13 @@ def extract(
 ) -> Gallery[Figure]:
     """Every figure of these PDFs or folders, with its caption and citing paragraphs."""
     pdfs = [Path(path).expanduser() for path in ([paths] if isinstance(paths, str | Path) else paths)]
+    try:
+        settings = Settings(dpi=dpi)
+    except ValueError as error:
+        raise UserError(str(error)) from None
     with TemporaryDirectory() as out, progress_bars() as progress:
         executor = LocalExecutor(workers or cores())
-        report = extract_folder(
-            pdfs, Path(out), Settings(dpi=dpi), executor, vector=vector, progress=progress
-        )
+        report = extract_folder(pdfs, Path(out), settings, executor, vector=vector, progress=progress)
         if not report.papers:
             raise UserError(f"no PDF could be read. {'; '.join(report.lines())}")
         for line in report.lines():

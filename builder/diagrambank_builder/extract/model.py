@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Generic, TypeVar
 
 # Part of the work store's key: raise it whenever the same PDF would give another result.
-VERSION = 3
+VERSION = 4
 
 UNVERSIONED = "-unversioned"  # ends the id of a licence that was stated with no version
 
@@ -52,6 +52,9 @@ class Figure(Generic[T]):
     figure_context: list[str]
     figure_text: str
     image: T | None
+    caption_text: str | None = None
+    section_text: str | None = None
+    typeset: bool = False  # nothing but text, rules and frames
 
 
 @dataclass(frozen=True)
