@@ -39,7 +39,9 @@ def test_figures_are_found_and_authors_are_read(corpus, tmp_path):
     assert run("extract", *pdfs, "--no-images", "--workers", 1, "--out", tmp_path / "out").exit_code == 0
     assert [score_extraction(wide, tmp_path / "out/figures.jsonl", print)["f1"]] >= claimed("figures found")
     true = {paper["file"]: paper["authors"] for paper in read_jsonl(wide.folder / "front.jsonl")}
-    right = [same("authors", p["authors"], true[p["file"]]) for p in read_jsonl(tmp_path / "out/papers.jsonl")]
+    right = [
+        same("authors", p["authors"], true[p["file"]]) for p in read_jsonl(tmp_path / "out/papers.jsonl")
+    ]
     assert [sum(right) / len(right)] >= claimed("author lists")
 
 

@@ -34,6 +34,8 @@ LEFT_OUT = {
 # A step passes if it does not fail. These show that the steps also had something to work on.
 SHOWS = {
     "README.md": ["@inproceedings"],
+    "build a bank that you may publish, with no account": ["1 added"],
+    "edit a figure of any paper": ["Wrote draft.drawio"],
     "add a venue-year and publish it": ["1 added", "Pushed v2"],
     "find exemplars": ["1. aB3xYz_fig1", "<title>DiagramBank</title>"],
     "audit.md": ["Labelled 1 of", "New labels by some-vlm: 2"],
@@ -115,7 +117,7 @@ def reader(steps, lab, tmp_path, monkeypatch):
 
 @pytest.mark.parametrize(("steps", "shows"), [*journeys()])
 def test_it_runs_as_written(steps, shows, reader, built_sample):
-    if re.search(r"diagrambank (build \./pdfs|import|pull|openreview)", str(steps)):
+    if re.search(r"diagrambank (build \./pdfs|build ACL|import|pull|openreview)", str(steps)):
         shutil.rmtree("diagrambank")  # these bring their own release, and start from the sample
         shutil.copytree(built_sample / "diagrambank", "diagrambank")
     for step in steps:

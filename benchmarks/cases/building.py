@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+import fake_sources
 from benchmarks import peers
 from benchmarks.inputs import Inputs
 from benchmarks.measure import Timing, command, whole
@@ -15,6 +16,7 @@ from fake_openreview import FakeOpenReview
 PDFFIGURES = {"read": 6.9, "render": 5.8}
 PAPERS_PIPELINE = 1.8
 ICLR_2025 = 3_704  # accepted papers
+ACL_2024 = 2_000  # about as many as it has with its Findings
 
 
 def start(given: Inputs) -> Iterator[Line]:
@@ -96,6 +98,21 @@ def openreview(given: Inputs) -> Iterator[Line]:
         yield Line("`build ICLR:2025 --dry-run`", listed, ours, f"{peer} lists the venue", theirs)
 
 
+def check(given: Inputs) -> Iterator[Line]:
+    with fake_sources.serving() as fake:
+        fake.with_samples()
+        floor = "`import datasets`", whole(peers.only_import, "datasets")
+        yield Line("`check`, with no pauses", "", command("check"), *floor)
+        for number in range(count := ACL_2024 if given.is_large else 6):
+            fake.acl(f"2024.acl-long.{number + 1}")
+        yield Line(
+            "`build ACL:2024 --dry-run`",
+            f"{count:,} papers",
+            command("build", "ACL:2024", "--dry-run"),
+            *floor,
+        )
+
+
 CASES = {
     "help": start,
     "extract": extract,
@@ -103,4 +120,5 @@ CASES = {
     "hydrate": hydrate,
     "import": adopt,
     "openreview": openreview,
+    "check": check,
 }

@@ -1,4 +1,4 @@
-"""Laying out an author's graph."""
+"""Laying out an author's graph, and converting a paper's figures."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -8,6 +8,7 @@ from benchmarks import peers
 from benchmarks.inputs import Inputs
 from benchmarks.measure import command, medians, parts, whole
 from benchmarks.report import Line
+from diagrambank_release.format.release import Release
 
 FORMATS = ("svg", "pdf", "drawio", "pptx")
 
@@ -45,4 +46,14 @@ def draw(given: Inputs) -> Iterator[Line]:
         )
 
 
-CASES = {"draw": draw}
+def convert(given: Inputs) -> Iterator[Line]:
+    release = given.built / "private"
+    rows = Release.open(release).candidates(["figure_id", "graph_coverage"]).to_pylist()
+    figures = [row["figure_id"] for row in rows if row["graph_coverage"]]
+    floor = whole(peers.only_import, "datasets")
+    for to in FORMATS:
+        ours = command("convert", *figures, "--to", to, "--release", release, "--out", to)
+        yield Line(f"`convert --to {to}`", f"{len(figures)} figures", ours, "`import datasets`", floor)
+
+
+CASES = {"draw": draw, "convert": convert}

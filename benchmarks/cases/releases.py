@@ -54,6 +54,20 @@ def takedown(given: Inputs) -> Iterator[Line]:
     yield Line("`diff`, after it", given.of_rows, command("diff", given.release), *given.reading_rows)
 
 
+def share(given: Inputs) -> Iterator[Line]:
+    work = ("--work", copy(given.built / "work", "work"))
+    private = copy(given.built / "private")
+    reading = "SHA-256 of the files", whole(peers.hash_files, private)
+    yield Line("`share`", given.of_papers, command("share", "--out", "public", *work), *reading)
+
+
+def restore(given: Inputs) -> Iterator[Line]:
+    source, work = given.built / "private", ("--work", copy(given.built / "work", "work"))
+    figure_id = Release.open(copy(source)).candidates(["figure_id"])["figure_id"][0].as_py()
+    reading = "SHA-256 of the files", whole(peers.hash_files, source)
+    yield Line("`restore`", given.of_papers, command("restore", figure_id, *work), *reading)
+
+
 def audit(given: Inputs) -> Iterator[Line]:
     copy(given.release)
     ours = command("audit", "sample", "--work", given.built / "work")
@@ -110,6 +124,8 @@ CASES = {
     "stats": stats,
     "takedown": takedown,
     "diff": takedown,
+    "share": share,
+    "restore": restore,
     "audit": audit,
     "export": export,
     "cite": cite,

@@ -47,7 +47,7 @@ def build(options: Options, progress: Progress = silent, note: Note = quiet) -> 
         rows = with_vector_columns(figures.decided(renewed, deciding), vectorized, figures)
         inputs = ReleaseInputs(settings, papers, renewed, rows, figures.archives(papers))
         published = Published.by(job.target.old)
-        release = job.target.write(options.out, inputs, job.store, job.decisions)
+        release = job.target.write(job.options.out, inputs, job.store, job.decisions)
         summary.add_release(release, job.target, published)
         summary.guesses = write_guesses(job, intake.pdfs, intake.papers)
         return summary

@@ -10,7 +10,7 @@ import pytest
 from PIL import Image, ImageOps
 
 import diagrambank
-from benchmarks.gaming import ANSWERS, scored
+from benchmarks.quality.gaming import ANSWERS, scored
 from diagrambank_common.errors import UserError
 from diagrambank_evaluation.results import interval
 from diagrambank_evaluation.scoring.figure import SCORES, Reference, score

@@ -59,7 +59,9 @@ def page_routes(folder: Path) -> list[Mount]:
 def guarded_server(app: ASGIApp) -> uvicorn.Server:
     """Start it with `.run([listen(port)])`."""
     guarded = BaseHTTPMiddleware(app, _guard)
-    return uvicorn.Server(uvicorn.Config(guarded, log_level="warning", lifespan="off", ws="none"))
+    return uvicorn.Server(
+        uvicorn.Config(guarded, log_config=None, log_level="warning", lifespan="off", ws="none")
+    )
 
 
 async def _guard(request: Request, call_next: RequestResponseEndpoint) -> Response:

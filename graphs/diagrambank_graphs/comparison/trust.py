@@ -11,7 +11,7 @@ from diagrambank_graphs.readers import BadGraph, read_graph
 
 LEAST_COVERAGE = 0.8
 LEAST_EDGES = 2
-# As `python -m benchmarks.trusted_graphs` measured it.
+# As `python -m benchmarks.quality.trusted_graphs` measured it.
 ACCURACY = "On model-labelled diagrams, the arrows of such graphs had an F1 of about 0.9."
 
 

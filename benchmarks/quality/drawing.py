@@ -1,7 +1,7 @@
 """Draw each graph of a corpus in several styles, check the geometry, and read the files back.
 
     diagrambank build ../shared/bench/papers --private --out /tmp/real
-    python benchmarks/drawing_quality.py /tmp/real ../shared/bench/drawn --pictures /tmp/pictures
+    python -m benchmarks.quality.drawing /tmp/real ../shared/bench/drawn --pictures /tmp/pictures
 
 The styles are those of diagrams of different papers, spread evenly over the release. Every SVG is read
 back, and so is one PDF and one draw.io file of each graph.

@@ -1,7 +1,7 @@
 """R@1, R@10 and MRR of each search mode, on requests that each have one right figure.
 
     diagrambank build ../shared/bench/papers ../shared/bench/wide --private --out /tmp/real
-    python benchmarks/search_quality.py /tmp/real ../shared/bench
+    python -m benchmarks.quality.search /tmp/real ../shared/bench
 
 The `held out` half had no part in choosing the weights. A right figure that the release lacks is a miss.
 """

@@ -1,6 +1,6 @@
 """How many altered copies of real diagrams are found, and which figures of different papers are paired.
 
-    python benchmarks/near_duplicates.py ../shared/bench
+    python -m benchmarks.quality.near_duplicates ../shared/bench
 
 The signature's settings were chosen on the `tuning` papers alone. Every figure is its true box at 150 dpi.
 """

@@ -2,7 +2,7 @@
 
 \b
 Example:
-  python -m benchmarks.gaming ./diagrambank
+  python -m benchmarks.quality.gaming ./diagrambank
 """
 
 import json
@@ -99,4 +99,4 @@ def main(release: Path, svg: bool) -> None:
 
 
 if __name__ == "__main__":
-    main(prog_name="python -m benchmarks.gaming")
+    main(prog_name="python -m benchmarks.quality.gaming")

@@ -2,7 +2,7 @@
 
 \b
 Example:
-  python -m benchmarks.trusted_graphs ../shared/bench/wide
+  python -m benchmarks.quality.trusted_graphs ../shared/bench/wide
 """
 
 import json
@@ -50,4 +50,4 @@ def main(corpus: Path) -> None:
 
 
 if __name__ == "__main__":
-    main(prog_name="python -m benchmarks.trusted_graphs")
+    main(prog_name="python -m benchmarks.quality.trusted_graphs")

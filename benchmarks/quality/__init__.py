@@ -1,0 +1,1 @@
+"""How good the results are, where the rest of `benchmarks` says how fast."""
