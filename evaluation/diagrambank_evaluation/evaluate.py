@@ -108,7 +108,7 @@ def _scored(
             else "no row passes these filters"
         )
     chosen = asdict(rows.selection) | {"splits": tested_splits(rows), "vector": None, "private": None}
-    chosen["holdout"] = _listed([*map(slug, chosen["holdout"])])  # equal choices must read the same
+    chosen["holdout"] = _listed([*map(slug, rows.selection.holdout)])  # equal choices must read the same
     return Evaluation.of(
         figures,
         release=rows.release.sha256,
