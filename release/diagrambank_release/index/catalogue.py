@@ -1,6 +1,5 @@
 """The rows that can be found, and the content of each that is embedded."""
 
-import re
 from collections.abc import Callable, Iterable, Iterator
 from itertools import groupby
 from operator import itemgetter
@@ -10,11 +9,11 @@ from diagrambank import FEATURES, VIEWS, Cell, Row, sha256
 from diagrambank_release.format.manifest import Shard
 from diagrambank_release.format.parquet import read_columns, read_heavy
 from diagrambank_release.format.release import Release
+from diagrambank_release.metadata.attribution import unlabelled
 
 EMBEDDED_CHARACTERS = 4_000  # more than a local model reads, and within what endpoints accept
 _LEFT_IN_SHARD = ("image", "graph", "words", "image_signature", "section_text", "cdate")
 _COLUMNS = [name for name in FEATURES if name not in _LEFT_IN_SHARD]
-_LABEL = re.compile(r"^fig(ure|\.)?\s*[A-Z]?\.?\d[\w.]*\s*[:.|–—-]?\s*", re.IGNORECASE)
 
 
 def searchable(release: Release) -> Iterator[tuple[int, Shard]]:
@@ -46,8 +45,8 @@ def images_of(rows: Iterable[Row], path_of: Callable[[int], Path]) -> Iterator[t
 
 
 def caption_of(row: Row) -> str:
-    """Without "Figure 3:", which says nothing of what it shows."""
-    return _LABEL.sub("", row["figure_caption"] or "")
+    """Without "Figure 3:", which says nothing of what it shows. Older releases lack `caption_text`."""
+    return row["caption_text"] or unlabelled(row["figure_caption"] or "")
 
 
 def _story(row: Row) -> str:

@@ -241,11 +241,14 @@ _LABEL = _pattern(
 )
 
 
+def unlabelled(caption: str) -> str:
+    """Without an English label. Extraction knows the others, and leaves them out of `caption_text`."""
+    return caption[label.end() :] if (label := _LABEL.match(caption)) else caption
+
+
 def is_reproduced(caption: str) -> bool:
     """Whether a caption, with or without its label, says that its picture comes from elsewhere."""
-    text = " ".join(caption.split()).replace("İ", "I")  # the one letter that grows in lower case
-    if label := _LABEL.match(text):
-        text = text[label.end() :]
+    text = unlabelled(" ".join(caption.split()).replace("İ", "I"))  # the one letter that grows in lower case
     lower = text.lower()
     return any(
         (found := credit.match(text, start)) and test(text, found)
