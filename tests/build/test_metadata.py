@@ -283,3 +283,9 @@ def test_a_listing_can_withdraw_a_licence_and_only_a_correction_gives_it_back():
     paper = built(built(paper, closed, opened), closed)
     assert paper["license"] == "MIT"
     assert built(built(paper, opened), closed)["license"] == "CC-BY-NC-4.0"
+
+
+@pytest.mark.parametrize("label", ["Figure 1: ", "Scheme 1. ", "Abb. 1: "])
+def test_a_credit_counts_after_any_label(label):
+    [row] = figure_rows("p", [{"figure_number": "1", "figure_caption": f"{label}A block taken from [3]."}])
+    assert row["reproduced"]

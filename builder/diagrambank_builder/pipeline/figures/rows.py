@@ -34,8 +34,8 @@ def figure_rows(paper_id: str, figures: Iterable[Row]) -> list[Row]:
     for figure in figures:
         seen[name := file_safe(f"{paper_id}_fig{figure['figure_number']}")] += 1
         ids = {"figure_id": name if seen[name] == 1 else f"{name}_{seen[name]}", "paper_id": paper_id}
-        caption = figure["figure_caption"]
-        read = {"reproduced": is_reproduced(caption), "caption_text": without_label(caption)}
+        text = without_label(caption := figure["figure_caption"])
+        read = {"reproduced": is_reproduced(caption) or is_reproduced(text), "caption_text": text}
         rows.append(dict.fromkeys(FIGURE_FEATURES) | masked(figure | read) | ids)
     return rows
 
