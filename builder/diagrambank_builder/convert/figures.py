@@ -2,7 +2,6 @@
 
 import io
 import re
-from collections import Counter
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
@@ -21,6 +20,7 @@ from diagrambank_common.files.atomic import replacing
 from diagrambank_common.files.tables import read_text
 from diagrambank_common.notebook import figure_html
 from diagrambank_graphs.drawing import Word
+from diagrambank_release.metadata.figure_ids import joined, paper_and_place, told_apart
 
 MAX_SVG_BYTES = 64 * 2**20
 
@@ -76,7 +76,7 @@ def convert(
     release: str | Path = "diagrambank",
 ) -> Converted:
     """`figure` is a hit, a row, a figure from `extract`, a `figure_id`, `paper.pdf:3`, or a PDF or SVG."""
-    original, to = _find(figure, release), to.lower()
+    original, to = find_figure(figure, release), to.lower()
     words = [Word(word["text"], tuple(word["bbox"])) for word in original.words]
     converted = Converted(to, render(original.svg, words, original.credit, to, dpi), original, dpi=dpi)
     if out is not None:
@@ -84,7 +84,7 @@ def convert(
     return converted
 
 
-def _find(figure: Any, release: str | Path) -> Original:
+def find_figure(figure: Any, release: str | Path) -> Original:
     if hasattr(figure, "figure_id"):
         return _released(figure.figure_id, figure.index.release.folder)
     if hasattr(figure, "pdf"):
@@ -139,7 +139,7 @@ def _released(figure_id: str, source: str | Path) -> Original:
         cause = "is link-only: `hydrate` the release, or"
     else:
         cause = "has no vector form: build with its PDF, or"
-    again = re.search(r"_\d+$", figure_id.rpartition("_fig")[2])
+    again = re.search(r"_\d+$", paper_and_place(figure_id)[1])
     number = f"{row['figure_number']}{again[0] if again else ''}"
     raise UserError(f"{figure_id} {cause} convert it from its paper, as paper.pdf:{number}")
 
@@ -151,10 +151,7 @@ def _in_paper(pdf: Path, number: str, page: int | None = None) -> Original:
     paper: Extraction[None] | Skip = extract_pdf(pdf, Settings(), None)
     if isinstance(paper, Skip):
         raise UserError(f"cannot read {pdf}: {paper.detail}")
-    figures, seen = {}, Counter[str]()
-    for one in paper.figures:  # as in a `figure_id`, `2_2` is a second figure 2
-        seen[printed := one.figure_number] += 1
-        figures[printed if seen[printed] == 1 else f"{printed}_{seen[printed]}"] = one
+    figures = dict(zip(told_apart(one.figure_number for one in paper.figures), paper.figures, strict=True))
     alike = (
         key
         for key, one in figures.items()
@@ -163,7 +160,7 @@ def _in_paper(pdf: Path, number: str, page: int | None = None) -> Original:
     if (key := next(alike, None)) is None:
         mend = "; if it is one figure, name it with no number" if paper.pages == 1 and not figures else ""
         raise UserError(f"{pdf} has no figure {number}; it has {', '.join(figures) or 'none'}{mend}")
-    figure, names = figures[key], [pdf.stem, f"{pdf.stem}_fig{re.sub(r'[^A-Za-z0-9_]', '-', key)}"]
+    figure, names = figures[key], [pdf.stem, joined(pdf.stem, re.sub(r"[^A-Za-z0-9_]", "-", key))]
     restriction = "reproduced" if is_reproduced(figure.figure_caption) else None
     credit = credit_line(
         asdict(paper.front) | {"figure_number": figure.figure_number, "restriction": restriction}

@@ -14,6 +14,7 @@ from diagrambank_common.files.atomic import replacing
 from diagrambank_release.format.manifest import ReleaseSettings, Takedown
 from diagrambank_release.format.release import Release
 from diagrambank_release.licensing import takedowns
+from diagrambank_release.metadata.figure_ids import joined, paper_and_place
 from diagrambank_release.metadata.provenance import (
     corrected,
     is_withdrawn,
@@ -90,7 +91,7 @@ class Decisions(BaseModel):
 
     def overrules(self, paper: Row) -> dict[str, str]:
         said, name = self.by_paper.get(key_of_paper(paper), {}), takedowns.file_safe(paper["paper_id"])
-        return {f"{name}_fig{place}": fate for place, fate in said.items() if place not in PAPER_FEATURES}
+        return {joined(name, place): fate for place, fate in said.items() if place not in PAPER_FEATURES}
 
     def withdrawals(
         self,
@@ -165,7 +166,7 @@ def _by_paper(release: Release) -> ByPaper:
                 found[key] = {"license": paper["license"]}
     keys = {takedowns.file_safe(i): key_of_paper(p) for i, p in papers.items()} if manifest.overrules else {}
     for figure_id, fate in manifest.overrules.items():
-        name, _, place = figure_id.rpartition("_fig")
+        name, place = paper_and_place(figure_id)
         if name in keys:
             found.setdefault(keys[name], {})[place] = fate
     return found

@@ -12,6 +12,7 @@ from diagrambank_common.arrow import among
 from diagrambank_release.duplicates import versions
 from diagrambank_release.duplicates.near_duplicates import FINGERPRINT_COLUMNS, all_pairs
 from diagrambank_release.format.manifest import Fingerprint, ReleaseSettings, Takedown
+from diagrambank_release.metadata.figure_ids import paper_and_place
 
 COLUMNS = ("figure_id", "paper_id", *FINGERPRINT_COLUMNS)  # all that `removals` reads of a figure
 _GLOBAL_IDS = (*versions.GLOBAL_IDS, "pdf_sha256")
@@ -139,4 +140,4 @@ def _hashed(text: str | None) -> str | None:
 
 
 def _place_in_paper(figure: Row) -> str:
-    return figure["figure_id"].rpartition("_fig")[2]
+    return paper_and_place(figure["figure_id"])[1]

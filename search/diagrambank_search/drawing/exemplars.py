@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from diagrambank import Row
-from diagrambank_builder.convert.figures import _find as find_figure
+from diagrambank_builder.convert.figures import find_figure
 from diagrambank_common.errors import UserError
 from diagrambank_graphs.drawing import Word
 from diagrambank_graphs.graph import Graph

@@ -1,6 +1,5 @@
 """A paper's figures as rows, from the work store or from the release."""
 
-from collections import Counter
 from collections.abc import Collection, Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
@@ -21,6 +20,7 @@ from diagrambank_common.files.archive import Archive
 from diagrambank_release.licensing.takedowns import file_safe
 from diagrambank_release.metadata.addresses import masked
 from diagrambank_release.metadata.attribution import is_reproduced
+from diagrambank_release.metadata.figure_ids import joined, told_apart
 from diagrambank_release.metadata.policy import GATED
 from diagrambank_release.metadata.provenance import STAGE_KEYS
 from diagrambank_release.write.originals import Originals
@@ -29,11 +29,10 @@ _UNDECIDED: Row = {"votes": [], "fate": "pending", "cascade_path": None}
 
 
 def figure_rows(paper_id: str, figures: Iterable[Row]) -> list[Row]:
-    """Cropped figures as rows. An id is `<paper>_fig<number>`, with `_2` for a second of that number."""
-    rows, seen = [], Counter[str]()
-    for figure in figures:
-        seen[name := file_safe(f"{paper_id}_fig{figure['figure_number']}")] += 1
-        ids = {"figure_id": name if seen[name] == 1 else f"{name}_{seen[name]}", "paper_id": paper_id}
+    rows, figures = [], list(figures)
+    names = (file_safe(joined(paper_id, figure["figure_number"])) for figure in figures)
+    for figure_id, figure in zip(told_apart(names), figures, strict=True):
+        ids = {"figure_id": figure_id, "paper_id": paper_id}
         text = without_label(caption := figure["figure_caption"])
         read = {"reproduced": is_reproduced(caption) or is_reproduced(text), "caption_text": text}
         rows.append(dict.fromkeys(FIGURE_FEATURES) | masked(figure | read) | ids)
