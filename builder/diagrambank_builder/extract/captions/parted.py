@@ -61,7 +61,7 @@ def _carry_on(caption: Block, rows: list[Line]) -> None:
 
 def _is_set_alike(caption: Block, rest: Block, following: Layout, template: Template) -> bool:
     alike = any(abs(rest.size - row.size) < 0.03 * row.size for row in caption.rows)
-    floating = any(box.holds(rest) for box in (*following.figures.values(), *following.tables))
+    floating = following.is_floating(rest)
     return alike and not (rest.label or floating or template.is_body_size(rest.size) or len(rest.text) < 15)
 
 

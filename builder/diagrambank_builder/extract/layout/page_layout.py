@@ -71,6 +71,10 @@ class Layout:
         box = self.figures.get(caption)
         return box is not None and has_drawing(box, self.marks)
 
+    def is_floating(self, block: Block) -> bool:
+        """Whether it lies in a figure or a table."""
+        return any(box.holds(block) for box in (*self.figures.values(), *self.tables))
+
     def remove(self, block: Block) -> None:
         self.blocks.remove(block)
         self.figures.pop(block, None)

@@ -54,9 +54,8 @@ def _paragraphs(layouts: Sequence[Layout], usual: Template) -> list[tuple[int, l
     unfinished: list[Line] = []
     for layout in layouts:
         template = usual.on(layout.page)
-        floats = [*layout.figures.values(), *layout.tables]
         for block in layout.blocks:
-            if block.label or any(box.holds(block) for box in floats):
+            if block.label or layout.is_floating(block):
                 continue
             rows = list(block.rows)
             if _is_title(block, template):

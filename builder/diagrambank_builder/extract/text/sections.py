@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from itertools import dropwhile
+from itertools import dropwhile, takewhile
 
 from diagrambank_builder.extract.layout.blocks import Block, ends_sentence, is_bold
 from diagrambank_builder.extract.layout.page_layout import Layout
@@ -23,7 +23,8 @@ _UNNUMBERED = re.compile(
 )
 _REFERENCES = re.compile(r"(?i)\W?[\d. ]*(?:references|bibliography)")
 _WORD = re.compile(r"[^\W\d_]{3}")
-_BACKGROUND = re.compile(r"(?i)related|background|prelim|prior work|previous work|notation|problem")
+_BACKGROUND = re.compile(r"(?i)related|background|prelim|prior work|previous work|notation")
+_FINDINGS = re.compile(r"(?i)experiment|result|evaluation|empirical|discussion|conclu|references|acknowledg")
 
 
 class Sections:
@@ -64,6 +65,13 @@ class Sections:
                 taken += _around(self.paragraphs(section), self.blocks[section].index(block), room)
         return "\n\n".join(taken)[:MAX_CHARACTERS] or None
 
+    def method_text(self) -> str:
+        """Authors name it freely, so it is what lies between introduction and findings, less background."""
+        own = self._after("introduction") or self._after("abstract") or self._after("")
+        method = [*takewhile(lambda first: not _FINDINGS.search(_title(first)), own)]
+        stand_in = [first for first in self.blocks if "introduction" in _title(first)]
+        return "\n\n".join(text for first in method or stand_in for _, text in self.paragraphs(first))
+
     def paragraphs(self, section: Block) -> list[tuple[int, str]]:
         if section not in self.read:
             self.read[section] = self._paragraphs(section)
@@ -72,9 +80,12 @@ class Sections:
     @cached_property
     def _method(self) -> list[Block]:
         """The first section of substance after the introduction, if there is one."""
-        titles = {first: first.rows[0].text for first in self.blocks}
-        later = [*dropwhile(lambda first: "introduction" not in titles[first].lower(), titles)][1:]
-        return [first for first in later if not _BACKGROUND.search(titles[first])][:1]
+        return [first for first in self._after("introduction") if "problem" not in _title(first)][:1]
+
+    def _after(self, word: str) -> list[Block]:
+        """The sections that follow the first with this word in its heading, less background."""
+        later = [*dropwhile(lambda first: word not in _title(first), self.blocks)][1:]
+        return [first for first in later if not _BACKGROUND.search(_title(first))]
 
     def _opening(self, paragraph: str) -> Block:
         def shared(block: Block) -> int:
@@ -90,7 +101,7 @@ class Sections:
         paragraphs: list[tuple[int, list[str]]] = []
         is_closed = True
         for place, block in enumerate(self.blocks[section]):
-            if block.label or _floats(block, self.layouts[block]) or is_footnote(block, self.template):
+            if block.label or self.layouts[block].is_floating(block) or is_footnote(block, self.template):
                 continue
             if not any(_WORD.search(row.text) for row in block.rows):  # a cell, or a piece of a formula
                 continue
@@ -101,8 +112,8 @@ class Sections:
         return [(place, self.speller.join(lines)) for place, lines in paragraphs]
 
 
-def _floats(block: Block, layout: Layout) -> bool:
-    return any(box.holds(block) for box in (*layout.figures.values(), *layout.tables))
+def _title(section: Block) -> str:
+    return section.rows[0].text.lower()
 
 
 def _headings(layout: Layout, usual: Template) -> Iterator[Block]:
@@ -119,7 +130,7 @@ def _headings(layout: Layout, usual: Template) -> Iterator[Block]:
             and "=" not in row.text
             and (_NUMBERED.match(row.text) or _UNNUMBERED.match(row.text) or is_heading(block, template))
             and not is_contents_entry(row.text)
-            and not _floats(block, layout)
+            and not layout.is_floating(block)
         ):
             yield block
 
