@@ -9,6 +9,7 @@ from unicodedata import normalize
 import pandas as pd
 import pymupdf
 
+from diagrambank_builder.extract.pdf.marks import read_marks
 from diagrambank_builder.extract.pdf.page import read_page
 from diagrambank_builder.extract.primitives import is_typeset
 
@@ -35,7 +36,7 @@ def _cropped(pdf: Path, figures: pd.DataFrame) -> Iterator[dict]:
                 "width": crop.width,
                 "height": crop.height,
                 "caption": _caption(page, box, figure["number"]),
-                "typeset": is_typeset(parsed, parsed.upright(tuple(box))),
+                "typeset": is_typeset(parsed, read_marks(parsed), parsed.upright(tuple(box))),
             }
 
 

@@ -2,6 +2,7 @@ import pymupdf
 import pytest
 
 from diagrambank_builder.extract.pdf.geometry import Box
+from diagrambank_builder.extract.pdf.marks import read_marks
 from diagrambank_builder.extract.pdf.page import read_page
 from diagrambank_builder.extract.primitives import is_typeset
 
@@ -28,4 +29,5 @@ def test_a_framed_listing_is_typeset_until_it_has_arrows_or_a_picture(lines, ext
         page.insert_text((105, 115), ["total = total + weight[i]"] * lines, fontname="cour", fontsize=9)
         if extra:
             extra(page)
-        assert is_typeset(read_page(document, 1), Box(*FRAME)) is typeset
+        parsed = read_page(document, 1)
+        assert is_typeset(parsed, read_marks(parsed), Box(*FRAME)) is typeset

@@ -54,7 +54,7 @@ def extract_paper(paper: Paper, settings: Settings, keep: Callable[[Image.Image]
         # Authors cover old labels and private notes, which the PDF still holds.
         words = tidy(" ".join(row.text for row in rows if not crop or shows_ink(crop, box, row)))
         prompt = without_label(text), sections.text_for(caption, context)
-        typeset = is_typeset(page, box)
+        typeset = is_typeset(page, layout.stationery.all_marks(page), box)
         figures.append(Figure(page.number, number, bbox, text, context, words, image, *prompt, typeset))
     problems += never_captioned(citations, [(page, label.name) for page, label in places])
     if not captions:

@@ -86,7 +86,8 @@ def _read_document(document: pymupdf.Document) -> Paper | Skip:
         Layout(p, gather_blocks(join_rows(p.lines), template), heads[p.number], stationery) for p in pages
     ]
     problems += _find_figures(layouts, template)
-    if not any(layout.figures for layout in layouts) and all(is_scan(p, read_marks(p)) for p in pages[-3:]):
+    scans = (is_scan(page, stationery.all_marks(page)) for page in pages[-3:])
+    if not any(layout.figures for layout in layouts) and all(scans):
         return _SCANNED
     front = read_front(layouts, first_lines, template, speller)
     return Paper(document.page_count, front, layouts, template, speller, problems)
