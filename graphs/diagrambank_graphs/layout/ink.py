@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import reduce
 
 from diagrambank_graphs.drawing import Box, Drawing, Element, Point, Shape, Subpath
 from diagrambank_graphs.graph import Edge, Graph, Recognition
@@ -13,7 +12,7 @@ from diagrambank_graphs.layout.outlines import head_of, line_of, outline_of, tow
 from diagrambank_graphs.layout.wiring import Wire
 from diagrambank_graphs.style.colours import BLACK
 from diagrambank_graphs.style.model import Arrows, Colours, Style
-from diagrambank_graphs.svg.geometry import around, bounds, grown, union
+from diagrambank_graphs.svg.geometry import around, bounds, grown, union_all
 
 DASHES = (3.0, 2.0)
 
@@ -27,7 +26,7 @@ def inked(
         *(around(w.points) for w in wires),
         *(w.label for w in wires if w.label),
     ]
-    whole = grown(reduce(union, parts), 4)
+    whole = grown(union_all(parts), 4)
     elements: list[Element] = []
 
     def point(at: Point) -> Point:

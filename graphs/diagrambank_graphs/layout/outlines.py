@@ -7,6 +7,7 @@ from diagrambank_graphs.drawing import Box, Point, Segment, Subpath
 from diagrambank_graphs.graph import NodeShape
 from diagrambank_graphs.layout.boxes.packing import centre_of, size_of
 from diagrambank_graphs.style.model import HeadShape
+from diagrambank_graphs.svg.geometry import rectangle
 
 ARC = 0.5523  # of the way to a corner, at which a cubic's controls make a quarter circle
 
@@ -18,7 +19,7 @@ def outline_of(box: Box, shape: NodeShape, radius: float) -> Subpath:
     half = min(size_of(box)) / 2
     radius = half if shape == "ellipse" else min(radius or 3.5, 0.7 * half) if shape == "rounded" else 0
     if not radius:
-        return Subpath((left, top), (((right, top),), ((right, bottom),), ((left, bottom),)), True)
+        return rectangle(box)[0]
     corners = [(left, top), (right, top), (right, bottom), (left, bottom)]
     turns = [_turn(corners[n - 1], corners[n], corners[(n + 1) % 4], radius) for n in range(4)]
     segments = [part for n in range(4) for part in (turns[n][1], (turns[(n + 1) % 4][0],))]

@@ -11,14 +11,14 @@ _PUNCTUATION = '.,;:()[]!?“”"/'
 _LIGATURES = {code: unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)}
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\xad\ud800-\udfff\ufffd-\uffff]")
 # TeX sets an accent as a letter of its own, ahead of the one that it sits on.
-_ACCENTS = dict(
+ACCENTS = dict(
     zip(
         "´`¨ˆ˜ˇ˘˚¸˙¯˝",
         "\u0301\u0300\u0308\u0302\u0303\u030c\u0306\u030a\u0327\u0307\u0304\u030b",
         strict=True,
     )
 )
-_ACCENTED = re.compile(rf"((?<=\w)`(?=[aeiouı])|[{''.join(_ACCENTS).replace('`', '')}])([A-Za-zı])")
+_ACCENTED = re.compile(rf"((?<=\w)`(?=[aeiouı])|[{''.join(ACCENTS).replace('`', '')}])([A-Za-zı])")
 _HEAD = re.compile(r"[\w-]*\w(?=-$)")
 _BROKEN_URL = re.compile(r"https?:\S*$")
 _URL_REST = re.compile(r"[^\s/]*/|[a-z\d-]+\.?$")
@@ -30,7 +30,7 @@ def tidy(text: str) -> str:
     """Plain letters, whole accents and single spaces."""
     if "`" in text or not (text.isascii() and text.isprintable()):
         text = _UNPRINTABLE.sub("", text.replace("\t", " ").translate(_LIGATURES))
-        text = _ACCENTED.sub(lambda m: m[2].replace("ı", "i") + _ACCENTS[m[1]], text)
+        text = _ACCENTED.sub(lambda m: m[2].replace("ı", "i") + ACCENTS[m[1]], text)
         text = unicodedata.normalize("NFC", text)
     return " ".join(text.split())
 

@@ -2,12 +2,11 @@
 
 import math
 from collections.abc import Sequence
-from functools import reduce
 from itertools import accumulate
 
 from diagrambank_graphs.drawing import Box, Point
 from diagrambank_graphs.style.model import Flow
-from diagrambank_graphs.svg.geometry import union
+from diagrambank_graphs.svg.geometry import union_all
 
 Group = dict[str, Box]
 PITCH = 4  # of the grid on which boxes are centred and arrows run
@@ -20,7 +19,7 @@ def shrinkage(width: float, height: float) -> float:
 
 
 def extent(group: Group) -> Box:
-    return reduce(union, group.values())
+    return union_all(group.values())
 
 
 def size_of(box: Box) -> Point:

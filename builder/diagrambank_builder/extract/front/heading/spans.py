@@ -9,15 +9,10 @@ import pymupdf
 from pymupdf import mupdf
 
 from diagrambank_builder.extract.pdf.page import Line, Page
+from diagrambank_builder.extract.text.words import ACCENTS
 
 RAISED = re.compile("\u2063([^\u2063]*)\u2063")  # how raised text stands in a line
-_ACCENTS = dict(
-    zip(
-        "´`¨ˆ˜ˇ˘˚¸˙¯˝˛",
-        "\u0301\u0300\u0308\u0302\u0303\u030c\u0306\u030a\u0327\u0307\u0304\u030b\u0328",
-        strict=True,
-    )
-)
+_ACCENTS = ACCENTS | {"˛": "\u0328"}  # an ogonek only ever follows its letter
 
 
 def read_bare_lines(page: Page, bottom: float) -> list[Line]:
