@@ -7,6 +7,7 @@ import sys
 import pytest
 from mcp import Client, StdioServerParameters
 
+from diagrambank_release.metadata.policy import LicensePolicy
 from diagrambank_search.mcp.server import server
 from diagrambank_search.pictures import open_picture
 from drawable_bank import drawable as drawable
@@ -54,6 +55,12 @@ def test_a_private_image_is_sent_only_if_the_user_said_so(bank, animals, send_pr
     for result in call(target, ("search", {"query": "lynx", "k": 1}), ("fetch", {"figure_id": "lynx_fig1"})):
         assert [part.type for part in result.content] == ["text", "image"][: 1 + send_private]
         assert "may not be redistributed" in result.content[0].text
+
+
+def test_a_private_caption_is_not_sent_where_quotations_are_withheld(bank, animals):
+    target = server(bank(*animals, kind="private", licenses=LicensePolicy(quotations=False)).folder)
+    for result in call(target, ("search", {"query": "lynx", "k": 1}), ("fetch", {"figure_id": "lynx_fig1"})):
+        assert "lynx_fig1" in result.content[0].text and "lynx moves" not in result.content[0].text
 
 
 def test_an_agent_reads_converts_and_draws(drawable, tmp_path):

@@ -15,7 +15,7 @@ from diagrambank_search.drafting import editable, prompts
 from diagrambank_search.drafting.method import method_of
 from diagrambank_search.drafting.providers import PROVIDERS, Provider, choose
 from diagrambank_search.drawing import draw
-from diagrambank_search.drawing.exemplars import first_with_style
+from diagrambank_search.drawing.exemplars import first_with_style, shareable
 from diagrambank_search.exports.bundle import bundle, private_note, with_images, write_files
 from diagrambank_search.index.filters import Filters
 from diagrambank_search.pictures import encoded, open_picture
@@ -87,7 +87,7 @@ class Draft:
             f"Drew nothing, and sent nothing: drawing needs a provider, with its key in {keys}.",
             f"Or paste {self.folder / 'prompt.txt'} into any chat{attach}.",
             f"Save its answer as diagram.mmd, and run: {self.command(Path('diagram.mmd'))}",
-            *private_note(self.exemplars),
+            *(f"{note} The prompts quote them." for note in private_note(self.exemplars)),
         ]
 
 
@@ -138,14 +138,8 @@ def _exemplars(
 ) -> list[Hit]:
     if len(options.exemplars) > MOST_EXEMPLARS:
         raise UserError(f"name {MOST_EXEMPLARS} exemplars at most")
-    named = [searcher.hit(figure_id) for figure_id in dict.fromkeys(options.exemplars)]
-    for hit in named:
-        if not hit.has_image:
-            raise UserError(f"{hit.figure_id} is link-only: `hydrate` the release, or name another exemplar")
-        if not (hit.redistributable or private):
-            raise UserError(f"{hit.figure_id} may not be redistributed: add --send-private to use it anyway")
-    if named:
-        return named
+    if options.exemplars:
+        return [shareable(searcher.hit(figure_id), private) for figure_id in dict.fromkeys(options.exemplars)]
     filters = with_images(searcher, request, filters, private, "--send-private")
     if not (found := searcher.answer(request, filters, options.mode, options.k)):
         raise UserError(NOTHING_FOUND)

@@ -46,7 +46,8 @@ class Drawn(Converted):
         """Beside an earlier drawing, which may hold someone's edits, or with `force` in its place."""
         if not force:
             return super().save(folder)
-        with replacing(path := Path(folder, self.original.names[0] + FORMATS[self.format].extension)) as out:
+        path = Path(folder, self.original.names[0] + FORMATS[self.format].extension).expanduser()
+        with replacing(path) as out:
             out.write(self.data)
         return path
 

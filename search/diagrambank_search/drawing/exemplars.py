@@ -76,5 +76,16 @@ def has_style(graph: Row | None) -> bool:
     return sum(bool(node["label"] and (node["fill"] or node["stroke"])) for node in nodes) >= FEWEST_BOXES
 
 
+def shareable(hit: "Hit", send_private: bool) -> "Hit":
+    """The hit, if its image, and so its graph and its style, may be handed to a model."""
+    if not hit.has_image:
+        raise UserError(f"{hit.figure_id} is link-only: `hydrate` the release, or name another figure")
+    if not (hit.redistributable or send_private):
+        raise UserError(
+            f"{hit.figure_id} may not be redistributed: add --send-private to the command to use it"
+        )
+    return hit
+
+
 def graph_of(hit: "Hit") -> Graph | None:
     return read_graph(json.dumps(stored), "json") if (stored := hit.graph) else None

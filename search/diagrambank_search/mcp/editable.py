@@ -15,7 +15,7 @@ from diagrambank_builder.convert.figures import Converted, convert
 from diagrambank_builder.convert.formats import FORMATS
 from diagrambank_common.errors import UserError
 from diagrambank_search import drawing
-from diagrambank_search.drawing.exemplars import CANDIDATES, best_of, graph_of
+from diagrambank_search.drawing.exemplars import CANDIDATES, best_of, graph_of, shareable
 from diagrambank_search.drawing.sources import parsed
 from diagrambank_search.query.hits import Hit
 from diagrambank_search.searcher import Searcher
@@ -74,14 +74,7 @@ class Tools:
         ]
 
     def _shareable(self, figure_id: str) -> Hit:
-        hit = self.open_searcher().hit(figure_id)
-        if not hit.has_image:
-            raise UserError(f"{figure_id} is link-only: see the figure in its paper, or choose another")
-        if not (hit.redistributable or self.send_private):
-            raise UserError(
-                f"{figure_id} may not be redistributed, and the server was started without --send-private"
-            )
-        return hit
+        return shareable(self.open_searcher().hit(figure_id), self.send_private)
 
 
 def _json(**values: object) -> str:

@@ -19,7 +19,6 @@ from diagrambank import Row
 from diagrambank_common.errors import UserError
 from diagrambank_graphs.readers import BadGraph
 from diagrambank_release.format.release import Release
-from diagrambank_release.metadata.policy import LicensePolicy
 from diagrambank_search.mcp.editable import Tools
 from diagrambank_search.pictures import encoded, open_picture
 from diagrambank_search.query.request import NOTHING_FOUND
@@ -53,7 +52,9 @@ def server(release: Path, send_private: bool = False) -> MCPServer:
     )
 
     def shown(row: Row, image_of: Callable[[str], Image]) -> list[str | Image]:
-        if row["has_image"] and (row["redistributable"] or send_private):
+        if not (row["redistributable"] or send_private):  # it loses what a public release would withhold
+            row |= dict.fromkeys(row.keys() & open_searcher().index.release.manifest.licenses.withheld())
+        elif row["has_image"]:
             return [json.dumps(row, ensure_ascii=False), image_of(row["figure_id"])]
         return [
             json.dumps(row | {"no_image": WITHHELD if row["has_image"] else LINK_ONLY}, ensure_ascii=False)
@@ -111,10 +112,7 @@ def server(release: Path, send_private: bool = False) -> MCPServer:
                 ((_, released),) = searcher.index.images([figure_id])
                 return Image(data=encoded(open_picture(released), "PNG", FULL_SIDE), format="png")
 
-            details = searcher.details(figure_id)
-            if not (details["redistributable"] or send_private):
-                details |= dict.fromkeys(details.keys() & set(LicensePolicy().withheld()))
-            return shown(details, image)
+            return shown(searcher.details(figure_id), image)
 
     editable = Tools(open_searcher, send_private)
     for method in (editable.graph, editable.convert, editable.draw):
