@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from diagrambank import Row
-from diagrambank_builder.convert.figures import _find as find_figure
+from diagrambank_builder.convert.figures import find_figure
 from diagrambank_common.errors import UserError
 from diagrambank_graphs.drawing import Word
 from diagrambank_graphs.graph import Graph
@@ -74,6 +74,17 @@ def has_style(graph: Row | None) -> bool:
     """A figure of photographs or bare text has little style to give."""
     nodes = graph["nodes"] if graph else []
     return sum(bool(node["label"] and (node["fill"] or node["stroke"])) for node in nodes) >= FEWEST_BOXES
+
+
+def shareable(hit: "Hit", send_private: bool) -> "Hit":
+    """The hit, if its image, and so its graph and its style, may be handed to a model."""
+    if not hit.has_image:
+        raise UserError(f"{hit.figure_id} is link-only: `hydrate` the release, or name another figure")
+    if not (hit.redistributable or send_private):
+        raise UserError(
+            f"{hit.figure_id} may not be redistributed: add --send-private to the command to use it"
+        )
+    return hit
 
 
 def graph_of(hit: "Hit") -> Graph | None:
