@@ -62,10 +62,17 @@ def share(given: Inputs) -> Iterator[Line]:
 
 
 def restore(given: Inputs) -> Iterator[Line]:
-    source, work = given.built / "private", ("--work", copy(given.built / "work", "work"))
-    figure_id = Release.open(copy(source)).candidates(["figure_id"])["figure_id"][0].as_py()
-    reading = "SHA-256 of the files", whole(peers.hash_files, source)
-    yield Line("`restore`", given.of_papers, command("restore", figure_id, *work), *reading)
+    """A paper's figure loses its image with a copy that is taken down, and gets it back."""
+    if given.is_large:
+        return
+    shutil.copytree(given.papers, "pdfs")
+    Path("pdfs/copier.pdf").write_bytes(Path("pdfs/gated-memory.pdf").read_bytes() + b"\n")
+    Path("copier.csv").write_text("file,paper_id,title,authors\ncopier.pdf,copier,Copied,Cy Ng")
+    command("build", "pdfs", "--metadata", "copier.csv")
+    command("takedown", "copier", "--reason", "copied")
+    rows = Release.open(Path("diagrambank")).candidates(["figure_id", "paper_id", "restriction"]).to_pylist()
+    lost = next(row for row in rows if row["restriction"] == "taken_down" and row["paper_id"] != "copier")
+    yield Line("`restore`", given.of_papers, command("restore", lost["figure_id"]), *given.reading_rows)
 
 
 def audit(given: Inputs) -> Iterator[Line]:
