@@ -10,8 +10,11 @@ from audits import TESTER, audit_of, label_truly, population, ten_papers
 from diagrambank_cli.main import main
 from diagrambank_common.errors import UserError
 from diagrambank_release.audit.folder import Audit
+from diagrambank_release.audit.report import measure
 from diagrambank_release.audit.sample import choose, draw
-from made_up_rows import files_of, paper, picture, release_of
+from diagrambank_release.format.release import Release
+from diagrambank_release.maintain.removal import take_down
+from made_up_rows import archive_of, files_of, paper, picture, release_of
 
 ROWS = population(3000, 0.1, random.Random(0))
 
@@ -56,6 +59,19 @@ def test_dropped_and_link_only_figures_get_their_own_images(tmp_path):
 def test_the_release_supplies_the_images_that_it_holds(tmp_path):
     audit = draw(release_of(tmp_path / "bank", [paper("a")]), tmp_path / "audit", {}, size=5)
     assert (audit.folder / audit.sample.items[0].image).read_bytes() == picture("a/1")
+
+
+def test_what_was_taken_down_is_counted_but_shown_to_no_labeller(tmp_path):
+    papers = [paper("gone"), paper("stays", {}, {})]
+    take_down(folder := release_of(tmp_path / "bank", papers).folder, "gone", "asked", "images")
+    archives = {"gone": [archive_of(tmp_path / "gone.zip", papers[0]["figures"])]}
+    audit = draw(Release.open(folder), tmp_path / "audit", archives, size=5)
+    assert picture("gone/1") not in files_of(audit.folder).values()
+    with audit.editing(TESTER) as labels:
+        labels |= {item.figure_id: "diagram" for item in audit.sample.items}
+    report = measure(audit.sample, audit.all_labels())
+    assert (report["figures"], report["sampled"], report["labelled"]) == (3, 2, 2)
+    assert report["views"][0]["precision"]["estimate"] is None  # a third of it may go either way
 
 
 def test_a_missing_image_is_an_error_that_leaves_nothing(tmp_path):

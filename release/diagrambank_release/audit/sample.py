@@ -44,7 +44,7 @@ def draw(
 ) -> Audit:
     """The work store's `archives` give the images that the release does not hold."""
     with new_folder(folder, release.folder) as made:
-        rows = release.candidates(COLUMNS)
+        rows = release.candidates([*COLUMNS, "restriction"])
         strata, chosen = choose(own_verdicts(rows).to_pylist(), size, seed)
         places = {row["figure_id"]: place for place, row in enumerate(chosen, 1)}
         (made / ".gitignore").write_text("*\n")
@@ -88,7 +88,10 @@ def choose(rows: Sequence[Row], size: int, seed: int) -> tuple[list[Stratum], li
 
     groups = [group for _, group in sorted(map_reduce(rows, _stratum_of).items())]
     strata, chosen = [], []
-    for group, wanted in zip(groups, _allot(groups, size), strict=True):
+    allotted = iter(_allot([group for group in groups if not _is_taken_down(group[0])], size))
+    for group in groups:
+        # Nobody is shown what was taken down. The report lets a stratum with no label go either way.
+        wanted = 0 if _is_taken_down(group[0]) else next(allotted)
         # Even steps through the venues give each its share, and every figure the same chance.
         group.sort(key=lambda row: (row["venue"] or "", lot("draw", row["figure_id"])))
         start = lot("start", group[0]["figure_id"]) % len(group)
@@ -107,8 +110,12 @@ def choose(rows: Sequence[Row], size: int, seed: int) -> tuple[list[Stratum], li
     return strata, sorted(chosen, key=lambda row: lot("order", row["figure_id"]))
 
 
-def _stratum_of(row: Row) -> tuple[str, str, bool, tuple[str, ...]]:
-    return row["fate"], row["cascade_path"], row["decision"] in REJECTIONS, views_of(row)
+def _stratum_of(row: Row) -> tuple[str, str, bool, tuple[str, ...], bool]:
+    return row["fate"], row["cascade_path"], row["decision"] in REJECTIONS, views_of(row), _is_taken_down(row)
+
+
+def _is_taken_down(row: Row) -> bool:
+    return row.get("restriction") == "taken_down"
 
 
 def selected_by(row: Row) -> list[str]:
