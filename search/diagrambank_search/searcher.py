@@ -36,7 +36,8 @@ class Searcher:
     def index(self) -> Index:
         """Of the release as it is now, so a build or a takedown reaches even a server that is running."""
         with self._lock:
-            if (card := self._card_now()) != self._card:
+            # Indexing with another model removes this one's folder.
+            if (card := self._card_now()) != self._card or not self._index.folder.is_dir():
                 self._index, self._card = update(self.folder), card
             return self._index
 

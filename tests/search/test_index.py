@@ -125,6 +125,24 @@ def test_a_change_remakes_only_its_shard_s_segment_and_no_file_stays_open(bank, 
         _ = stale.image
 
 
+def test_a_running_searcher_outlives_another_model_s_index(bank, animals):
+    searcher = bank(*animals)
+    update(searcher.folder, text="api:other")
+    assert searcher.search("otter")[0].paper_id == "otter" and searcher.index.models.text.name == "other"
+
+
+def test_a_copy_s_index_forgets_a_takedown_even_if_it_cannot_be_opened(bank, animals, tmp_path, monkeypatch):
+    searcher = bank(*animals)
+    thumbnail, home = searcher.index.thumbnail("otter_fig1"), searcher.folder / ".index"
+    home.rename(tmp_path / "aside")  # as is another user's, which the takedown does not reach
+    take_down(searcher.folder, "otter", "asked", "rows")
+    (tmp_path / "aside").rename(home)
+    monkeypatch.delenv("DIAGRAMBANK_EMBEDDINGS_URL")
+    with pytest.raises(UserError, match="needs its endpoint"):
+        update(searcher.folder)
+    assert thumbnail not in held(searcher) and b"otter" not in held(searcher)
+
+
 def test_a_file_that_a_search_is_reading_holds_up_no_takedown(bank, animals, monkeypatch):
     searcher, unlink, refusals = bank(*animals), Path.unlink, [PermissionError()] * 2
 

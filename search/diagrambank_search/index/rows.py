@@ -13,7 +13,7 @@ from diagrambank_common.files.arrays import Arrays
 
 _TEXTS = ("figure_id", "paper_id", "pdf_sha256", "title", "venue", "diagram_type", "license", "duplicate_of")
 _TABLE = pa.schema(
-    dict.fromkeys((*_TEXTS, "looks"), pa.string())
+    dict.fromkeys((*_TEXTS, "paper_pixels"), pa.string())
     | {"year": pa.int32(), "has_image": pa.bool_(), "redistributable": pa.bool_()}
 )
 _UNSTORED = ("shard", "keys", "labels", "structure")
@@ -24,13 +24,17 @@ def row_arrays(rows: Sequence[Row]) -> dict[str, np.ndarray]:
     lines = [
         json.dumps({n: v for n, v in row.items() if v is not None and n not in _UNSTORED}) for row in rows
     ]
-    looks = ({"looks": row["pixels_sha256"] and row["paper_id"] + row["pixels_sha256"][:16]} for row in rows)
-    batch = pa.RecordBatch.from_pylist([row | more for row, more in zip(rows, looks, strict=True)], _TABLE)
+    batch = pa.RecordBatch.from_pylist([row | {"paper_pixels": _paper_pixels(row)} for row in rows], _TABLE)
     return {
         "table": np.frombuffer(batch.serialize(), np.uint8),
         "rows": np.frombuffer("".join(lines).encode(), np.uint8),
         "rows.starts": np.cumulative_sum([*map(len, lines)], dtype=np.int64, include_initial=True),
     }
+
+
+def _paper_pixels(row: Row) -> str | None:
+    """Equal for the very same picture within one paper."""
+    return row["pixels_sha256"] and row["paper_id"] + row["pixels_sha256"][:16]
 
 
 class Rows:
@@ -68,7 +72,7 @@ class Rows:
         """
         table, own = self.table, np.arange(len(self.table))
         originals = pc.index_in(table["duplicate_of"], table["figure_id"], skip_nulls=True)
-        repeated = pc.index_in(table["looks"], table["looks"], skip_nulls=True)
+        repeated = pc.index_in(table["paper_pixels"], table["paper_pixels"], skip_nulls=True)
         families = pc.coalesce(originals, repeated, pa.array(own, pa.int32())).to_numpy()
         for _ in range(_LONGEST_CHAIN):
             families = families[families]

@@ -39,10 +39,12 @@ def update(
     folder: Path, text: str | None = None, image: str | None = None, progress: Progress = silent
 ) -> Index:
     """The index of the release in `folder`, with only the work done that is missing."""
-    release = Release.open(folder)
+    release, home = Release.open(folder), home_of(folder)
+    if stale(release, home):  # what has left the release goes first, in case the rest fails
+        with FileLock(home / "lock"):
+            forget(Release.open(folder))
     if not any(searchable(release)):
         raise UserError(f"{folder} has no kept diagram to search: build it from more papers")
-    home = home_of(folder)
     home.mkdir(parents=True, exist_ok=True)
     with FileLock(home / "lock"):
         before = _remembered(home)
@@ -78,8 +80,6 @@ def _anchored(model: str) -> str:
 def _completed(release: Release, home: Path, models: Models, progress: Progress) -> Index:
     stamp = json.dumps([LAYOUT, models.text.identity, models.image and models.image.identity])
     folder, embedded = home / sha256(stamp.encode())[:16], {"texts": 0, "images": 0}
-    if stale(release, home):  # what has left the release goes first, in case the rest fails
-        forget(release)
     has_cache = (home / "cache.sqlite").is_file()
     found = {number: has_cache and opened_segment(folder, shard) for number, shard in searchable(release)}
     segments = {number: segment for number, segment in found.items() if segment}
