@@ -36,7 +36,11 @@ def drawn(shape):
     )
     svg = f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 300 100">{boxes}{arrows}</svg>'.encode()
     nodes = [{"id": n, "label": n, "bbox": [x, 35, x + 70, 65]} for x, n in zip(lefts, STEPS, strict=True)]
-    edges = [{"source": "Seed", "target": "Sprout", "direction": "forward", "points": [[80, 50], [115, 50]]}]
+    nodes += [{"id": n, "label": "", "bbox": [x, 80, x + 9, 89]} for x, n in ((10, "dot"), (40, "spot"))]
+    edges = [
+        {"source": "dot", "target": "spot", "direction": "forward", "points": [[19, 85], [40, 85]]},
+        {"source": "Seed", "target": "Sprout", "direction": "forward", "points": [[80, 50], [115, 50]]},
+    ]
     return {
         "image": image.getvalue(),
         "pixels_sha256": sha256(image.getvalue()),
@@ -88,7 +92,8 @@ def test_a_figure_is_seen_taken_away_and_drawn_from(gallery, tab):
     tab.resize(900, 1100)
     tab.until("box('#viewer img').width > 800")
     tab.press("+", "g")
-    tab.sees("section.graph", "Seed → Sprout")
+    tab.sees("section.graph", "1 more between nodes that have no label")
+    assert tab.js("$('section.graph li').textContent") == "Seed → Sprout"
     width = tab.js("box('#viewer img').width")
     assert width > 1200 and tab.js("box('svg.graph rect').width") == pytest.approx(70 / 300 * width, abs=9)
     tab.click("[aria-label='Copy BibTeX']")

@@ -14,6 +14,7 @@ from diagrambank_search.index.filters import Filters
 from diagrambank_search.models import image_model, text_model, text_tower
 from diagrambank_search.pictures import open_picture
 from diagrambank_search.query import ranking
+from diagrambank_search.query.authors import named_in
 from diagrambank_search.query.request import MODES
 from made_up_rows import paper
 
@@ -68,6 +69,7 @@ def test_a_name_finds_its_papers_and_a_word_that_is_also_a_surname_does_not(bank
     assert papers_of(searcher.search("Núñez-Ruiz"))[:3] == ["a", "a", "b"]
     assert papers_of(searcher.search("Ann Lee's figures")) == ["b"]
     assert searcher.search("a funnel by Wei Long")[0].figure_id == "a_fig2"
+    assert named_in("a 3D funnel by Wei Long", searcher.index.words).rest == "3D funnel"
     for words in ("long", "Long chains"):
         assert searcher.search(words)[0].paper_id.startswith("word")
     assert not searcher.search("Ann Lee", exclude="b")[0].fits

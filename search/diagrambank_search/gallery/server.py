@@ -68,7 +68,7 @@ class Gallery:
     def figure(self, call: Call) -> Response:
         index, row = self.searcher.index, self.searcher.details(figure_id := _id(call))
         (sizes,) = index.rows([index.place_of(figure_id)], ["width", "height", "svg_size"])
-        has_svg = row["has_image"] and bool(sizes.pop("svg_size"))
+        has_svg = row["has_image"] and bool(sizes["svg_size"])
         return JSONResponse(row | sizes | {"has_svg": has_svg, "graph": index.graph(figure_id)})
 
     def thumbnail(self, call: Call) -> Response:

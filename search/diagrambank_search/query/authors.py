@@ -8,21 +8,8 @@ import numpy as np
 from diagrambank_search.index.words import Words, name_term, name_words, terms_of
 
 MOST_WORDS = 40  # a longer request is a description
-_FILLERS = {
-    "by",
-    "from",
-    "of",
-    "and",
-    "et",
-    "al",
-    "author",
-    "paper",
-    "papers",
-    "figure",
-    "figures",
-    "diagram",
-    "diagrams",
-}
+_BESIDE_NAMES = "by from of and et al author paper papers figure figures diagram diagrams"
+_FILLERS = frozenset(_BESIDE_NAMES.split())
 
 
 class Named(NamedTuple):
@@ -33,7 +20,7 @@ class Named(NamedTuple):
 
 
 def named_in(request: str, words: Words) -> Named | None:
-    typed = re.findall(r"[^\W\d_][\w'’‐-]*", re.sub(r"['’]s\b", "", request))
+    typed = re.findall(r"\d*[^\W\d_][\w'’‐-]*", re.sub(r"['’]s\b", "", request))
     if len(typed) > MOST_WORDS:
         return None
     names = ["".join(name_words(word)) for word in typed]

@@ -29,9 +29,16 @@ export function overlay({ graph, bbox: [left, top, right, bottom] }) {
   );
 }
 
+// An arrow with no word on it or at either end says nothing in a list, so those are only counted.
 export function listing({ graph: { nodes, edges } }) {
-  const names = new Map(nodes.map((node) => [node.id, node.label || "(no label)"]));
+  const labels = new Map(nodes.map((node) => [node.id, node.label]));
+  const name = (id) => labels.get(id) || "(no label)";
+  const words = ({ source, target, label }) => [labels.get(source), labels.get(target), label].filter(Boolean).length;
   const line = ({ source, target, direction, label }) =>
-    element("li", {}, `${names.get(source)} ${ARROWS[direction]} ${names.get(target)}`, label && `: ${label}`);
-  return [element("p", { className: "muted" }, `${nodes.length} nodes and ${edges.length} arrows, as read from the picture`), element("ul", {}, edges.map(line))];
+    element("li", {}, `${name(source)} ${ARROWS[direction]} ${name(target)}`, label && `: ${label}`);
+  const listed = edges.filter(words).sort((a, b) => words(b) - words(a)), rest = edges.length - listed.length;
+  return [
+    element("p", { className: "muted" }, `${nodes.length} nodes and ${edges.length} arrows, as read from the picture`),
+    element("ul", {}, listed.map(line), listed.length > 0 && rest > 0 && element("li", { className: "muted" }, `${rest} more between nodes that have no label`)),
+  ];
 }
