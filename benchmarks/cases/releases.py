@@ -92,6 +92,10 @@ def audit(given: Inputs) -> Iterator[Line]:
     yield Line("`audit report`", given.of_rows, command("audit", "report"), *given.reading_rows)
     ours, theirs = _labelling(min(len(labels), 100))
     yield Line("`audit label`: answer, and get an image", sampled, ours, "its own static file", theirs)
+    with Watch() as watch, serving("audit", "review", "--work", given.built / "work") as url:
+        requests.get(url, timeout=600).raise_for_status()
+        ours = watch.so_far()
+    yield Line("`audit review`: until the first page", given.of_rows, ours, *given.reading_rows)
 
 
 def _labelling(count: int) -> tuple[Timing, Timing]:

@@ -1,9 +1,10 @@
 """A release's `croissant.json`: a record set for each view, over the same shards that the card lists."""
 
 import json
+from collections.abc import Container
 from typing import Any
 
-from datasets import List, Value
+from datasets import List
 
 from diagrambank import COLUMNS, HEAVY, VIEWS, Row, configs, features_of, layout
 from diagrambank_card.card import CITATION, PAPER_URL
@@ -36,7 +37,8 @@ _CONTEXT = {
 }
 
 
-def render_croissant(manifest: Row) -> str:
+def render_croissant(manifest: Row, format_1_columns: Container[str]) -> str:
+    """Its readers fail on a column that a shard lacks, so a view with older shards has only theirs."""
     views = {
         name: splits["train"]
         for name, splits in layout(manifest).items()
@@ -73,9 +75,11 @@ def render_croissant(manifest: Row) -> str:
                 "field": [
                     _field(view, column, feature)
                     for column, feature in features_of(configs(manifest)[view].kind).items()
+                    if column != "graph"  # Croissant has no lists of records inside a record
+                    and (column in format_1_columns or all(s.get("graphs") is not None for s in shards))
                 ],
             }
-            for view in views
+            for view, shards in views.items()
         ],
     }
     return json.dumps(dataset, indent=1) + "\n"
@@ -90,8 +94,6 @@ def _field(view: str, column: str, feature: Any) -> Row:
     }
     if isinstance(feature, List):
         field, feature = field | {"repeated": True}, feature.feature
-    if column == "graph":  # Croissant has no lists inside a record
-        return field | _values(view, column, Value("string"), part=None)
     if not isinstance(feature, dict):
         return field | _values(view, column, feature, part="bytes" if column == "image" else None)
     parts = [

@@ -5,6 +5,7 @@ import shutil
 from pathlib import Path
 
 import datasets
+import mlcroissant
 import pytest
 
 import diagrambank
@@ -92,3 +93,9 @@ def test_captions_that_the_old_rule_let_pass_are_judged_again(monkeypatch):
     rows = amend(release).candidates(["figure_number", "link_only"]).to_pylist()
     assert release.manifest.format > 1 or all(row["link_only"] for row in rows if row["figure_number"] == "1")
     run("verify")
+
+
+def test_croissant_reads_a_release_that_mixes_older_shards_with_new_ones():
+    recipe = Release.open(Path("diagrambank")).manifest.recipe
+    release_of(Path("diagrambank"), [paper("later", year=2030, recipe=recipe)])
+    assert len([*mlcroissant.Dataset("diagrambank/croissant.json").records("cascade_release")]) == 5

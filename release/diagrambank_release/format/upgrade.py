@@ -29,6 +29,9 @@ FORMAT_1_PAPER = (
     *("source_url", "pdf_sha256", "license", "license_source", "extraction"),
 )
 FORMAT_1_GATED = ("image", "figure_text", "figure_caption", "figure_context")
+FORMAT_1_COLUMNS = frozenset(
+    (*FORMAT_1_FIGURE, *FORMAT_1_PAPER, *FORMAT_1_GATED, "overruled", "duplicate_of", "repeat")
+) | {"redistributable", "restriction", "link_only"}
 
 
 def newly_reproduced(candidates: Iterable[Path], manifest: Manifest) -> list[Row]:

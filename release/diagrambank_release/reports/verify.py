@@ -23,7 +23,7 @@ from diagrambank_release.duplicates.versions import work_numbers
 from diagrambank_release.format.manifest import File, Shard
 from diagrambank_release.format.parquet import SCHEMA, with_missing
 from diagrambank_release.format.release import Release, own_verdicts
-from diagrambank_release.format.upgrade import FORMAT_1_FIGURE, FORMAT_1_GATED, FORMAT_1_PAPER
+from diagrambank_release.format.upgrade import FORMAT_1_COLUMNS
 from diagrambank_release.metadata.policy import GATED
 from diagrambank_release.write import assets, plan
 from diagrambank_release.write.assemble import count
@@ -66,7 +66,7 @@ def _damage(release: Release, file: File) -> str | None:
 def _is_declared(schema: pa.Schema, kind: str) -> bool:
     """An older shard may lack the columns that were declared since."""
     declared = features_of(kind).arrow_schema
-    required = {*FORMAT_1_FIGURE, *FORMAT_1_PAPER, *FORMAT_1_GATED, *plan.STATUS} & set(declared.names)
+    required = FORMAT_1_COLUMNS & set(declared.names)
     return required <= set(schema.names) and all(field in list(declared) for field in schema)
 
 

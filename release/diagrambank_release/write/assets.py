@@ -18,6 +18,7 @@ from diagrambank_release.citations.credit import credit_line
 from diagrambank_release.citations.references import whole_bibliography
 from diagrambank_release.format.manifest import File, Manifest
 from diagrambank_release.format.release import Release
+from diagrambank_release.format.upgrade import FORMAT_1_COLUMNS
 from diagrambank_release.licensing.gate import RESTRICTIONS
 from diagrambank_release.write import examples
 from diagrambank_release.write.population import population_digest
@@ -40,7 +41,9 @@ def add_assets(
     references = whole_bibliography(papers, _references_of(old) if old else "")
     files = {
         "references": draft.put("references.bib", references.encode()),
-        "croissant": draft.put("croissant.json", render_croissant(manifest.as_dict()).encode()),
+        "croissant": draft.put(
+            "croissant.json", render_croissant(manifest.as_dict(), FORMAT_1_COLUMNS).encode()
+        ),
         **examples.thumbnails(draft, old, manifest, chosen),
         **{
             f"plot-{name}": draft.add(f"assets/{name}", ".svg", plot.encode())

@@ -103,9 +103,9 @@ class FigureRows:
         for row in released if crops else ():
             crop = by_pixels.get(row["pixels_sha256"], {})
             row |= {name: crop[name] for name in row.keys() & crop.keys() - set(GATED) if row[name] is None}
-            # The text round a figure holds even where the new extractor would crop it otherwise.
-            text = masked(by_place.get((row["page"], row["figure_number"]), {}))
-            row["section_text"] = row["section_text"] or text.get("section_text")
+            # These hold even where the new extractor crops the figure otherwise, as a trimmed copy of it.
+            recropped = masked(by_place.get((row["page"], row["figure_number"]), {}))
+            row |= {name: row[name] or recropped.get(name) for name in ("section_text", "image_signature")}
             row["caption_text"] = row["figure_caption"] and without_label(row["figure_caption"])
         return released
 
