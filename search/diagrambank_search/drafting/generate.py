@@ -84,8 +84,8 @@ class Draft:
         keys = " or ".join(provider.key_variable for provider in PROVIDERS)
         return [
             *lines,
-            f"Drew nothing, and sent nothing: drawing needs a provider, with its key in {keys}.",
-            f"Or paste {self.folder / 'prompt.txt'} into any chat{attach}.",
+            f"Drew nothing, and sent nothing: to have a model write the figure, set {keys}.",
+            f"With no key, paste {self.folder / 'prompt.txt'} into any chat{attach}.",
             f"Save its answer as diagram.mmd, and run: {self.command(Path('diagram.mmd'))}",
             *(f"{note} The prompts quote them." for note in private_note(self.exemplars)),
         ]
