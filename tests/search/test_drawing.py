@@ -67,6 +67,9 @@ def test_a_request_finds_the_exemplar_and_a_takedown_withdraws_it(drawable, run)
         ("my method.mmd", MERMAID.replace("\n", "\r\n").encode("utf-8-sig")),
         ("wide.MMD", MERMAID.encode("utf-16")),
         ("answer.md", f"Here it is:\n```mermaid\n{MERMAID}```\nSave it.".encode()),
+        ("thoughts.txt", f"<think>\ngraph TD\n</think>\n```sh\nls\n```\n~~~\n{MERMAID}~~~\n".encode()),
+        ("chat.txt", 'Sure:\ndigraph { Heron -> "Égret" -> Ibis }\nAnything else?'.encode()),
+        ("themed.md", f'```\n%%{{init: {{"theme": "base"}}}}%%\n{MERMAID}```'.encode()),
         ("graph.gv", '// mine\ndigraph { Heron -> "Égret" -> Ibis }'.encode()),
         (
             "graph.json",
@@ -79,7 +82,7 @@ def test_a_request_finds_the_exemplar_and_a_takedown_withdraws_it(drawable, run)
         ),
         ("no-extension", MERMAID.encode()),
     ],
-    ids=range(6),
+    ids=range(9),
 )
 def test_files_are_read_as_people_save_them(run, name, data):
     Path(name).write_bytes(data)

@@ -7,7 +7,7 @@ from diagrambank_graphs.layout.limits import check
 from diagrambank_graphs.readers import BadGraph
 from diagrambank_search.drafting import prompts
 from diagrambank_search.drawing import Drawn
-from diagrambank_search.drawing.sources import Source, parsed, unfenced
+from diagrambank_search.drawing.sources import Source, code_and_format, parsed
 
 FORMATS = ("svg", "pdf", "drawio", "pptx")
 
@@ -34,7 +34,7 @@ def _checked(reply: str) -> tuple[str, Source]:
     check(source.graph)
     if not source.graph.edges:
         raise BadGraph("it has no arrows: join its boxes")
-    return unfenced(reply), source
+    return code_and_format(reply)[0], source
 
 
 def files_of(drawn: Drawn) -> dict[str, bytes]:

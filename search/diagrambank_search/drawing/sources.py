@@ -9,15 +9,20 @@ from diagrambank_common.errors import UserError
 from diagrambank_common.files.tables import read_text
 from diagrambank_graphs.graph import Graph
 from diagrambank_graphs.readers import GraphFormat, read_flow, read_graph
+from diagrambank_graphs.readers.answers import code_in
 
 MAX_BYTES = 2**20
 _FILE_NAME = re.compile(
     r"(?i)(?!(?:flowchart|graph|digraph)\s)[^\n{};>|]{1,1000}\.(?:mmd|mermaid|md|txt|dot|gv|json)"
 )
-_FENCED = re.compile(r"(?ms)^[ \t]*```[ \t]*(?:mermaid|dot|graphviz|json)?[ \t]*\r?\n(.*?)(?:^[ \t]*```|\Z)")
 _DOT = re.compile(
     r"(?is)(?:\s|//[^\n]*|#[^\n]*|/\*.*?\*/)*+(?:strict\s|digraph\b|graph\s*+(?:\"[^\"]*\"|\w*+)\s*\{)"
 )
+_STARTS: dict[GraphFormat, re.Pattern[str]] = {
+    "dot": _DOT,
+    "mermaid": re.compile(r"\s*+(?:%%|---|flowchart|graph)"),
+    "json": re.compile(r"\s*+\{"),
+}
 _ROUND = re.compile(r'shape\s*=\s*"?(?:ellipse|oval|egg|point|\w*circle)')
 
 
@@ -42,10 +47,7 @@ def read_source(given: str | Path | Graph | Source) -> Source:
 
 def parsed(text: str) -> Source:
     """Give a stranger's text to this, which never opens a file. A chat's whole answer will do."""
-    text = unfenced(text)
-    format: GraphFormat = (
-        "json" if text.lstrip().startswith("{") else "dot" if _DOT.match(text) else "mermaid"
-    )
+    text, format = code_and_format(text)
     graph = read_graph(text, format)
     if format == "dot" and not _ROUND.search(
         text
@@ -55,7 +57,11 @@ def parsed(text: str) -> Source:
     return Source(graph, read_flow(text, format))
 
 
-def unfenced(text: str) -> str:
-    """Its first block of code, or all of it if it has none."""
+def code_and_format(text: str) -> tuple[str, GraphFormat]:
+    """Bare code stays whole, so that an error names its line. JSON comes last: Mermaid may hold some."""
     text = text.removeprefix("\ufeff")
-    return found[1] if (found := _FENCED.search(text)) else text
+    is_bare = "```" not in text and any(start.match(text) for start in _STARTS.values())
+    codes = {format: text if is_bare else code_in(text, format) for format in _STARTS}
+    found = [format for format, start in _STARTS.items() if start.match(codes[format])] or ["mermaid"]
+    format = min(found, key=lambda format: (format == "json", text.find(codes[format])))
+    return codes[format], format
