@@ -1,6 +1,7 @@
 import json
 from collections import Counter
 from dataclasses import replace
+from itertools import pairwise
 
 import pytest
 import shapely
@@ -10,6 +11,7 @@ from diagrambank_graphs.formats.structure import flow
 from diagrambank_graphs.graph import Edge, Graph, Node
 from diagrambank_graphs.layout import lay_out
 from diagrambank_graphs.layout.boxes.labels import Font, label_of
+from diagrambank_graphs.layout.boxes.packing import folded
 from diagrambank_graphs.layout.checks import faults_of
 from diagrambank_graphs.readers import BadGraph, read_graph
 from diagrambank_graphs.recognition import recognize
@@ -115,6 +117,49 @@ def test_a_fork_keeps_its_order_and_is_centred(way, across):
 def test_a_clique_is_spread_out_with_straight_lines():
     figure = drawn("a --- b & c & d & e; b --- c & d & e; c --- d & e; d --- e")
     assert figure.faults == [] and {len(edge.points) for edge in figure.recognition.graph.edges} == {2}
+
+
+def test_a_clique_in_a_container_is_spread_out_too():
+    figure = drawn("subgraph Peers\n a <--> b & c & d; b <--> c & d; c <--> d\n end")
+    assert figure.faults == [] and {len(edge.points) for edge in figure.recognition.graph.edges} == {2}
+
+
+@pytest.mark.parametrize(
+    "mermaid",
+    [
+        "Leader --> One & Two & Three --> Leader",
+        "User --- " + " & ".join(f"u{n}([Choose the sample number {n}])" for n in range(6)),
+    ],
+    ids=["twins", "headless"],
+)
+def test_a_hubs_spokes_are_straight(mermaid):
+    figure = drawn(mermaid, Style(flow="TB"))
+    assert figure.faults == [] and {len(edge.points) for edge in figure.recognition.graph.edges} == {2}
+
+
+def test_a_flowchart_that_branches_is_turned_sooner_than_folded():
+    steps = (
+        f"q{n}{{Is x{n} sorted?}} -->|no| s{n}[Swap the two values] --> q{n + 1}; q{n} --> q{n + 1}"
+        for n in range(4)
+    )
+    figure = drawn("; ".join([*steps, "q4 --> q0 & Stop"]), Style(flow="LR"))
+    tops = [nodes_of(figure)[f"q{n}"].bbox[1] for n in range(5)]
+    assert figure.faults == [] and all(above + 30 < below for above, below in pairwise(tops))
+
+
+def test_type_that_is_a_little_too_small_grows_into_its_padding():
+    figure = drawn(
+        "Hub --> " + " & ".join(f"n{n}[Expert]" for n in range(13)), Style(flow="TB"), keep_flow=True
+    )
+    sizes = {element.size for element in figure.drawing.elements if isinstance(element, Text)}
+    assert figure.faults == [] and min(sizes) > 9
+
+
+def test_a_fold_cuts_where_it_parts_the_fewest_arrows():
+    row = {name: (50 * place, 0, 50 * place + 30, 20) for place, name in enumerate("abcdef")}
+    for skips, first_row in (([], "abc"), ([("b", "d")], "abcd"), ([("c", "e")], "ab")):
+        fold = folded(row, [*pairwise(row), *skips], "LR", 190, 20, snake=True)
+        assert row.keys() - fold.backwards == set(first_row) and fold.severed == 0
 
 
 def test_a_style_is_measured_from_a_figure_that_has_it():

@@ -42,6 +42,14 @@ class Label:
     def size(self) -> Point:
         return max(self.widths, default=0), LEADING * self.em * len(self.lines)
 
+    def scaled(self, by: float) -> "Label":
+        def larger(run: Run) -> Run:
+            return replace(
+                run, start=by * run.start, width=by * run.width, size=by * run.size, rise=by * run.rise
+            )
+
+        return Label(tuple(tuple(map(larger, runs)) for runs in self.lines), by * self.em)
+
     def texts(self, centre: Point, colour: str) -> list[Text]:
         first = centre[1] - self.size[1] / 2 + 0.93 * self.em
         return [

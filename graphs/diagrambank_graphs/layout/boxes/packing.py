@@ -2,7 +2,10 @@
 
 import math
 from collections.abc import Sequence
-from itertools import accumulate
+from itertools import accumulate, pairwise
+from typing import NamedTuple
+
+import networkx as nx
 
 from diagrambank_graphs.drawing import Box, Point
 from diagrambank_graphs.style.model import Flow
@@ -50,24 +53,31 @@ def mirrored(group: Group, axis: int) -> Group:
     }
 
 
-def folded(group: Group, flow: Flow, longest: float, gap: float, snake: bool) -> tuple[Group, set[str]]:
-    """Cut between layers into rows of about one length. Those of a `snake` run to and fro.
+class Fold(NamedTuple):
+    boxes: Group
+    backwards: set[str]
+    """The boxes in the rows that run backwards."""
+    severed: int
+    """The arrows that pass from row to row, beyond the one at each cut that the reader follows."""
 
-    It also gives the names of the boxes in the rows that run backwards.
-    """
+
+def folded(
+    group: Group, pairs: Sequence[tuple[str, str]], flow: Flow, longest: float, gap: float, snake: bool
+) -> Fold:
+    """Cut between layers into rows, parting few of the `pairs`. Those of a `snake` run to and fro."""
     level = _turned(group, flow)
     layers: list[Group] = []
     for name, box in sorted(level.items(), key=lambda item: item[1][0]):
         if not layers or box[0] > extent(layers[-1])[2]:
             layers.append({})
         layers[-1][name] = box
-    count = len(_rows(layers, longest))
-    while count > 1 and longest > 0 and len(_rows(layers, longest - 16)) == count:
-        longest -= 16
+    places = {name: place for place, layer in enumerate(layers) for name in layer}
+    parted = [sum((places[a] < cut) != (places[b] < cut) for a, b in pairs) for cut in range(len(layers) + 1)]
+    cuts = _cuts([extent(layer) for layer in layers], parted, longest)
     done: Group = {}
     before: Group = {}
     backwards: set[str] = set()
-    for number, row in enumerate(_rows(layers, longest)):
+    for number, row in enumerate(layers[start:stop] for start, stop in pairwise(cuts)):
         boxes = {name: box for layer in row for name, box in layer.items()}
         if snake and number % 2:
             boxes, backwards = mirrored(boxes, 0), backwards | boxes.keys()
@@ -78,7 +88,8 @@ def folded(group: Group, flow: Flow, longest: float, gap: float, snake: bool) ->
             )
             boxes = moved(boxes, shift, extent(done)[3] + gap - extent(boxes)[1])
         done, before = done | boxes, {name: boxes[name] for name in row[-1]}
-    return _turned(mirrored(done, 0), "TB") if flow == "BT" else _turned(done, flow), backwards
+    done = _turned(mirrored(done, 0), "TB") if flow == "BT" else _turned(done, flow)
+    return Fold(done, backwards, sum(max(parted[cut] - 1, 0) for cut in cuts))
 
 
 def _turned(group: Group, flow: Flow) -> Group:
@@ -88,13 +99,15 @@ def _turned(group: Group, flow: Flow) -> Group:
     return mirrored(group, 0) if flow in ("RL", "BT") else group
 
 
-def _rows(layers: list[Group], longest: float) -> list[list[Group]]:
-    rows: list[list[Group]] = []
-    for layer in layers:
-        if not rows or extent(layer)[2] - extent(rows[-1][0])[0] > longest:
-            rows.append([])
-        rows[-1].append(layer)
-    return rows
+def _cuts(layers: list[Box], parted: list[int], longest: float) -> list[int]:
+    """Few rows, of about one length, and the earlier the longer."""
+    rows = nx.DiGraph()
+    for start, first in enumerate(layers):
+        for stop, last in enumerate(layers[start:], start + 1):
+            share = (last[2] - first[0]) / longest
+            if share <= 1 or stop == start + 1:
+                rows.add_edge(start, stop, weight=2 + parted[stop] + share**2 - stop / 1000)
+    return list(nx.dijkstra_path(rows, 0, len(layers)))
 
 
 def packed(groups: Sequence[Group], widest: float, gap: float, aspect: float) -> Group:

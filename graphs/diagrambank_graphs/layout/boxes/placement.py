@@ -51,6 +51,8 @@ class Placement:
     """The way in which each node's neighbours run."""
     lineage: dict[str, list[str]] = field(default_factory=dict)
     """Each node, and then its containers from the inside out."""
+    severed: int = 0
+    """How many arrows its folds part, beyond one each."""
 
     def title_box(self, name: str) -> Box:
         (left, top, _, _), (width, height) = self.boxes[name], self.measured.labels[name].size
@@ -116,9 +118,9 @@ def _contents(placement: Placement, root: str | None, flow: Flow, widest: float)
         group = {n: _on_grid(box, sizes.get(n) or size_of(box)) for n, box in group.items()}
         if plan.fold:
             snake = is_level or all(name in measured.sizes for name in own)  # titles must stay on top
-            group, backwards = folded(
-                group, flow, plan.fold * (widest if is_level else TALLEST), gaps.along + 4, snake
-            )
+            longest, pairs = plan.fold * (widest if is_level else TALLEST), [link[:2] for link in among]
+            group, backwards, severed = folded(group, pairs, flow, longest, gaps.along + 4, snake)
+            placement.severed += severed
             insides |= {name: mirrored(insides[name], 0) for name in backwards & insides.keys()}
         groups.append(group)
     boxes = packed(groups, widest, gaps.across, 0.7 if root and is_level and plan.flow == flow else 2)
