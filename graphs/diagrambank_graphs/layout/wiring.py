@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import pairwise, permutations
+from itertools import pairwise
 
 import numpy as np
 import shapely
@@ -74,7 +74,8 @@ def _slanted(
     """The arrows that can run straight, if most can: an even mixture would look like neither."""
     edges, found = placement.measured.graph.edges, {}
     for number, (edge, aside) in enumerate(zip(edges, asides, strict=True)):
-        start, end = (_aim(placement, *ends, aside) for ends in permutations((edge.source, edge.target)))
+        start = _aim(placement, edge.source, edge.target, aside)
+        end = _aim(placement, edge.target, edge.source, aside)
         way = (end - start) * (1 if edge.source < edge.target else -1)
         points = [((p := tip + 0.8j * aside * way / (abs(way) or 1)).real, p.imag) for tip in (start, end)]
         ends = [bodies[edge.source], bodies[edge.target]]
@@ -90,9 +91,8 @@ def _aim(placement: Placement, name: str, other: str, aside: float) -> complex:
     is_round = placement.measured.shapes[name] == "diamond" or is_token(placement.measured.labels[name])
     if not (is_round or placement.plan.springs) and (far[axis] > box[axis + 2] or far[axis + 2] < box[axis]):
         most, depth = 0.25 * size_of(box)[1 - axis], 2 + abs(aside)
-        depth += (
-            0.07 * size_of(box)[1] * (placement.measured.shapes[name] == "ellipse")
-        )  # its side curves away
+        if placement.measured.shapes[name] == "ellipse":  # its side curves away
+            depth += 0.07 * size_of(box)[1]
         aim[axis] = box[axis + 2] - depth if far[axis] > box[axis] else box[axis] + depth
         aim[1 - axis] += min(max(0.15 * (centre_of(far)[1 - axis] - aim[1 - axis]), -most), most)
     return complex(*aim)
