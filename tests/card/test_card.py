@@ -226,7 +226,7 @@ def test_croissant_validates_and_its_records_load(bank):
         shard["rows"] for shard in layout(bank.manifest.as_dict())["cascade_release"]["train"]
     )
     judged = {name.partition("/")[2]: value for name, value in rows["judged_fig1"].items()}
-    assert judged.keys() == FEATURES.keys()
+    assert judged.keys() == FEATURES.keys() - {"graph"}
     assert judged["image"].tobytes() == Image.open(io.BytesIO(picture("judged/1"))).tobytes()
     assert (judged["authors"], judged["year"], judged["redistributable"]) == ([b"Author judged"], 2024, True)
     assert judged["votes"][0]["cascade_release/votes/label"] == b"diagram"

@@ -59,12 +59,12 @@ def assert_only_whole_releases_were_served(hub):
                 assert sha256(files[file["path"]]) == file["sha256"]
 
 
-def test_an_unfinished_first_push_loads_nothing_and_a_rerun_finishes_it(hub, large):
+def test_an_unfinished_first_push_loads_nothing_and_a_rerun_finishes_it(hub, large, tmp_path):
     cut_short(hub, large, landed=2)
     arrived = {path for path in hub.files(REPO) if path.startswith("data/")}
     assert len(arrived) > 12 and not hub.repos[REPO].tags
     with pytest.raises(FileNotFoundError, match="not-finished"):
-        datasets.load_dataset(REPO)
+        datasets.load_dataset(REPO, cache_dir=tmp_path / "cache")  # or another test's copy is served
     done = push(large, REPO)
     assert done.tag == "v1" and not arrived & done.uploads.keys()
     assert visible(hub.files(REPO, "v1")) == visible(files_of(large))

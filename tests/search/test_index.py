@@ -79,6 +79,8 @@ def test_a_takedown_during_indexing_is_not_undone(bank, animals, apis, tmp_path)
 
 
 def test_a_downloaded_text_model_loads_without_the_hub(sample, monkeypatch):
+    text_model.text_model(text_model.DEFAULT).embedder(10**6)  # downloads it, on a fresh machine
+    text_model.light_bert.cache_clear()
     asked = []
     monkeypatch.setattr(
         huggingface_hub.get_session(), "send", lambda request, **options: asked.append(request)

@@ -19,11 +19,16 @@ export const api = async (...asked) => (await call(...asked)).json();
 // `work` is given a function that says whether it is still the last.
 export function latestOnly(work) {
   let latest = 0, pending = Promise.resolve();
+  // A call that a later one overtakes waits for that one, so that its caller finds the work done.
+  async function settled() {
+    for (let awaited; awaited !== pending; ) await (awaited = pending);
+  }
   const run = () => {
     const turn = ++latest;
-    return (pending = pending.then(() => turn === latest && work(() => turn === latest)).catch(reportError));
+    pending = pending.then(() => turn === latest && work(() => turn === latest)).catch(reportError);
+    return settled();
   };
-  return Object.assign(run, { settled: () => pending });
+  return Object.assign(run, { settled });
 }
 
 export const titleOf = (hit) => hit.title ?? "Untitled paper";
