@@ -152,6 +152,10 @@ class Picture:
     """PNG or JPEG, upright, and cut to what can be seen of it."""
     blend: str = "normal"
 
+    @property
+    def media_type(self) -> str:
+        return "image/png" if self.data.startswith(b"\x89PNG") else "image/jpeg"
+
 
 Element = Shape | Text | Picture
 

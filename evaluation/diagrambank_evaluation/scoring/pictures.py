@@ -58,11 +58,9 @@ def picture_in(path: Path) -> Image.Image:
 
 def read(figure: str | bytes) -> Reading:
     """An SVG's text, or a picture's bytes. A picture gives no graph, since tracing misses most arrows."""
-    return (
-        _read_drawing(drawing_of(figure))
-        if isinstance(figure, str)
-        else (None, _read_pixels(decoded(figure)))
-    )
+    if isinstance(figure, str):
+        return _read_drawing(drawing_of(figure))
+    return None, _read_pixels(decoded(figure))
 
 
 def _read_drawing(drawing: Drawing) -> Reading:

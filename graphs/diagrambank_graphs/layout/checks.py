@@ -48,13 +48,11 @@ def _collisions(drawing: Drawing, recognition: Recognition) -> Iterator[Fault]:
     bodies, words = {}, {}
     for node in graph.nodes:
         first = drawing.elements[(places := recognition.node_elements[node.id])[0]]
-        is_drawn = isinstance(first, Shape)
-        bodies[node.id] = (
-            shapely.Polygon(flatten(first.subpaths[0])) if isinstance(first, Shape) else lettering(places)
-        )
-        words[node.id] = lettering(places)
-        if is_drawn and not (words[node.id].is_empty or bodies[node.id].contains(words[node.id])):
-            yield Fault("overflow", f"the label of {names[node.id]} overflows its box")
+        bodies[node.id] = words[node.id] = lettering(places)
+        if isinstance(first, Shape):
+            bodies[node.id] = shapely.Polygon(flatten(first.subpaths[0]))
+            if not (words[node.id].is_empty or bodies[node.id].contains(words[node.id])):
+                yield Fault("overflow", f"the label of {names[node.id]} overflows its box")
     order, tree = list(bodies), shapely.STRtree(list(bodies.values()))
     for node in graph.nodes:
         body = bodies[node.id]

@@ -111,10 +111,8 @@ class Router:
         for axis in (0, 1):  # a line close beside another is hard to follow
             costs[axis] += 1.2 * (np.roll(others[axis], 1, 1 - axis) | np.roll(others[axis], -1, 1 - axis))
         lineage = self.placement.lineage
-        for name in self.placement.measured.children.keys() - {
-            *lineage[edge.source][1:],
-            *lineage[edge.target][1:],
-        }:
+        holders = {*lineage[edge.source][1:], *lineage[edge.target][1:]}
+        for name in self.placement.measured.children.keys() - holders:
             if name:
                 costs[:, *self._cells(grown(self.boxes[name], CLEARANCE))] += BLOCKED
         for end, (name, other) in enumerate(permutations((edge.source, edge.target))):
@@ -148,7 +146,7 @@ class Router:
         box, far = self.boxes[name], self.boxes[other]
         middle = centre_of(box)
         facing = [s for s in range(4) if (far[s + 2] < box[s] if s < 2 else far[s - 2] > box[s])]
-        along = int(self.placement.flows[name] in ("TB", "BT"))
+        along = self.placement.axis(name)
         best = [side for side in facing if side % 2 == along] or facing
         shape = self.placement.measured.shapes[name]
         off_centre = 0.08 if name in self.placement.measured.children else 35 if shape == "diamond" else 2.2

@@ -87,7 +87,7 @@ def _slanted(
 def _aim(placement: Placement, name: str, other: str, aside: float) -> complex:
     """A point inside a node: by the side that faces the next layer if it is a box, or else its centre."""
     box, far = placement.boxes[name], placement.boxes[other]
-    axis, aim = int(placement.flows[name] in ("TB", "BT")), list(centre_of(box))
+    axis, aim = placement.axis(name), list(centre_of(box))
     is_round = placement.measured.shapes[name] == "diamond" or is_token(placement.measured.labels[name])
     if not (is_round or placement.plan.springs) and (far[axis] > box[axis + 2] or far[axis + 2] < box[axis]):
         most, depth = 0.25 * size_of(box)[1 - axis], 2 + abs(aside)

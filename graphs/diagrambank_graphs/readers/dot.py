@@ -8,7 +8,7 @@ from typing import Any
 
 from diagrambank_graphs.formats.text import MATHS
 from diagrambank_graphs.graph import Edge
-from diagrambank_graphs.readers.sketch import FLOWS, Sketch, hex_colour, tidy, unescape, without_tags
+from diagrambank_graphs.readers.sketch import FLOWS, Sketch, edge_of, hex_colour, tidy, unescape, without_tags
 
 Attributes = dict[str, str]
 
@@ -179,14 +179,12 @@ class _Dot:
         style, way = given.get("style", ""), given["dir"]
         has_head = way in ("forward", "both") and given.get("arrowhead") != "none"
         has_tail = way in ("back", "both") and given.get("arrowtail") != "none"
-        direction: Any = "both" if has_head and has_tail else "forward" if has_head or has_tail else "none"
         label = _plain(given.get("label") or given.get("xlabel", ""), "")
         is_dashed = "dashed" in style or "dotted" in style
         for source, target in product(sources, targets) if "invis" not in style else ():
             source = given["ltail"] if given.get("ltail") in self.clusters else source
             target = given["lhead"] if given.get("lhead") in self.clusters else target
-            ends = (target, source) if has_tail and not has_head else (source, target)
-            self.sketch.edge(Edge(*ends, direction, label, dashed=is_dashed))
+            self.sketch.edge(edge_of(source, target, has_head, has_tail, label, is_dashed))
 
     def drop_the_unseen(self) -> None:
         """An invisible node stands for its cluster, as in the files that `to_dot` writes."""
@@ -205,11 +203,8 @@ class _Dot:
 
 
 def _looks(name: str, given: Attributes) -> dict[str, Any]:
-    label, shape, style = (
-        given.get("label", name),
-        given.get("shape", "ellipse").lower(),
-        given.get("style", ""),
-    )
+    label, style = given.get("label", name), given.get("style", "")
+    shape = given.get("shape", "ellipse").lower()
     if shape.endswith("record"):
         label = re.sub(r"<[^<>]*+>|(?<!\\)[{}|]", " ", label)
     fill = given.get("fillcolor", given.get("color")) if "filled" in style else given.get("bgcolor")

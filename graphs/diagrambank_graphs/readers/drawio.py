@@ -17,6 +17,7 @@ from diagrambank_graphs.readers.sketch import (
     MAX_DRAWIO_CHARACTERS,
     BadGraph,
     Sketch,
+    edge_of,
     hex_colour,
     tidy,
     unescape,
@@ -141,6 +142,4 @@ def _shape(style: dict[str, str]) -> str:
 
 def _edge(cell: _Cell, source: str, target: str, label: str | None) -> Edge:
     has_head, has_tail = cell.style.get("endArrow") != "none", cell.style.get("startArrow", "none") != "none"
-    direction: Any = "both" if has_head and has_tail else "forward" if has_head or has_tail else "none"
-    ends = (target, source) if has_tail and not has_head else (source, target)
-    return Edge(*ends, direction, label, dashed=cell.style.get("dashed") == "1")
+    return edge_of(source, target, has_head, has_tail, label, cell.style.get("dashed") == "1")

@@ -73,6 +73,17 @@ class Sketch:
             raise self.fault(f"a label has over {MAX_LABEL:,} characters: shorten it")
 
 
+def edge_of(
+    source: str, target: str, has_head: bool, has_tail: bool, label: str | None, dashed: bool
+) -> Edge:
+    """A line whose only arrowhead is at its tail is turned round."""
+    if has_head:
+        return Edge(source, target, "both" if has_tail else "forward", label, dashed=dashed)
+    if has_tail:
+        return Edge(target, source, "forward", label, dashed=dashed)
+    return Edge(source, target, "none", label, dashed=dashed)
+
+
 def tidy(label: str) -> str | None:
     """Without blank lines or runs of spaces, or None if nothing is left."""
     return "\n".join(filter(None, (" ".join(line.split()) for line in label.splitlines()))) or None

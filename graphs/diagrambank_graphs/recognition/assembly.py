@@ -29,9 +29,8 @@ def assemble(
         if c.source is c.target or c.source.whole is not c.target.whole
     ]
     if not any(c.direction != "none" or (c.source.label and c.target.label) for c in connections):
-        return Recognition(
-            None, 0 if loose_ends else None
-        )  # a few plain strokes between shapes make no graph
+        # A few plain strokes between shapes make no graph.
+        return Recognition(None, 0 if loose_ends else None)
     ends = dict.fromkeys(end for c in connections for end in (c.source, c.target))
     spare = [region for region in regions if region not in ends and not region.named_by]
     labels = label_connections(connections, [region for region in spare if region.kind == "text"], em)
@@ -72,15 +71,11 @@ def _symbols(ends: Iterable[Region], drawing: Drawing, em: float) -> tuple[Box, 
         for end in ends
         if not end.label and not end.is_container and max(geometry.sides(end.box)) < 4 * em
     )
-    return tuple(
-        filter(
-            None,
-            (
-                lone_symbol([drawing.elements[n] for n in end.elements], geometry.centre(end.box), em)
-                for end in small
-            ),
-        )
+    symbols = (
+        lone_symbol([drawing.elements[n] for n in end.elements], geometry.centre(end.box), em)
+        for end in small
     )
+    return tuple(filter(None, symbols))
 
 
 def _elements(region: Region) -> tuple[int, ...]:

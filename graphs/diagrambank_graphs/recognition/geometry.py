@@ -3,7 +3,7 @@
 from cmath import phase
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import pairwise
+from itertools import pairwise, product
 from math import degrees
 from typing import Generic, Protocol, TypeVar
 
@@ -13,6 +13,9 @@ from networkx.utils import UnionFind
 from shapely import Geometry, LineString, Polygon
 
 from diagrambank_graphs.drawing import Box
+from diagrambank_graphs.svg.geometry import area as area
+from diagrambank_graphs.svg.geometry import grown as grown
+from diagrambank_graphs.svg.geometry import union_all as union_all
 
 T = TypeVar("T")
 Polyline = list[complex]
@@ -45,6 +48,12 @@ def along(points: Sequence[complex], distance: float) -> complex:
     return points[-1]
 
 
+def end_to_end(one: Polyline, other: Polyline) -> tuple[Polyline, Polyline]:
+    """Both lines, turned so that the first ends nearest to where the second starts."""
+    ways = product((one, one[::-1]), (other, other[::-1]))
+    return min(ways, key=lambda way: abs(way[0][-1] - way[1][0]))
+
+
 def signed_area(ring: Sequence[complex]) -> float:
     return sum((a.conjugate() * b).imag for a, b in pairwise([*ring, ring[0]])) / 2
 
@@ -54,25 +63,12 @@ def bounds(points: Sequence[complex]) -> Box:
     return min(xs), min(ys), max(xs), max(ys)
 
 
-def enclosing(boxes: Iterable[Box]) -> Box:
-    lefts, tops, rights, bottoms = zip(*boxes, strict=True)
-    return min(lefts), min(tops), max(rights), max(bottoms)
-
-
-def grown(box: Box, by: float) -> Box:
-    return box[0] - by, box[1] - by, box[2] + by, box[3] + by
-
-
 def around(point: complex, radius: float) -> Box:
     return grown((point.real, point.imag, point.real, point.imag), radius)
 
 
 def sides(box: Box) -> tuple[float, float]:
     return box[2] - box[0], box[3] - box[1]
-
-
-def area(box: Box) -> float:
-    return (box[2] - box[0]) * (box[3] - box[1])
 
 
 def centre(box: Box) -> complex:

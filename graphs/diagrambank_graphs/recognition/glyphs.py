@@ -22,7 +22,7 @@ def marked_glyphs(place: int, shape: Shape, read: Index[Phrase]) -> list[Phrase]
     reach = max((max(geometry.sides(glyph)) for glyph in glyphs), default=0)
     phrases = []
     for row in split_when(glyphs, lambda a, b: geometry.gap(a, b) > 1.2 * reach):
-        box = geometry.enclosing(row)
+        box = geometry.union_all(row)
         width, height = geometry.sides(box)
         sideways = height > 1.8 * width and len(row) > 3
         size = 1.3 * (width if sideways else height)
@@ -59,7 +59,7 @@ def recognized_word(
         if any(_parts_letters(shape, ink) or _runs_between(shape, ink) for shape in others):
             return None  # OCR ran the labels of two nodes together
         ink += [phrase.box for phrase in live]
-        box = geometry.grown(geometry.enclosing(ink), 0.08 * thickness)
+        box = geometry.grown(geometry.union_all(ink), 0.08 * thickness)
     else:
         return None
     elements = (*glyphs, *(place for phrase in live for place in phrase.elements))
@@ -78,7 +78,7 @@ def _parts_letters(shape: Shape, letters: list[Box]) -> bool:
 
 def _runs_between(shape: Shape, letters: list[Box]) -> bool:
     """Whether a stroke lies level in a gap between the letters."""
-    whole = geometry.enclosing(letters)
+    whole = geometry.union_all(letters)
     is_within = (
         share_within(shape.bbox, whole) > 0.99
         and geometry.sides(shape.bbox)[0] > 0.4 * geometry.sides(whole)[1]
@@ -117,7 +117,7 @@ def outlined_words(
         glyphs = [_reach(part) for part in parts]
         if len(parts) < 3 and all(len(part.segments) <= 9 for part in parts):  # as many as a rounded box has
             continue
-        box = geometry.enclosing(shape.bbox for _, shape in row)
+        box = geometry.union_all(shape.bbox for _, shape in row)
         width, height = geometry.sides(box)
         sideways = height > 1.8 * width and len(glyphs) > 2
         along, across = (1, 0) if sideways else (0, 1)
@@ -129,12 +129,12 @@ def outlined_words(
             continue
         sizes = {round(geometry.area(glyph) / size**2, 2) for glyph in glyphs}
         is_word = len(sizes) > 2 and length > 1.2 * size
-        is_pair = (
+        is_pair = (  # a symbol and its index
             len(row) == len(sizes) == 2
             and covered < 1.1
             and size > 0.6 * em
             and all(len(part.segments) > 12 for part in parts)
-        )  # a symbol and its index
+        )
         if is_word or is_pair or (0.3 * em < size < 1.6 * em and _is_framed(box, frames, em)):
             places = tuple(place for place, _ in row)
             words.append(
@@ -156,7 +156,7 @@ def lone_symbol(elements: list[Element], middle: complex, em: float) -> Box | No
     ]
     if not marks or len(marks) > 3 or len(elements) > len(marks) + 2:
         return None
-    box = geometry.enclosing(mark.bbox for mark in marks)
+    box = geometry.union_all(mark.bbox for mark in marks)
     return geometry.grown(box, 0.1 * em) if 0.4 * em < geometry.sides(box)[1] < 1.6 * em else None
 
 

@@ -11,10 +11,8 @@ from shapely import Polygon
 from diagrambank_graphs.drawing import Box, Shape, Subpath
 from diagrambank_graphs.recognition import geometry
 from diagrambank_graphs.recognition.geometry import Polyline
-
-BEZIER = [
-    ((1 - t) ** 3, 3 * t * (1 - t) ** 2, 3 * t * t * (1 - t), t**3) for t in (n / 8 for n in range(1, 9))
-]
+from diagrambank_graphs.style.colours import channels
+from diagrambank_graphs.svg.geometry import BEZIER
 
 
 @dataclass(eq=False)
@@ -79,7 +77,7 @@ class Path:
 
 
 def is_white(colour: str | None) -> bool:
-    return colour is not None and min(bytes.fromhex(colour[1:])) >= 0xFC
+    return colour is not None and min(channels(colour)) >= 0xFC
 
 
 def trace(shapes: Iterable[tuple[int, Shape]]) -> list[Path]:
@@ -116,10 +114,7 @@ def _without_bands(shapes: Iterable[tuple[int, Shape]]) -> Iterator[tuple[list[i
             or geometry.gap(a.bbox, b.bbox) > 0.1
         ):
             return True
-        return (
-            max(abs(u - v) for u, v in zip(bytes.fromhex(a.fill[1:]), bytes.fromhex(b.fill[1:]), strict=True))
-            > 12
-        )
+        return any(abs(u - v) > 12 for u, v in zip(channels(a.fill), channels(b.fill), strict=True))
 
     for run in split_when(shapes, apart):
         if len({shape.fill for _, shape in run}) < 6:
@@ -143,9 +138,8 @@ def _coincide(a: Path, b: Path) -> bool:
         return alike and (
             a.points[0] == b.points[0] or a.polygon.distance(geometry.point(b.points[0])) < slack
         )
-    return len(a.points) == len(b.points) and geometry.length([a.points[0], b.points[0]]) + abs(
-        a.points[-1] - b.points[-1]
-    ) < min(slack, 0.1)
+    ends_apart = abs(a.points[0] - b.points[0]) + abs(a.points[-1] - b.points[-1])
+    return len(a.points) == len(b.points) and ends_apart < min(slack, 0.1)
 
 
 def _flatten(subpath: Subpath) -> Polyline:

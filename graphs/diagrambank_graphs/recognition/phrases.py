@@ -107,7 +107,7 @@ def in_reading_order(lines: Iterable[Phrase]) -> Phrase:
 def _joined(parts: list[Phrase], text: str) -> Phrase:
     main = max(parts, key=lambda part: part.size)
     turns = tuple(sorted(turn for part in parts for turn in part.turns))
-    box = geometry.enclosing(part.box for part in parts)
+    box = geometry.union_all(part.box for part in parts)
     elements = tuple(place for part in parts for place in part.elements)
     return Phrase(
         text,

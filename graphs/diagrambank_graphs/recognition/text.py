@@ -32,10 +32,8 @@ def read_phrases(drawing: Drawing, words: Sequence[Word]) -> list[Phrase]:
     spelled = {place for phrase in read for place in phrase.elements}
     phrases = [phrase for phrase in live if phrase.elements[0] not in spelled] + read
 
-    marked, by_ocr = (
-        [found for found in shapes.items if found[1].reads is not None],
-        Index(read, lambda phrase: phrase.box),
-    )
+    marked = [found for found in shapes.items if found[1].reads is not None]
+    by_ocr = Index(read, lambda phrase: phrase.box)
     phrases += [phrase for place, shape in marked for phrase in marked_glyphs(place, shape, by_ocr)]
     unmarked = [
         (n, shape) for n, shape in shapes.items if shape.fill and shape.reads is None and n not in spelled

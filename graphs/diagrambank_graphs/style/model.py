@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from diagrambank_graphs.drawing import Family
+from diagrambank_graphs.style.colours import BLACK
 
 Flow = Literal["LR", "TB", "RL", "BT"]
 Role = Literal["input", "step", "output"]
@@ -14,7 +15,7 @@ HeadShape = Literal["triangle", "notched", "open"]
 class Colours:
     fill: str
     stroke: str | None
-    text: str = "#1a1a1a"
+    text: str = BLACK
 
 
 @dataclass(frozen=True)

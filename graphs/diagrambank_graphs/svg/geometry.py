@@ -9,7 +9,8 @@ import shapely
 
 from ..drawing import Box, Outline, Point, Subpath
 
-_STEPS = [(s**3, 3 * s * s * t, 3 * s * t * t, t**3) for i in range(1, 9) for t in [i / 8] for s in [1 - t]]
+# The weights of a cubic's four points, at each eighth of its way.
+BEZIER = [(s**3, 3 * s * s * t, 3 * s * t * t, t**3) for i in range(1, 9) for t in [i / 8] for s in [1 - t]]
 
 
 def flatten(subpath: Subpath) -> list[Point]:
@@ -21,7 +22,7 @@ def flatten(subpath: Subpath) -> list[Point]:
             (x0, y0), ((x1, y1), (x2, y2), (x3, y3)) = points[-1], segment
             points += [
                 (a * x0 + b * x1 + c * x2 + d * x3, a * y0 + b * y1 + c * y2 + d * y3)
-                for a, b, c, d in _STEPS
+                for a, b, c, d in BEZIER
             ]
     return points
 

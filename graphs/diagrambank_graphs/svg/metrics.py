@@ -41,10 +41,6 @@ def natural_width(text: str, size: float, family: Family, bold: bool = False, it
 
 
 def _guess(character: str) -> int:
-    return (
-        0
-        if unicodedata.combining(character)
-        else 100
-        if unicodedata.east_asian_width(character) in "WF"
-        else 60
-    )
+    if unicodedata.combining(character):
+        return 0
+    return 100 if unicodedata.east_asian_width(character) in "WF" else 60

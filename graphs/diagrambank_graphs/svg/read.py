@@ -68,11 +68,8 @@ def _view(root: Node) -> Box:
 
 def _size(root: Node, view: Box) -> tuple[float, float]:
     """In pixels."""
-    width, height, ratio = (
-        length(root.get("width")),
-        length(root.get("height")),
-        (view[2] - view[0]) / (view[3] - view[1]),
-    )
+    width, height = length(root.get("width")), length(root.get("height"))
+    ratio = (view[2] - view[0]) / (view[3] - view[1])
     width = width or height * ratio or view[2] - view[0]
     return width, height or width / ratio
 

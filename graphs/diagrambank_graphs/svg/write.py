@@ -209,9 +209,7 @@ def _fit(text: Text | Run) -> Attributes:
 
 def _picture(picture: Picture) -> _Tag:
     x0, y0, x1, y1 = (round(edge, 2) for edge in picture.bbox)
-    kind = "png" if picture.data.startswith(b"\x89PNG") else "jpeg"
     own = {"x": number(x0), "y": number(y0), "width": number(x1 - x0), "height": number(y1 - y0)}
     own |= {"preserveAspectRatio": "none", **_blend(picture.blend)}
-    return _Tag(
-        "image", own | {"href": f"data:image/{kind};base64,{base64.b64encode(picture.data).decode()}"}, {}
-    )
+    own["href"] = f"data:{picture.media_type};base64,{base64.b64encode(picture.data).decode()}"
+    return _Tag("image", own, {})

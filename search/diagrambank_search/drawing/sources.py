@@ -49,9 +49,8 @@ def parsed(text: str) -> Source:
     """Give a stranger's text to this, which never opens a file. A chat's whole answer will do."""
     text, format = code_and_format(text)
     graph = read_graph(text, format)
-    if format == "dot" and not _ROUND.search(
-        text
-    ):  # an ellipse that nobody asked for is the style's to shape
+    # An ellipse that nobody asked for is the style's to shape.
+    if format == "dot" and not _ROUND.search(text):
         nodes = (replace(n, shape="rectangle") if n.shape == "ellipse" else n for n in graph.nodes)
         graph = replace(graph, nodes=tuple(nodes))
     return Source(graph, read_flow(text, format))

@@ -50,10 +50,8 @@ def reach(connector: Connector, shape: Shape) -> Geometry:
 def is_faithful(connector: Connector, ink: Sequence[Shape]) -> bool:
     """Whether it paints little but what the original did. A brush stroke or a tangle of lines does not."""
     line = LineString(connector.points)
-    if (
-        not connector.block and line.length < 2.5 * connector.width
-    ):  # an editor's head would be larger than it
-        return False
+    if not connector.block and line.length < 2.5 * connector.width:
+        return False  # an editor's head would be larger than it
     slack = 1 + connector.rounding / 2 + max(connector.dashes, default=0) + 0.2 * connector.width
     inked = shapely.union_all([_painted(shape).buffer(slack, quad_segs=2) for shape in ink])
     heads = []

@@ -45,9 +45,9 @@ def take_nodes(pool: Pool, nodes: Sequence[Node], elements: Mapping[str, Sequenc
         own = elements.get(name, ())
         placed.item.label = pool.take_label(own, placed.place)
         for place, element in sorted(pool.among(own).items()):
-            is_under = place < placed.place and pool.between(element.bbox, place, placed.place).keys() <= {
-                *own
-            }
+            is_under = place < placed.place and {*own}.issuperset(
+                pool.between(element.bbox, place, placed.place)
+            )
             if is_under and not isinstance(element, Text):
                 placed.item.behind += items_of(element)
                 del pool.free[place]

@@ -88,9 +88,8 @@ def _head(end: str, head: Head | None, connector: Connector) -> Style:
         wings = max(head.width - connector.width, 0)
         return {f"{end}Arrow": "block", f"{end}Size": head.length * SCALE / 3, f"{end}Width": wings * SCALE}
     is_thin = head.width < 0.8 * head.length
-    size = (
-        head.length + head.width * (1.5 if is_thin else 1)
-    ) / 2 - 2.4 * connector.width  # its border adds that
+    border = 2.4 * connector.width  # what draw.io's stroke adds to a head
+    size = (head.length + head.width * (1.5 if is_thin else 1)) / 2 - border
     return {
         f"{end}Arrow": MARKERS[head.style] + "Thin" * (is_thin and head.style != "dot"),
         f"{end}Fill": int(head.is_filled),

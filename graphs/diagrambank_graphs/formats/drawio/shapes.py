@@ -25,9 +25,8 @@ def body_style(item: Item) -> Style:
     if body is None:
         return {"text": ""} | ({"rotation": item.angle} if item.angle else {})
     if isinstance(body, Picture):
-        kind = "png" if body.data.startswith(b"\x89PNG") else "jpeg"
         data = base64.b64encode(body.data).decode()
-        return {"shape": "image", "imageAspect": 0, "image": f"data:image/{kind},{data}"}
+        return {"shape": "image", "imageAspect": 0, "image": f"data:{body.media_type},{data}"}
     style: Style
     has_blunt_corners = body.stroke and body.stroke_width > 2 and body.join != "miter"
     if (preset := preset_of(body)) and not (has_blunt_corners and preset.name in ("rectangle", "diamond")):

@@ -137,9 +137,7 @@ def _shelved(groups: Sequence[Group], widest: float, gap: float) -> Group:
             if left + width > widest:
                 left, right, below, shelf = 0, 0, bottom, bottom
         done |= moved(group, left - box[0], below - box[1])
-        right, below = (
-            max(right, left + PITCH * math.ceil((width + gap) / PITCH)),
-            below + PITCH * math.ceil((height + gap) / PITCH),
-        )
+        right = max(right, left + PITCH * math.ceil((width + gap) / PITCH))
+        below += PITCH * math.ceil((height + gap) / PITCH)
         bottom = max(bottom, below)
     return done

@@ -54,6 +54,10 @@ class Placement:
     severed: int = 0
     """How many arrows its folds part, beyond one each."""
 
+    def axis(self, name: str) -> int:
+        """That along which a node's neighbours run: 0 level, 1 upright."""
+        return int(self.flows[name] in ("TB", "BT"))
+
     def title_box(self, name: str) -> Box:
         (left, top, _, _), (width, height) = self.boxes[name], self.measured.labels[name].size
         return left + 7, top + TITLE_GAP, left + 7 + width, top + TITLE_GAP + height
@@ -61,10 +65,10 @@ class Placement:
 
 def place(measured: Measured, plan: Plan) -> Placement:
     placement = Placement(measured, plan)
-    outermost = list(measured.children[None])
-    for node in outermost:
+    nodes = list(measured.children[None])
+    for node in nodes:
         placement.lineage[node.id] = [node.id, *placement.lineage.get(node.parent or "", [])]
-        outermost += measured.children.get(node.id, [])
+        nodes += measured.children.get(node.id, [])
     placement.boxes = _contents(placement, None, plan.flow, WIDEST)
     return placement
 

@@ -65,13 +65,9 @@ def measure(graph: Graph, style: Style, fit: Fit) -> Measured:
 def _shape(node: Node, style: Style) -> NodeShape:
     if node.shape in ("ellipse", "diamond") or (node.shape == "text" and (node.label or "").strip()):
         return node.shape
-    return (
-        "ellipse"
-        if style.oval
-        else "rounded"
-        if style.nodes.radius or node.shape == "rounded"
-        else "rectangle"
-    )
+    if style.oval:
+        return "ellipse"
+    return "rounded" if style.nodes.radius or node.shape == "rounded" else "rectangle"
 
 
 def is_token(label: Label) -> bool:

@@ -53,7 +53,7 @@ class _Layout:
             np.reshape([size for _, size, _ in arrows], (-1, 2)) + 16, 18 * placement.plan.room
         )
         self.obstacles = ~self.holds.T[self.ends].any(1) & ~self.holds[self.ends].any(1)
-        self.along = np.array([placement.flows[name] in ("TB", "BT") for name in names], int)
+        self.along = np.array([placement.axis(name) for name in names], int)
         self.headings = self._headings(self.boxes[None])[0]
         self.fans = self._fans([kind for _, _, kind in arrows])
         # A tree's layers mean something, and so does a row of like branches.
@@ -148,17 +148,17 @@ class _Layout:
     def try_move(self, nodes: list[int], shifts: np.ndarray) -> bool:
         moving = self.holds[nodes].T.any(1, keepdims=True)
         layouts = self.boxes + np.tile(shifts, 2)[:, None] * moving
-        if not len(layouts := layouts[self._has_room(layouts, nodes, APART)]):
+        if not len(layouts := layouts[self._has_room(layouts, nodes)]):
             return False
         costs = self._costs(np.concatenate([self.boxes[None], layouts]))
         if is_better := costs.min() < costs[0] - 0.1:
             self.boxes = layouts[costs.argmin() - 1]
         return bool(is_better)
 
-    def _has_room(self, layouts: np.ndarray, nodes: list[int], gap: float) -> np.ndarray:
+    def _has_room(self, layouts: np.ndarray, nodes: list[int]) -> np.ndarray:
         parent, own = self.parents[nodes[0]], layouts[:, nodes]
         others = [other for other in np.flatnonzero(self.parents == parent) if other not in nodes]
-        is_free = (_gaps(own[:, :, None], self.boxes[others]).max(-1) >= gap).all((1, 2))
+        is_free = (_gaps(own[:, :, None], self.boxes[others]).max(-1) >= APART).all((1, 2))
         if parent < 0:
             return is_free
         title = self.placement.measured.labels[self.names[parent]].size[1]
@@ -231,7 +231,7 @@ class _Layout:
         cramped = (
             (_gaps(layouts[:, self.ends[:, 0]], layouts[:, self.ends[:, 1]]) < self.needs).all(-1).sum(1)
         )
-        if self._has_room(layouts[1:], [node], APART)[0] and cramped[1] <= cramped[0]:
+        if self._has_room(layouts[1:], [node])[0] and cramped[1] <= cramped[0]:
             self.boxes = layouts[1]
 
 
@@ -252,7 +252,6 @@ def _crossings(start: np.ndarray, end: np.ndarray) -> np.ndarray:
     """Of the straight lines between centres."""
     tail, head = start @ (1, 1j), end @ (1, 1j)
     way = (head - tail).conj()[:, :, None]
-    parts = ((tail[:, None] - tail[:, :, None]) * way).imag * (
-        (head[:, None] - tail[:, :, None]) * way
-    ).imag < -1
+    tail_side, head_side = (((tip[:, None] - tail[:, :, None]) * way).imag for tip in (tail, head))
+    parts = tail_side * head_side < -1  # whether one line has the other's ends on opposite sides
     return (parts & parts.swapaxes(1, 2)).sum((1, 2)) / 2

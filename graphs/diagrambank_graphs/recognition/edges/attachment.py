@@ -27,13 +27,12 @@ class Attachment:
     """The other regions that it may mean, each with how much further it is."""
 
 
-def attach(lines: list[Path], regions: list[Region], em: float) -> dict[tuple[Path, int], Attachment]:
+def attach(lines: list[Path], regions: list[Region], em: float) -> dict[End, Attachment]:
     """The likeliest region for each end that has one within reach."""
     ends = [(line, end) for line in lines for end in (0, 1)]
     index = Index(regions, lambda region: region.box)
-    units = [
-        em * (1.6 if line.width > 0.45 * em else 1) for line, _ in ends
-    ]  # block arrows keep their distance
+    # Block arrows keep their distance.
+    units = [em * (1.6 if line.width > 0.45 * em else 1) for line, _ in ends]
     spots = [
         geometry.around(line.points[-end], REACH * unit)
         for (line, end), unit in zip(ends, units, strict=True)

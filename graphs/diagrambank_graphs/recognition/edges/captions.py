@@ -72,7 +72,7 @@ def _as_title(container: Region, text: Region, em: float) -> float:
     inner = [child.box for child in container.children if child.has_text] or [
         b.box for b in container.blocks if b is not text.label
     ]
-    left, top, right, bottom = geometry.enclosing(inner or [container.box])
+    left, top, right, bottom = geometry.union_all(inner or [container.box])
     middle, outer = geometry.centre(text.box), container.box
     places = [
         (middle.imag < top, 0.1 + (text.box[1] - outer[1]) / em / 3),

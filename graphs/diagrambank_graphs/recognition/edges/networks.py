@@ -182,12 +182,8 @@ def _distinct(connections: list[Connection], em: float) -> list[Connection]:
             continue
         twin.lines += new.lines
         if twin.direction == "none":
-            twin.source, twin.target, twin.direction, twin.route = (
-                new.source,
-                new.target,
-                new.direction,
-                new.route,
-            )
+            twin.source, twin.target = new.source, new.target
+            twin.direction, twin.route = new.direction, new.route
         elif new.direction == "both" or (new.direction == "forward" and twin.source is not new.source):
             twin.direction = "both"
     return [connection for pair in between.values() if not _is_zoom(pair) for connection in pair]

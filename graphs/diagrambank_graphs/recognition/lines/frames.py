@@ -40,7 +40,7 @@ def _meet(a: Path, b: Path) -> bool:
 
 
 def _framed(strokes: list[Path], em: float) -> list[Path]:
-    box, first = geometry.enclosing(stroke.box for stroke in strokes), strokes[0]
+    box, first = geometry.union_all(stroke.box for stroke in strokes), strokes[0]
     perimeter = 2 * sum(geometry.sides(box))
     if min(geometry.sides(box)) < em or sum(stroke.length for stroke in strokes) < 0.85 * perimeter:
         return strokes

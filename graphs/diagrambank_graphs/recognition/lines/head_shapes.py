@@ -32,10 +32,7 @@ def possible_heads(paths: list[Path], em: float) -> Iterator[Arrowhead]:
             yield from _triangular(path) if path.closed or path.fill else _open(path.points, (path,))
     for one, other in pairwise(paths):
         if not (one.closed or other.closed) and max(one.size, other.size) < 1.5 * em:
-            ways = [
-                (a, b) for a in (one.points, one.points[::-1]) for b in (other.points, other.points[::-1])
-            ]
-            a, b = min(ways, key=lambda way: abs(way[0][-1] - way[1][0]))
+            a, b = geometry.end_to_end(one.points, other.points)
             if abs(a[-1] - b[0]) < 0.2 * one.size:
                 yield from _open(a + b, (one, other))
 
@@ -90,10 +87,8 @@ def typed_arrows(phrases: list[Phrase]) -> list[Path]:
             heading = TYPED_ARROWS[phrase.text]
             heading *= rect(1, radians(phrase.angle))
             width, height = geometry.sides(phrase.box)
-            middle, half = (
-                geometry.centre(phrase.box),
-                0.45 * complex(heading.real * width, heading.imag * height),
-            )
+            middle = geometry.centre(phrase.box)
+            half = 0.45 * complex(heading.real * width, heading.imag * height)
             tips = [phrase.text in "↔⇔⟷⟺↕⇕", True]
             arrows.append(
                 Path(

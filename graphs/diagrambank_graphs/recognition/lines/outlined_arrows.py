@@ -66,7 +66,7 @@ def join_curved_arrows(paths: list[Path], em: float) -> list[Path]:
     while waiting:
         path = waiting.popleft()
         if waiting and (arrow := _curved_arrow(path, waiting[0], em)):
-            faces = geometry.enclosing([path.box, waiting.popleft().box])
+            faces = geometry.union_all([path.box, waiting.popleft().box])
             if waiting and all(abs(u - v) < 0.1 * em for u, v in zip(faces, waiting[0].box, strict=True)):
                 arrow.elements += waiting.popleft().elements
             path = arrow

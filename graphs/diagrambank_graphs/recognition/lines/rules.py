@@ -1,6 +1,6 @@
 """Lines that are typography or thin boxes, and no connectors."""
 
-from itertools import pairwise, product
+from itertools import pairwise
 
 from diagrambank_graphs.recognition import geometry
 from diagrambank_graphs.recognition.geometry import Index, neighbours
@@ -49,12 +49,11 @@ def with_bars(paths: list[Path], em: float) -> list[Path]:
             or not 0.15 * em < strip.width < strip.length < 20 * strip.width
         ):
             return False
+        chord = strip.points[-1] - strip.points[0]
         return min(geometry.sides(strip.box)) < strip.width and any(
             1.5 * arrow.width < strip.width
             and arrow.stroke != strip.stroke
-            and 60
-            < abs(geometry.turn(arrow.outward(end, 0.3 * em)[1], strip.points[-1] - strip.points[0]))
-            < 120
+            and 60 < abs(geometry.turn(arrow.outward(end, 0.3 * em)[1], chord)) < 120
             for arrow, end in tips.near(geometry.around(geometry.centre(strip.box), strip.width))
         )
 
@@ -70,10 +69,7 @@ def without_braces(lines: list[Path]) -> list[Path]:
     braces = {line for line in lines if _is_brace(line)}
     for one, other in pairwise(lines):
         if min(len(one.points), len(other.points)) > 3 and not any(one.tips + other.tips):
-            a, b = min(
-                product((one.points, one.points[::-1]), (other.points, other.points[::-1])),
-                key=lambda way: abs(way[0][-1] - way[1][0]),
-            )
+            a, b = geometry.end_to_end(one.points, other.points)
             if abs(a[-1] - b[0]) < one.width and _is_brace(Path(a + b, False, [])):
                 braces |= {one, other}
     return [line for line in lines if line not in braces]

@@ -78,7 +78,7 @@ def _scene_title(box: Region, em: float) -> list[Phrase]:
     icons = [child.box for child in box.children if max(geometry.sides(child.box)) > 1.2 * em]
     if len(icons) < 2 or min(geometry.sides(box.box)) < 4 * em:
         return []
-    _, top, _, bottom = geometry.enclosing(icons)
+    _, top, _, bottom = geometry.union_all(icons)
     above = [block for block in box.blocks if geometry.centre(block.box).imag < top]
     below = [block for block in box.blocks if geometry.centre(block.box).imag > bottom]
     return above or below
@@ -192,7 +192,7 @@ def gather_cells(regions: list[Region], ends: set[Region], em: float) -> list[Re
     tables = []
     for group in geometry.groups(cells, pairs):
         if len(group) > 3 and 0 < len(ends.intersection(group)) <= len(group) / 4:
-            box = geometry.enclosing(cell.box for cell in group)
+            box = geometry.union_all(cell.box for cell in group)
             tables.append(Region(box, [], "picture", parent=group[0].parent, children=group))
             for cell in group:
                 cell.named_by = tables[-1]

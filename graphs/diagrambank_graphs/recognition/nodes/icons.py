@@ -156,7 +156,7 @@ def _belong(a: Region, b: Region, em: float) -> bool:
 
 def _merged(pieces: list[Region]) -> Region:
     pieces = sorted(pieces, key=lambda piece: -geometry.area(piece.box))
-    box = geometry.enclosing(piece.box for piece in pieces)
+    box = geometry.union_all(piece.box for piece in pieces)
     elements = [place for piece in pieces for place in piece.elements]
     if geometry.area(box) < 1.1 * geometry.area(pieces[0].box):
         pieces[0].elements = elements

@@ -109,7 +109,7 @@ def _is_lettering(picture: Path, phrases: list[Phrase]) -> bool:
     ]
     if not within:
         return False
-    box = geometry.enclosing(phrase.box for phrase in within)
+    box = geometry.union_all(phrase.box for phrase in within)
     return share_within(picture.box, geometry.grown(box, 0.45 * within[0].size)) > 0.9
 
 
@@ -164,7 +164,7 @@ def _without_copies(regions: list[Region]) -> list[Region]:
         drawn = [region for region in copies if region.outline] or copies
         front = drawn[-1]
         front.elements += [place for region in copies if region is not front for place in region.elements]
-        box = geometry.enclosing(region.box for region in drawn)
+        box = geometry.union_all(region.box for region in drawn)
         if geometry.area(box) > 1.05 * geometry.area(front.box):
             front.polygon = shapely.union_all([region.polygon for region in drawn])
             front.box = box

@@ -3,10 +3,9 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import reduce
 
 from ...drawing import Run, Shape, Text
-from ..geometry import rectangle, union
+from ..geometry import rectangle, union_all
 from .document import Context, Node, tag
 from .text import Piece, placed, run_of
 from .values import color, length
@@ -52,7 +51,7 @@ def label_of(node: Node, context: Context) -> list[Shape | Text]:
     texts = [line for line in lines if line]
     if not (texts and (ground := _ground(node, context))):
         return [*texts]
-    box = reduce(union, (text.bbox for text in texts))
+    box = union_all(text.bbox for text in texts)
     return [Shape(rectangle(box), box, ground[0], opacity=ground[1] * context.opacity), *texts]
 
 
