@@ -93,7 +93,7 @@ def test_plain_type_speaks_against_a_diagram():
     assert log_odds("Figure 1", typeset=True) == pytest.approx(log_odds("Figure 1") + TYPESET)
 
 
-@pytest.mark.parametrize("kind", [precision.Int8Linear, precision.Avx2Linear])
+@pytest.mark.parametrize("kind", [precision.Int8Linear, precision.PackedLinear])
 @given(st.sampled_from([torch.float32, torch.bfloat16]), st.integers(0, 20))
 def test_int8_stays_close_for_loud_quiet_and_silent_tokens(kind, dtype, seed):
     torch.manual_seed(seed)
@@ -103,10 +103,11 @@ def test_int8_stays_close_for_loud_quiet_and_silent_tokens(kind, dtype, seed):
     assert (error.norm(dim=2) <= 0.03 * layer(tokens).norm(dim=2)).all()
 
 
-def test_the_largest_products_do_not_saturate_without_vnni():
+def test_the_largest_products_do_not_saturate_without_vnni(monkeypatch):
+    monkeypatch.setenv("ONEDNN_MAX_CPU_ISA", "AVX2")
     layer = torch.nn.Linear(64, 32, bias=False).requires_grad_(False)
     layer.weight.fill_(1)
-    assert torch.allclose(precision.Avx2Linear(layer, torch.float32)(torch.ones(4, 64)), torch.tensor(64.0))
+    assert torch.allclose(precision.PackedLinear(layer, torch.float32)(torch.ones(4, 64)), torch.tensor(64.0))
 
 
 def test_precision_follows_the_hardware_and_the_limits_set_on_it(monkeypatch):
@@ -114,21 +115,23 @@ def test_precision_follows_the_hardware_and_the_limits_set_on_it(monkeypatch):
         monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: dict.fromkeys(instructions.split(), True))
         best = precision.best_precision("auto", "cpu", quantisable)
         layers = torch.nn.Sequential(torch.nn.Linear(8, 8))
-        if best == "int8":
-            precision.quantise(layers, torch.float32)
-        return type(layers[0]).__name__, precision.float_type(best)
+        torch.nn.init.ones_(layers[0].weight)
+        if best != "int8":
+            return "floats", precision.float_type(best)
+        precision.quantise(layers, torch.float32)
+        return f"up to {1 / layers[0].scale[0]:.0f}", precision.float_type(best)
 
     for name in precision._LIMITS:
         monkeypatch.delenv(name, raising=False)
     newest = "avx2 avx512_vnni avx512_bf16"
-    assert chosen(newest) == ("Int8Linear", torch.bfloat16)
-    assert chosen("avx2 avx512_vnni") == ("Int8Linear", torch.float32)
-    assert chosen(newest, quantisable=False) == ("Linear", torch.bfloat16)
-    assert chosen("avx2") == chosen("avx2 avx_vnni") == ("Avx2Linear", torch.float32)
-    assert chosen("neon") == ("Linear", torch.float32)
+    assert chosen(newest) == ("up to 126", torch.bfloat16)
+    assert chosen("avx2 avx512_vnni") == ("up to 126", torch.float32)
+    assert chosen(newest, quantisable=False) == ("floats", torch.bfloat16)
+    assert chosen("avx2") == chosen("avx2 avx_vnni") == ("up to 63", torch.float32)
+    assert chosen("neon") == ("floats", torch.float32)
     assert precision.best_precision("auto", "cuda", quantisable=True) == "fp16"
     for name, limit in {"ATEN_CPU_CAPABILITY": "avx2", "ONEDNN_MAX_CPU_ISA": "AVX2"}.items():
         with monkeypatch.context() as limited:
             limited.setenv(name, limit)
-            assert chosen(newest) == ("Avx2Linear", torch.float32)
-            assert chosen(newest, quantisable=False) == ("Linear", torch.float32)
+            assert chosen(newest) == ("up to 63", torch.float32)
+            assert chosen(newest, quantisable=False) == ("floats", torch.float32)

@@ -1,6 +1,7 @@
 """Worker processes that are capped in time and memory, and replaced when they die."""
 
 import faulthandler
+import gc
 import os
 import signal
 import sys
@@ -102,6 +103,7 @@ class _Context(LokyContext):
 
 def _prepare_worker() -> None:
     os.environ["OPENBLAS_NUM_THREADS"] = "1"  # or every worker reserves buffers for every core
+    gc.set_threshold(50_000)  # a page is read into many small objects, few of them in cycles
     if sys.platform == "linux":
         import resource
 

@@ -1,11 +1,11 @@
 """Hash a file once, and know by its status that it is still the same."""
 
+import hashlib
 import os
 import time
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from diagrambank import sha256
 from diagrambank_common.files.atomic import sha256_of
 
 # A file's times move in ticks, of two seconds on FAT. A write within the tick of the last would not show.
@@ -18,7 +18,8 @@ class Hashes:
     """Each file's status and SHA-256, by a hash of its path, which need not be text."""
 
     def of(self, path: Path) -> str:
-        name, now, status = sha256(bytes(path.absolute()))[:32], time.time_ns(), path.stat()
+        name = hashlib.sha256(bytes(path.absolute())).hexdigest()[:32]
+        now, status = time.time_ns(), path.stat()
         before, digest = self.known.get(name, ("", ""))
         if before == _described(status):
             return digest

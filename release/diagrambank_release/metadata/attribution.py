@@ -6,7 +6,7 @@ picture. "The weights are taken from [7]" credits something in it.
 
 import re
 from collections.abc import Callable, Iterator
-from functools import partial
+from functools import cache, partial
 
 from diagrambank_release.metadata.credit_words import LANGUAGES
 
@@ -231,10 +231,7 @@ _RULES += [
     *((cue, rf":? {_CITATION}", _OPENS) for cue in _in_other_languages("from")),
 ]
 # A cue starts a word, except in scripts that have no spaces.
-_CREDITS = [
-    (cue, _pattern(rf"(?<![^\W\u3000-\ud7af](?=[^\W\u3000-\ud7af])){re.escape(cue)}(?:{rest})"), test)
-    for cue, rest, test in _RULES
-]
+_INSIDE_A_WORD = re.compile(r"(?<=[^\W\u3000-\ud7af])[^\W\u3000-\ud7af]")
 _LABEL = _pattern(
     r"(?:[a-z]{1,13}\.? ){0,2}fig(?:ure|\.)? ?(?:[A-Z]{0,2}\.?\d{1,3}(?:[.-]\d{1,3}){0,2}[a-z]?|[IVX]{1,5})\b"
     r" ?(?:[:.|–—-] ?|(?=(?-i:[A-Z(\[])))"
@@ -251,11 +248,17 @@ def is_reproduced(caption: str) -> bool:
     text = unlabelled(" ".join(caption.split()).replace("İ", "I"))  # the one letter that grows in lower case
     lower = text.lower()
     return any(
-        (found := credit.match(text, start)) and test(text, found)
-        for cue, credit, test in _CREDITS
+        (found := _credit(cue, rest).match(text, start)) and test(text, found)
+        for cue, rest, test in _RULES
         if cue in lower
         for start in _places(cue, lower)
+        if not _INSIDE_A_WORD.match(text, start)
     )
+
+
+@cache  # compiling them all would slow every command's start
+def _credit(cue: str, rest: str) -> re.Pattern[str]:
+    return _pattern(f"{re.escape(cue)}(?:{rest})")
 
 
 def _places(cue: str, text: str) -> Iterator[int]:

@@ -21,7 +21,7 @@ class TextTower:
         precision = best_precision("auto", self.device, quantisable=is_siglip)
         self.model.to(self.device, float_type(precision))
         if precision == "int8":
-            quantise(tower.transformer, float_type(precision), few_tokens=True)
+            quantise(tower.transformer, float_type(precision))
 
     @torch.inference_mode()
     def __call__(self, request: str) -> np.ndarray:

@@ -61,34 +61,33 @@ class Int8Linear(nn.Module):
         return torch.addcmul(self.bias, product, self.scale, out=product).unflatten(0, tokens.shape[:-1])
 
 
-class Avx2Linear(nn.Module):
-    """The same without VNNI. AVX2 adds pairs of products in 16 bits, so the weights get only seven."""
+class PackedLinear(nn.Module):
+    """The same on x86, where oneDNN lays the weights out once for its kernel."""
 
     def __init__(self, layer: Any, dtype: torch.dtype) -> None:
         super().__init__()
-        weight, scale = _to_integers(layer.weight.detach().float(), largest=63)
+        # Without VNNI, pairs of products are added in 16 bits, so the weights get only seven.
+        largest = 126 if _may_use("avx512_vnni") else 63
+        weight, scale = _to_integers(layer.weight.detach().float(), largest)
         self.int8_original_dtype = dtype
         self.packed = torch.ops.onednn.qlinear_prepack(weight, None)
         self.scale, self.zeros = scale.flatten(), torch.zeros(len(scale), dtype=torch.long)
-        self.bias = torch.zeros(1) if layer.bias is None else layer.bias.detach().float()
+        self.bias = torch.zeros(1, dtype=dtype) if layer.bias is None else layer.bias.detach().to(dtype)
 
     def forward(self, tokens: Tensor) -> Tensor:
         integers, scale = _to_integers(tokens.flatten(0, -2))
         inputs = integers.view(torch.uint8).add_(128), 1.0, 128  # with their scale and their zero
         product = torch.ops.onednn.qlinear_pointwise(
-            *inputs, self.packed, self.scale, self.zeros, None, 1.0, 0, torch.float32, "none", [], ""
+            *inputs, self.packed, self.scale, self.zeros, None, 1.0, 0, tokens.dtype, "none", [], ""
         )
-        torch.addcmul(self.bias, product, scale, out=product)
-        return product.to(tokens.dtype).unflatten(0, tokens.shape[:-1])
+        return torch.addcmul(self.bias, product, scale, out=product).unflatten(0, tokens.shape[:-1])
 
 
-def quantise(module: nn.Module, dtype: torch.dtype, few_tokens: bool = False) -> None:
+def quantise(module: nn.Module, dtype: torch.dtype) -> None:
     """Swap each of its linear layers for one in integers."""
-    kind = Avx2Linear if _may_use("avx2") and not _may_use("avx512_vnni") else Int8Linear
+    kind = PackedLinear if _may_use("avx2") else Int8Linear
     for name in [name for name, part in module.named_modules() if isinstance(part, nn.Linear)]:
-        module.set_submodule(name, layer := kind(module.get_submodule(name), dtype))
-        if few_tokens and isinstance(layer, Int8Linear):
-            layer.integers = layer.integers.contiguous()  # faster for one short text
+        module.set_submodule(name, kind(module.get_submodule(name), dtype))
 
 
 def _to_integers(rows: Tensor, largest: int = 126) -> tuple[Tensor, Tensor]:
