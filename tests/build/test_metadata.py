@@ -81,6 +81,7 @@ def test_a_reference_managers_bibtex(tmp_path):
         ("papers.csv", "name,title\na.pdf,T", "no header row with a `file` column"),
         ("papers.csv", "file,license,licence\na.pdf,MIT,CC0", "two license columns"),
         ("papers.csv", "file,cdate\na.pdf,01/02/2024", "day first or month first"),
+        ("papers.csv", "file,cdate\na.pdf,1700000000000", "line 2: cdate: '1700000000000' is not a date"),
         ("papers.csv", "file,arxiv_id\na.pdf,2401.1", "not written like arXiv:2401.01234"),
         ("papers.csv", "file,url\na.pdf,javascript:alert(1)", "not written like https"),
         ("papers.csv", "file;scores\na.pdf;6,5", "one score or two"),

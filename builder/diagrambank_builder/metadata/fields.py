@@ -105,7 +105,10 @@ def _year(value: Any) -> Any:
 def _date(value: Any) -> Any:
     text = str(value)
     orders = [False] if re.match(r"\d{4}", text) else [False, True]
-    readings = {dateutil.parser.parse(text, default=datetime.min, dayfirst=order).date() for order in orders}
+    try:
+        readings = {dateutil.parser.parse(text, default=datetime.min, dayfirst=o).date() for o in orders}
+    except OverflowError:  # such as OpenReview's milliseconds
+        raise ValueError(f"{text!r} is not a date: write it like 2024-01-31") from None
     if len(readings) > 1:
         raise ValueError(f"{text!r} could be either day first or month first: write it like 2024-01-31")
     return readings.pop()
