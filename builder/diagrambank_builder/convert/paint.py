@@ -26,9 +26,8 @@ FONTS: dict[Family, tuple[str, ...]] = {
 }
 CAPS = {"butt": mupdf.FZ_LINECAP_BUTT, "round": mupdf.FZ_LINECAP_ROUND, "square": mupdf.FZ_LINECAP_SQUARE}
 JOINS = {"miter": mupdf.FZ_LINEJOIN_MITER, "round": mupdf.FZ_LINEJOIN_ROUND, "bevel": mupdf.FZ_LINEJOIN_BEVEL}
-GRADIENT_SIDE = (
-    256  # pixels: the PDF device takes no shading, so a gradient is a small picture inside its outline
-)
+# The PDF device takes no shading, so a gradient is a small picture inside its outline.
+GRADIENT_SIDE = 256  # pixels
 RGB = mupdf.fz_device_rgb()
 COLOURING = mupdf.FzColorParams(mupdf.fz_default_color_params)
 EVERYWHERE = mupdf.FzRect(mupdf.FzRect.Fixed_INFINITE)

@@ -18,8 +18,8 @@ _UNDER = r"(?:licen[sc]ed|distributed|published|released|(?:made )?available) un
 _GRANT = re.compile(
     rf"(?:^|{_HOLDER}.{{0,300}}[.)\d] )(?:(?i:Open Access)[.:]? )?This (?:open[ -]access )?"
     rf"(?:work|article|paper|chapter) is {_UNDER}"
-    r"|This (?:article )?is an (?i:open[ -]access) (?:article|paper),? (?:distributed |licen[sc]ed "
-    r"|published )?under"
+    r"|This (?:article )?is an (?i:open[ -]access) (?:article|paper),? "
+    r"(?:distributed |licen[sc]ed |published )?under"
     rf"|{_HOLDER}.{{0,400}}?(?:[.;] Licen[sc]e: CC|; licensed under|\. Use permitted under"
     rf"|\. (?:Distributed|Licensed|Published) under|\. It is {_UNDER})"
     r"|^Published by [\w ]{3,60} under the terms of|^(?:Original c|C)ontent from this work may be used under"
@@ -34,8 +34,8 @@ _STANDARD = re.compile(
     r" licen[sc]e, unless indicated otherwise in (?:a|the) credit line(?: to the material)?[.;]"
     r"|If (?:the )?material is not included (?:in|under) the [^.]{0,300}copyright holder\."
     r"|The Creative Commons Public Domain Dedication waiver \([^()]{0,90}\)"
-    r" applies to the data made available"
-    r" in this article, unless otherwise stated(?: in a credit line to the data)?\."
+    r" applies to the data made available in this article,"
+    r" unless otherwise stated(?: in a credit line to the data)?\."
     r"|You do not have permission under this licen[sc]e to share adapted material"
     r"|is permitted which does not comply with these terms|\(which was not certified by peer review\)",
     re.IGNORECASE,

@@ -22,7 +22,8 @@ _LINK = re.compile(
 # What follows a number that counts something else: "Figure 2, 30% of runs", "Figure 4 and 5 seeds".
 _QUANTITY = re.compile(r"\s?[%×]|,\d{3}|-?[a-zA-Z]{2}")
 _GOES_ON = re.compile(
-    r"\s?(?:[^\sa-zA-Z\d]|$)|\s(?:and|or|in|of|for|to|on|we|that|which|with|as|is|are|also|both|respectively|below|above"
+    r"\s?(?:[^\sa-zA-Z\d]|$)"
+    r"|\s(?:and|or|in|of|for|to|on|we|that|which|with|as|is|are|also|both|respectively|below|above"
     r"|show|illustrate|present|depict|demonstrate|compare|provide|display|report|plot|give|visuali[sz]e)\b"
 )
 _ELSEWHERE = re.compile(

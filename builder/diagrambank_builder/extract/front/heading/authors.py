@@ -23,9 +23,8 @@ _MARKED_LAST = re.compile(r"[\u2063*∗†‡](?:,? and|[,.])?$")
 _GOES_ON = re.compile(r"(?:[,&·•]|\band)(?: ?\u2063[^\u2063]*\u2063)*$")
 _BY = re.compile(r"(?:\w+ )?(?:by|von|par)|authors?:?", re.IGNORECASE)
 _OTHER_PEOPLE = re.compile(
-    r"committee|advis[oe]r|supervis|examiner|approved|gutachter|betreuer|\bjury|directeur|\bedit(?:or"
-    r"|ed)|reviewed"
-    r"|communicated|to cite|citation|thesis|dissertation",
+    r"committee|advis[oe]r|supervis|examiner|approved|gutachter|betreuer|\bjury|directeur"
+    r"|\bedit(?:or|ed)|reviewed|communicated|to cite|citation|thesis|dissertation",
     re.IGNORECASE,
 )
 _TEAM = re.compile(r"(?:[\w.]+[ -]){0,4}(?:Team|Collaboration|Consortium|\w*AI)")

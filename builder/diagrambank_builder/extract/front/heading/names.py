@@ -8,35 +8,28 @@ from diagrambank_builder.extract.front.heading.spans import RAISED
 from diagrambank_builder.extract.text.words import tidy
 
 INSTITUTION = re.compile(
-    r"\buniv(?:ersi|\b)|institu|istitut|\b(?:school|college|department|dept|d[ée]partement"
-    r"|dipartimento|facult\w+"
-    r"|fakult\w+|hochschule|[ée]cole|academy|cent(?:er|re|ro|rum)|labs?|laborat\w+|research|inc|ltd"
-    r"|llc|gmbh|corp"
-    r"|corporation|company|group|division|tech|technolog\w+|sciences?|engineering|comput(?:er|ing)"
-    r"|informati\w+"
-    r"|intelligence|robotics|mathematics|physics|statistics|systems|networks|hospital|clinic|foundation"
-    r"|pol[iy]te[ck]\w+|observator\w+|google|deepmind|microsoft|amazon|nvidia|facebook|meta|openai"
-    r"|anthropic|apple"
-    r"|adobe|intel|huawei|tencent|alibaba|baidu|bytedance|samsung|yahoo|inria|carnegie mellon|johns hopkins"
-    r"|max planck)\b|大学|学院|研究|实验室|公司|대학|университет|институт",
+    r"\buniv(?:ersi|\b)|institu|istitut|\b(?:school|college|department|dept|d[ée]partement|dipartimento"
+    r"|facult\w+|fakult\w+|hochschule|[ée]cole|academy|cent(?:er|re|ro|rum)|labs?|laborat\w+|research"
+    r"|inc|ltd|llc|gmbh|corp|corporation|company|group|division|tech|technolog\w+|sciences?|engineering"
+    r"|comput(?:er|ing)|informati\w+|intelligence|robotics|mathematics|physics|statistics|systems|networks"
+    r"|hospital|clinic|foundation|pol[iy]te[ck]\w+|observator\w+"
+    r"|google|deepmind|microsoft|amazon|nvidia|facebook|meta|openai|anthropic|apple|adobe|intel|huawei"
+    r"|tencent|alibaba|baidu|bytedance|samsung|yahoo|inria|carnegie mellon|johns hopkins|max planck)\b"
+    r"|大学|学院|研究|实验室|公司|대학|университет|институт",
     re.IGNORECASE,
 )
 _PLACE = re.compile(
     r"\b(?:USA|U\.S\.A|UK|United (?:States|Kingdom|Arab)|China|Hong Kong|Singapore|(?:South |of )Korea"
-    r"|Japan|Taiwan"
-    r"|Germany|Italy|Spain|Switzerland|Netherlands|Belgium|Austria|Sweden|Denmark|Norway|Finland|Poland"
-    r"|Russia|Canada"
-    r"|Australia|New Zealand|Brazil|New York|Los Angeles|San (?:Francisco|Diego|Jose)|Tel Aviv|Street"
-    r"|Avenue|Road"
-    r"|Campus)\b|(?:^|(?<=, ))(?:France|India|Israel|Korea|Iran|Turkey|Greece|Portugal|Ireland"
-    r"|[A-Z]{2}(?: \d{5})?)\.?$"
+    r"|Japan|Taiwan|Germany|Italy|Spain|Switzerland|Netherlands|Belgium|Austria|Sweden|Denmark|Norway"
+    r"|Finland|Poland|Russia|Canada|Australia|New Zealand|Brazil"
+    r"|New York|Los Angeles|San (?:Francisco|Diego|Jose)|Tel Aviv|Street|Avenue|Road|Campus)\b"
+    r"|(?:^|(?<=, ))(?:France|India|Israel|Korea|Iran|Turkey|Greece|Portugal|Ireland|[A-Z]{2}(?: \d{5})?)\.?$"
 )
 _OTHER_WORDS = re.compile(
     r"\b(?:equal|contribut\w+|correspond\w+|author\w*|affiliations?|address|e-?mail|abstract|project|thesis"
     r"|dissertation|committee|program(?:me)?|degree|(?:master|bachelor|doctor)(?:['’]?s| of)|paper|article"
-    r"|report|preprint|draft|version|submi(?:ssion|tted)|received|accepted|editor"
-    r"|edited|reviewed|published|conference|workshop|journal|proceedings|supplementary|homepage"
-    r"|website|github"
+    r"|report|preprint|draft|version|submi(?:ssion|tted)|received|accepted|editor|edited|reviewed|published"
+    r"|conference|workshop|journal|proceedings|supplementary|homepage|website|github"
     r"|january|february|september|october|november|december)\b"
     r"|\b(?:march|april|may|june|july|august),? \d",
     re.IGNORECASE,
@@ -45,8 +38,8 @@ _AI = re.compile(r"\bAI\b")  # "Ai" is a name, and so is "AI" among names in cap
 _HONOURS = re.compile(
     r"(?i:(?:(?:Graduate|Student|Senior|Life|Associate) ?)*(?:Member|Fellow),? ?)(?:IEEE|ACM|OSA)"
     r"|\([^()]*\)|^[^(]*\)"
-    r"|\b(?:Ph\.? ?D|M\.?Sc|Dr|Prof(?:essor)?|Mrs?|Ms|Sir|Dipl\.-\w+)\b\.?|(?<=,) ?(?:MD|M\.D\.|MS|MPH|BS"
-    r"|[JS]r\.?)(?=,|$)"
+    r"|\b(?:Ph\.? ?D|M\.?Sc|Dr|Prof(?:essor)?|Mrs?|Ms|Sir|Dipl\.-\w+)\b\.?"
+    r"|(?<=,) ?(?:MD|M\.D\.|MS|MPH|BS|[JS]r\.?)(?=,|$)"
     r"|^(?i:by|par|(?:presented|submitted|vorgelegt) (?:by|von)|authors?:)(?: |$)|^\d(?:st|nd|rd|th) "
     r"|(?:Senior |Student |Life )*(?:Member|Fellow)\b|\bIEEE\b|\biD\b"
 )

@@ -18,11 +18,9 @@ _BANNER = re.compile(
     r"|proceedings of|annals of|university of|universit\w+ (?:de|di|degli)|department of|faculty of)\b.*"
     r"|(?:\S+ ){1,4}(?:journal|university|universität)|technische universität .*|\S*(?:www\.|https?:)\S*"
     r"|(?:(?:original|research|review|regular|short|full|technical|working|white|invited|accepted|author"
-    r"|open|doctoral"
-    r"|ph\.?d\.?|master\S*|bachelor\S*) )*(?:article|paper|report|manuscript|thesis|dissertation"
-    r"|access|preprint"
-    r"|research|review|letters?|communication)s?(?: no\.?)?[ \d-]*|(?:1\.? )?introduction|abstract"
-    r"|article in press"
+    r"|open|doctoral|ph\.?d\.?|master\S*|bachelor\S*) )*(?:article|paper|report|manuscript|thesis"
+    r"|dissertation|access|preprint|research|review|letters?|communication)s?(?: no\.?)?[ \d-]*"
+    r"|(?:1\.? )?introduction|abstract|article in press"
     r"|(?:an? )?(?:\w+ )?(?:thesis|dissertation) (?:submitted|presented)\b.*|(?-i:[A-Z]+)-?\d{2,}[-/]\S+",
     re.IGNORECASE,
 )

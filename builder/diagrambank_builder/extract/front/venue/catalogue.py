@@ -17,9 +17,9 @@ MEETING = re.compile(
 _SMALL_WORDS = frozenset(["a", "an", "and", "at", "for", "from", "in", "of", "on", "the", "to", "with"])
 _WORD = re.compile(r"[^\W_]+")
 _ORDINAL = (
-    r"\d+ ?(?:st|nd|rd|th)|(?:(?:twenty|thirty|forty|fifty|sixty)[ -]?)?(?:first|second|third|(?:four|fif|six"
-    r"|seven|eigh|nin|ten|eleven|twelf|(?:thir|four|fif|six|seven|eigh|nine)teen|(?:twen|thir|for|fif"
-    r"|six)tie)th)"
+    r"\d+ ?(?:st|nd|rd|th)|(?:(?:twenty|thirty|forty|fifty|sixty)[ -]?)?(?:first|second|third"
+    r"|(?:four|fif|six|seven|eigh|nin|ten|eleven|twelf"
+    r"|(?:thir|four|fif|six|seven|eigh|nine)teen|(?:twen|thir|for|fif|six)tie)th)"
 )
 # What parts a meeting's name from the words around it.
 _BREAK = re.compile(
@@ -28,19 +28,17 @@ _BREAK = re.compile(
 )
 _NO_DIFFERENCE = re.compile(
     r"\b(?:proceedings|proc|ieee|acm|cvf|usenix|international|intl?|annual"
-    r"|sig(?!graph asia)[a-z]{2,7}(?<!signal)"
-    r"(?<!signals))\b\.?"
+    r"|sig(?!graph asia)[a-z]{2,7}(?<!signal)(?<!signals))\b\.?"
 )
 _ACRONYM = r"[A-Z][A-Za-z&]*[A-Z][A-Za-z\d]*?(?:[-/][A-Z][A-Za-z]+)*"
 _OWN_ACRONYM = re.compile(rf"\((?:IEEE |ACM )?({_ACRONYM})(?:[ -]?[’']?\d{{2,4}})?\)")
 _OPENING_ACRONYM = re.compile(rf"({_ACRONYM}) ?[’']\d\d: ")  # "WOOL '10: Proceedings of…"
-_INNER_YEAR = re.compile(
-    r"(?<=[A-Z]{2}) (?:19|20)\d\d(?= [A-Z][a-z]+ [A-Za-z])"
-)  # "ASME 2023 Heat Conference"
+# As in "ASME 2023 Heat Conference".
+_INNER_YEAR = re.compile(r"(?<=[A-Z]{2}) (?:19|20)\d\d(?= [A-Z][a-z]+ [A-Za-z])")
 _SPELT_OUT = re.compile(
     rf"(?i:(?:in )?(?:proceedings of|proc\.(?: of)?) )?(?i:the )?(?:(?i:{_ORDINAL}|\d{{4}}) )*"
-    rf"(.+?)(?:,? \(?(?:19|20)\d\d\b.*| [A-Z]{{3,}}-?20\d\d\b.*|,? {DAYS}.*|,? {MONTH} \d.*|, (?:pages|pp"
-    rf"|vol).*|,(?![^,.\d]{{1,50}} and ).*|[.(].*)?"
+    rf"(.+?)(?:,? \(?(?:19|20)\d\d\b.*| [A-Z]{{3,}}-?20\d\d\b.*|,? {DAYS}.*|,? {MONTH} \d.*"
+    r"|, (?:pages|pp|vol).*|,(?![^,.\d]{1,50} and ).*|[.(].*)?"
 )
 
 

@@ -18,9 +18,9 @@ from diagrambank_builder.extract.front.venue.years import DAYS, MONTH, copyright
 # How templates word it. "An earlier version appeared at…" is an author's note about another paper.
 _LEAD = re.compile(
     r"(?:^\W{0,2}|(?<=[.>] ))(?:(?P<submitted>Under review|(?:Preprint s|S)ubmitted (?:to|for)|SUBMITTED TO)"
-    r"|(?:This (?:paper|article|work) (?:is|was|has been|will be) )?(?:(?:[Pp]ublished|[Aa]ccepted"
-    r"|[Pp]resented"
-    r"|(?<=is )included|To appear|Appear(?:s|ing))(?: (?:as|in|at|for|to|by)\b):?)"
+    r"|(?:This (?:paper|article|work) (?:is|was|has been|will be) )?"
+    r"(?:(?:[Pp]ublished|[Aa]ccepted|[Pp]resented|(?<=is )included|To appear|Appear(?:s|ing))"
+    r"(?: (?:as|in|at|for|to|by)\b):?)"
     r"|This is (?:an?|the) [\w’' -]{5,40} of an? (?:article|paper) (?:published|accepted for publication) in"
     r"|(?:Originally|First) published in:?|Reprinted from:?|Sonderdruck aus:?|Erschienen in:?)"
     r"(?: (?:as|an?|in|at|to|by|the|conference paper|submission|publication)\b)* (?P<name>.{3,220})"
@@ -54,9 +54,8 @@ _CITATION = re.compile(
 )
 _NOT_A_JOURNAL = re.compile(
     r"\b(?:received|accepted|published|copyright|available|downloaded|pages?|pp|no|issn|isbn|doi"
-    r"|arxiv|preprint"
-    r"|report|version|article|table|fig(?:ure)?|pmlr|jmlr: w.*|proceedings of machine learning research"
-    r"|lncs)\b|^vol"
+    r"|arxiv|preprint|report|version|article|table|fig(?:ure)?"
+    r"|pmlr|jmlr: w.*|proceedings of machine learning research|lncs)\b|^vol"
     rf"|\b{MONTH}$",
     re.IGNORECASE,
 )
