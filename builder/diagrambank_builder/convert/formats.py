@@ -69,7 +69,7 @@ def credit_in_svg(svg: str) -> str | None:
 
 def credit_in_pdf(document: pymupdf.Document) -> str | None:
     about = document.metadata or {}
-    return about.get("subject") or None if about.get("creator") == _CREATOR else None
+    return (about.get("subject") or None) if about.get("creator") == _CREATOR else None
 
 
 def _pdf(request: Request) -> bytes:

@@ -102,11 +102,8 @@ def _path(subpaths: Iterable[Subpath]) -> mupdf.FzPath:
 def _pen(shape: Shape) -> mupdf.FzStrokeState:
     pen = mupdf.fz_new_stroke_state_with_dash_len(len(shape.dashes))
     state = pen.m_internal
-    state.linewidth, state.linejoin, state.miterlimit = (
-        shape.stroke_width,
-        JOINS[shape.join],
-        shape.miter_limit,
-    )
+    state.linewidth, state.miterlimit = shape.stroke_width, shape.miter_limit
+    state.linejoin = JOINS[shape.join]
     state.start_cap = state.dash_cap = state.end_cap = CAPS[shape.cap]
     state.dash_len, state.dash_phase = len(shape.dashes), shape.dash_offset
     for place, dash in enumerate(shape.dashes):

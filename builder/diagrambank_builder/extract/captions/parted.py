@@ -148,9 +148,8 @@ def _spare_picture(layout: Layout, at_foot: bool, template: Template) -> Box | N
         mark for mark in layout.marks if is_drawing(mark) and not any(box.holds(mark) for box in claimed)
     ]
     pictures = [box for box in map(union, bands(spare)) if box.height > 2 * em and box.width > 5 * em]
-    if not pictures or not _is_outermost(
-        picture := pictures[-1 if at_foot else 0], layout, at_foot, template
-    ):
+    picture = pictures[-1 if at_foot else 0] if pictures else None
+    if not picture or not _is_outermost(picture, layout, at_foot, template):
         return None
     words = [b for b in layout.blocks if not b.label and not is_prose(b, template) and not is_pointer(b.text)]
     return union([picture, *(b for b in words if picture.grown(1.5 * em).holds(b) and b.shares_x(picture))])

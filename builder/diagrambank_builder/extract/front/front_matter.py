@@ -51,7 +51,7 @@ def read_front(layouts: Sequence[Layout], lines: list[Line], template: Template,
     heads = read_running_heads(own[1:3])
     heading = _find_heading(own, template, stated, heads)
     title = title_text(heading.title, stated.title, speller)
-    on_first = [row for row in heading.abstract if any(row in block.rows for block in first.blocks)]
+    on_first = _rows_on(first, heading.abstract)
     own_lines = [*first.heads, *first.page.lines] if covers else lines
     printed = read_small_print(first, own_lines, heading.title, on_first, template, speller)
     printed.margins += [h for h in heads if letters(h) not in letters(title or "")]
@@ -87,7 +87,6 @@ def _find_heading(
     title = find_title(bare, first, template.size, stated.title, journal.venue if journal else "")
     under = max((row.base for row in title), default=0)
     abstract = find_abstract(layouts[:2], under)
-    on_first = [row for row in abstract[:3] if any(row in block.rows for block in first.blocks)]
     sections = [
         line for line in bare if AFTER_ABSTRACT.match(line.text) and line.base > under + 4 * line.size
     ]
@@ -95,9 +94,13 @@ def _find_heading(
     sections = [
         line for line in sections if line.size > 0.8 * template.size or any(map(line.shares_x, title))
     ]
-    after_authors: list[Box] = [*on_first, *first.figures.values(), *sections]
+    after_authors: list[Box] = [*_rows_on(first, abstract[:3]), *first.figures.values(), *sections]
     end = min((box.y0 for box in after_authors if box.y0 > under), default=first.page.box.y1)
     return _Heading(title, [line for line in bare if under + 2 < line.base < end] if title else [], abstract)
+
+
+def _rows_on(layout: Layout, rows: list[Line]) -> list[Line]:
+    return [row for row in rows if any(row in block.rows for block in layout.blocks)]
 
 
 def _heading_bottom(first: Layout) -> float:

@@ -26,7 +26,6 @@ _NOT_A_TITLE = re.compile(
     r"|^(?:\d\.?\s*)?(?:abstract|introduction|references|contents)$",
     re.IGNORECASE,
 )
-_FULL_PAGE = 2_500  # letters
 
 
 def refuse_volume(pages: Sequence[Page]) -> Skip | None:
@@ -110,7 +109,7 @@ def _without_contents(pages: Sequence[Page]) -> Iterator[Page]:
 
 
 def _opens_with_prose(pages: Sequence[Page]) -> bool:
-    return len(pages) > 1 and sum(len(line.text) for line in pages[0].lines) > _FULL_PAGE
+    return len(pages) > 1 and pages[0].is_full
 
 
 def _repeats(title: list[Line], earlier: Sequence[Page]) -> bool:

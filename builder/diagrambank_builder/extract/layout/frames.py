@@ -66,11 +66,10 @@ def _over_captions(drawings: list[Mark], blocks: list[Block], em: float) -> Iter
             if top - layer.y1 > reach and not _hangs_from(layer, top, text, em):
                 break
             top, reach = layer.y0, em
-        for block in (
-            block for block in text if top - em < block.y0 and top < block.y1 and block.size > 0.65 * em
-        ):
+        for block in text:
+            is_level = top - em < block.y0 and top < block.y1 and block.size > 0.65 * em
             # A drawing's blank margin can lie over the running text.
-            if is_code(block) or not any(map(block.grown(-0.4 * em).overlaps, over)):
+            if is_level and (is_code(block) or not any(map(block.grown(-0.4 * em).overlaps, over))):
                 yield block
 
 
@@ -82,9 +81,8 @@ def _listings(drawings: list[Mark], blocks: list[Block], em: float) -> Iterator[
         for block in sorted(over, key=lambda block: -block.y1):
             if block.label or top - block.y1 > (1.6 if listing else 3) * em:
                 break
-            if any(
-                is_code(replace(block, rows=[row])) for row in block.rows[:2] + block.rows[-1:]
-            ) and _is_ragged(block):
+            ends = (replace(block, rows=[row]) for row in block.rows[:2] + block.rows[-1:])
+            if any(map(is_code, ends)) and _is_ragged(block):
                 top, listing = min(top, block.y0), [*listing, block]
             elif block.shares_x(caption) and len(block.rows[0].text) > 4:
                 break

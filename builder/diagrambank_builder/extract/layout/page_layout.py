@@ -86,18 +86,18 @@ def drop_hidden_text(layout: Layout, template: Template) -> None:
     shapes = [mark for mark in layout.marks if mark.y1 - mark.y0 > 2 * em and mark.x1 - mark.x0 > 2 * em]
     labels = [caption.rows[0] for caption in layout.captions]
     text = [line.core.grown(-1) for line in (*labels, *long_lines(page.lines)) if line.size > 0.75 * em]
-    crossed = (
-        shape.holds(line)
-        if shape.image
-        else shape.y0 < line.y0 and line.y1 < shape.y1 and line.x0 < shape.x0 < line.x1
-        for shape in shapes[:100]
-        for line in text
-    )
+    crossed = (_runs_into(line, shape) for shape in shapes[:100] for line in text)
     if any(crossed) and not is_scan(page, layout.stationery.all_marks(page)):
         suspects = [line for line in page.lines if line.size > 0.75 * em]
         if hidden := set(hidden_lines(page, suspects)):
             page.lines = [line for line in page.lines if line not in hidden]
             layout.blocks = gather_blocks(join_rows(page.lines), template)
+
+
+def _runs_into(line: Box, shape: Mark) -> bool:
+    if shape.image:
+        return shape.holds(line)
+    return shape.y0 < line.y0 and line.y1 < shape.y1 and line.x0 < shape.x0 < line.x1
 
 
 def find_figures(layout: Layout, template: Template) -> None:
@@ -159,7 +159,8 @@ def _set_scene(
             walls.append(block)
         elif is_wall(block, template) and not (frames.enclose(block) or frames.adjoin(block)):
             walls += (row.core for row in block.rows)
-            formulas += [block.rows[-1]] if is_numbered_formula(block, template) else []
+            if is_numbered_formula(block, template):
+                formulas.append(block.rows[-1])
         else:
             pieces += (row for row in block.rows if row not in header)
     scene = Scene(page.box, walls, pieces, layout.captions, template)

@@ -22,7 +22,7 @@ def strip_watermarks(pages: Sequence[Page], template: Template) -> None:
     large = 1.5 * template.size
     for page in pages:
         for line in page.lines:
-            if line.size > large or (line.y1 - line.y0 > 4 * line.size < line.x1 - line.x0):
+            if line.size > large or (line.y1 - line.y0 > 4 * line.size and line.width > 4 * line.size):
                 stamps[line.text, _place(line, page)].append((page, line))
     texts = {page.number: _text(page, template) for page in pages[:OPENING]}
     for (words, _), found in stamps.items():

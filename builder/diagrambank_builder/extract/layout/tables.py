@@ -13,8 +13,8 @@ from diagrambank_builder.extract.pdf.page import Line
 
 def table_body(scene: Scene, caption: Block) -> Box | None:
     """The text that adjoins a caption, on the side where it is ruled or, failing that, nearer."""
-    if by_group := _ruled_float(scene, caption):
-        return by_group
+    if algorithm := _ruled_float(scene, caption):
+        return algorithm
     sides = [layers for up in (False, True) if (layers := _adjoining_text(scene, caption, up))]
     body = min(
         sides,
@@ -54,18 +54,18 @@ def _adjoining_text(scene: Scene, caption: Block, up: bool) -> list[Box]:
         box = union(layer)
         gap = gap_between(edge, box)
         subcaption = any(isinstance(piece, Line) and PANEL.match(piece.text) for piece in layer)
-        by_group = all(map(_is_rule, layer))
+        only_rules = all(map(_is_rule, layer))
         if gap > (1.5 * em if subcaption and taken and not up else reach) or _is_pictured(box, pictures, em):
             break
         # The titles over a row of pictures are nearer to those than to the table's last row.
-        if taken and not by_group and any(-em < gap_between(picture, box) < gap for picture in pictures):
+        if taken and not only_rules and any(-em < gap_between(picture, box) < gap for picture in pictures):
             break
         if taken and box.height > 3 * em and sum(_is_shape(piece, 2.5) for piece in layer) > 5:
             break  # a diagram of small parts
         if closed and not subcaption and box.width > union(taken).width + 2 * em:
             break
         # Rows follow a rule closely, so space after one ends the table, as does anything wider.
-        closed = bool(taken) and by_group
+        closed = bool(taken) and only_rules
         reach = (0.8 if closed else 1.1) * em
         taken += layer
         edge = box

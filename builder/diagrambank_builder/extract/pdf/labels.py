@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from diagrambank_builder.extract.pdf.vocabulary import KINDS, WIDE, any_of, either, words
+from diagrambank_builder.extract.pdf.vocabulary import KINDS, WIDE, WIDE_LETTER, any_of, either, words
 
 SERIES = r"(?P<series>(?i:Supplementary|Supplemental|Suppl?\.|Extended\sData)\s)?"
 NUMBER = r"(?:[A-Z]{1,2}[.-]?)?\d{1,3}(?:\.\d{1,3}){0,2}(?!\d)"
@@ -34,7 +34,6 @@ _NAME = re.compile(r"[a-z][A-Z-]|a\s[A-Z]")  # opens a caption, though in lower 
 _SPACED = re.compile(r"((?:[^\W\d]{1,2} ){1,9}[^\W\d]{1,8}) ?(\. ?)?(\d(?: \d(?= |$))?)")
 _LEADER = re.compile(r"(?:\.\s?){5}")
 _POINTER = re.compile(rf"\W*(?:[\w.’' ]{{0,40}} )?{any_of(words('continued', 'overleaf'))}[\w ]{{0,20}}\W*")
-_WIDE = re.compile(f"[{WIDE}]")
 
 
 @dataclass(frozen=True)
@@ -77,7 +76,7 @@ def read_label(line: str, loosely: bool = False) -> Label | None:
     sentence = end and end["next"] and end["next"].islower() and not _NAME.match(line, end.start("next"))
     if (not end or sentence) and not (loosely and _parts_from(line[head.end() :])):
         return None
-    mark = end["mark"] or "" if end else ""
+    mark = (end["mark"] or "") if end else ""
     rest = line[end.end() if end and mark else head.end() :].strip()
     # True small capitals read as lower case, but so does the end of a sentence.
     label = Label(figure, number, mark, head["word"].lower(), continued, rest, doubtful=line[0].islower())
@@ -100,7 +99,7 @@ def says_nothing(caption: str) -> bool:
 
 
 def _parts_from(rest: str) -> bool:
-    return rest[0] in " ,(.-" or rest[0].isupper() or _WIDE.match(rest) is not None
+    return rest[0] in " ,(.-" or rest[0].isupper() or WIDE_LETTER.match(rest) is not None
 
 
 def close_up(line: str) -> str:

@@ -3,9 +3,8 @@
 import re
 from statistics import median
 
-from diagrambank_builder.extract.pdf.vocabulary import WIDE
+from diagrambank_builder.extract.pdf.vocabulary import WIDE_LETTER
 
-_WIDE = re.compile(f"[{WIDE}]")
 _ODD = re.compile("[\xa0\u2002-\u200a\u202f\u3000\uf639-\uf7ff\uff10-\uff5a]")
 _PLAIN = {
     # Adobe keeps small capitals and old-style digits in the private use area.
@@ -22,7 +21,7 @@ def plain_letters(text: str) -> str:
 
 def breadth(text: str) -> int:
     """How many Latin letters would take as much room."""
-    return len(text) if text.isascii() else len(text) + len(_WIDE.findall(text))
+    return len(text) if text.isascii() else len(text) + len(WIDE_LETTER.findall(text))
 
 
 def true_scale(lines: list[tuple[str, float, float]]) -> float:

@@ -32,9 +32,8 @@ class Mark(Box):
 def read_marks(page: Page) -> list[Mark]:
     # `extractDICT` has these facts as fields, but is seven times slower: it also copies all text and images.
     marks, strokes = [], []
-    for x0, y0, x1, y1, about, _, kind in pymupdf.TextPage(
-        page.drawing.get_textpage(GRAPHICS)
-    ).extractBLOCKS():
+    blocks = pymupdf.TextPage(page.drawing.get_textpage(GRAPHICS)).extractBLOCKS()
+    for x0, y0, x1, y1, about, _, kind in blocks:
         if kind != mupdf.FZ_STEXT_BLOCK_TEXT and "#ffffff" not in about and "alpha: 0," not in about:
             marks.append(Mark(x0, y0, x1, y1, "is-rect: true" in about, kind == mupdf.FZ_STEXT_BLOCK_IMAGE))
             if "stroked" in about:

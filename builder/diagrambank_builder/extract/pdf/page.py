@@ -17,6 +17,7 @@ from diagrambank_builder.extract.pdf.letters import plain_letters, true_scale
 # MuPDF's JSON is several times quicker than PyMuPDF's dictionaries, but holds whole numbers only.
 _SCALE = 100
 TEXT = mupdf.FZ_STEXT_CLIP | mupdf.FZ_STEXT_MEDIABOX_CLIP
+_FULL_PAGE = 2_500  # letters
 OPENING = 6  # pages, which are kept parsed as they show what the template repeats
 
 # What MuPDF and PyMuPDF raise for a damaged file.
@@ -54,6 +55,11 @@ class Page:
         if self.parsed is None:
             self.parsed = _parse(self.document[self.number - 1], self.turn)
         return self.parsed
+
+    @property
+    def is_full(self) -> bool:
+        """Whether it has more text than a cover or a title page would."""
+        return sum(len(line.text) for line in self.lines) > _FULL_PAGE
 
     def as_shown(self, box: Box) -> BBox:
         box = _turned(box, self.box, -self.turn % 360)

@@ -11,6 +11,7 @@ _DATA = tomllib.loads(files(__package__).joinpath("labels.toml").read_text("utf-
 
 UNSPACED = "\u3000-\u30ff\u3400-\u9fff\uff00-\uffef"  # scripts with no spaces between their words
 WIDE = f"{UNSPACED}\uac00-\ud7af"  # and all whose letters are square
+WIDE_LETTER = re.compile(f"[{WIDE}]")
 
 # The series that a word names, other than plain figures.
 KINDS: dict[str, str] = {

@@ -5,7 +5,7 @@ from collections.abc import Set
 from functools import cache
 
 from diagrambank_builder.extract.pdf.labels import DASH, NUMBER, ROMAN, SERIES, SUPPLEMENT, full_number
-from diagrambank_builder.extract.pdf.vocabulary import KINDS, UNSPACED, WIDE, any_of, words
+from diagrambank_builder.extract.pdf.vocabulary import KINDS, UNSPACED, WIDE, WIDE_LETTER, any_of, words
 
 _PLURALS, _TRAILING, _WORDS = words("plural"), words("trailing"), words("figure", "cited", "plural")
 _INITIALS = "".join(sorted({word[0] for word in _WORDS} | {"s", "e"}))  # tested first, for speed
@@ -57,7 +57,7 @@ def cited_figures(text: str, by_chapter: bool = False) -> list[str]:
 
 def stems(label_words: Set[str]) -> set[str]:
     """A quick test: in a paper whose labels have these words, a text that cites a figure has one of these."""
-    unspaced = (word for word in words("figure") if re.match(f"[{WIDE}]", word))  # captions may be in English
+    unspaced = (word for word in words("figure") if WIDE_LETTER.match(word))  # captions may be in English
     return {"fig", *unspaced, *(word[:3] for word in label_words)}
 
 

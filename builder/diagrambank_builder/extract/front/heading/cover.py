@@ -7,12 +7,10 @@ from diagrambank_builder.extract.front.heading.names import INSTITUTION, letters
 from diagrambank_builder.extract.layout.page_layout import Layout
 from diagrambank_builder.extract.layout.template import LONG_LINE
 
-_FULL_PAGE = 2_500  # letters
-
 
 def count_covers(layouts: Sequence[Layout], body_size: float) -> int:
     """How many pages come before the one that repeats their title, over the paper's own authors and text."""
-    if _length(layouts[0]) > _FULL_PAGE:
+    if layouts[0].page.is_full:
         return 0
     cover = letters("".join(line.text for line in layouts[0].page.lines))
     for index, layout in enumerate(layouts[1:3], 1):
@@ -29,10 +27,6 @@ def count_covers(layouts: Sequence[Layout], body_size: float) -> int:
         if sum(map(len, repeated)) > 18 and has_text and opens and not _has_abstract(layouts[0], layout):
             return index
     return 0
-
-
-def _length(layout: Layout) -> int:
-    return sum(len(line.text) for line in layout.page.lines)
 
 
 def _has_abstract(first: Layout, later: Layout) -> bool:

@@ -105,6 +105,7 @@ def _is_banner(text: str, journal: str) -> bool:
 
 def _past_a_logo(top: Run, runs: Sequence[Run], body_size: float) -> Run:
     """A few words well above a longer heading, with no author between, name a journal or a series."""
+    top_words = len(_text(top).split())
     for run in runs[runs.index(top) + 1 :]:
         text, reading = _text(run), read_names(run[0].text)
         is_heading = run[0].size > max(1.25 * body_size, 0.4 * top[0].size) and not INSTITUTION.match(text)
@@ -112,7 +113,7 @@ def _past_a_logo(top: Run, runs: Sequence[Run], body_size: float) -> Run:
         is_byline = reading.full_names and "," in text
         if reading.full_names and reading.only_names and len(reading.full_names[0].split()) < 4:
             break
-        if is_heading and is_apart and len(text.split()) > len(_text(top).split()) <= 6 and not is_byline:
+        if is_heading and is_apart and top_words <= 6 and len(text.split()) > top_words and not is_byline:
             return run
     return top
 
