@@ -14,7 +14,8 @@ from diagrambank_builder.pipeline.figures.rows import archives_of, figure_rows
 from diagrambank_builder.pipeline.summary import Summary
 from diagrambank_builder.pipeline.target import Target
 from diagrambank_builder.recipe import resolve
-from diagrambank_builder.sources.openreview.client import OpenReview, logged_in
+from diagrambank_builder.sources.openreview.account import logged_in
+from diagrambank_builder.sources.openreview.client import OpenReview
 from diagrambank_builder.sources.published.location import locate
 from diagrambank_builder.sources.published.records import RECIPE, Paper, Record, read_papers
 from diagrambank_builder.sources.published.tarballs import store_images

@@ -8,7 +8,7 @@ import pytest
 import requests
 from click.testing import CliRunner
 
-from diagrambank_builder.sources.openreview.client import logged_in
+from diagrambank_builder.sources.openreview.account import logged_in
 from diagrambank_builder.sources.openreview.quota import Quotas
 from diagrambank_builder.sources.openreview.venues import venue_years
 from diagrambank_builder.store import Store

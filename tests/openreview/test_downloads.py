@@ -7,8 +7,9 @@ from pathlib import Path
 import pytest
 
 from diagrambank_builder.extract.model import Skip
-from diagrambank_builder.sources.openreview.client import Estimate, OpenReview
+from diagrambank_builder.sources.openreview.client import OpenReview
 from diagrambank_builder.sources.openreview.pdfs import batches, downloads
+from diagrambank_builder.sources.openreview.pdfs.downloads import Estimate
 from diagrambank_builder.sources.openreview.venues import venue_years
 from diagrambank_common.errors import UserError
 from fake_notes import made_up_pdf

@@ -17,7 +17,7 @@ from diagrambank_common.files.tables import Line
 Parts = tuple[str, ...]
 
 
-class Listing:
+class PdfIndex:
     """The PDFs in or below some folders. A thousand of them may be called `paper.pdf`."""
 
     def __init__(self, folders: Iterable[Path], hash_of: Callable[[Path], str]) -> None:
@@ -39,9 +39,8 @@ class Listing:
         alike = [*self._by_ending.get(parts, ())]
         alike += [pdf for start in range(1, len(parts)) for pdf in self._by_path.get(parts[start:], ())]
         if digest := str(line.cells.get("pdf_sha256") or "").lower():
-            same = [pdf for pdf in alike if self._hash(pdf) in (digest, None)] or self._by_hash.get(
-                digest, []
-            )
+            same = [pdf for pdf in alike if self._hash(pdf) in (digest, None)]
+            same = same or self._by_hash.get(digest, [])
             if alike and not same:
                 raise UserError(
                     f"{line.where} describes an earlier {name}, by its pdf_sha256: "

@@ -10,7 +10,7 @@ from diagrambank_builder.extract.model import Skip
 from diagrambank_builder.metadata.exports import is_export
 from diagrambank_builder.metadata.rights import outranking
 from diagrambank_builder.sources.base import Gathered, SourcePdf
-from diagrambank_builder.sources.folder.file_names import Listing
+from diagrambank_builder.sources.folder.file_names import PdfIndex
 from diagrambank_builder.sources.folder.lookup import LibraryLookup
 from diagrambank_builder.sources.folder.statements import Statements
 from diagrambank_common.errors import UserError
@@ -36,7 +36,7 @@ def read_folders(
     for folder in _folders(pdfs):
         listed.read_folder(folder, hash_of)
     if metadata:
-        final.read(metadata, Listing({pdf.root for pdf in pdfs}, hash_of))
+        final.read(metadata, PdfIndex({pdf.root for pdf in pdfs}, hash_of))
     corrected = {about: fields for about, fields in final.fields.items() if isinstance(about, str)}
     for library in () if pdfs else final.libraries:  # with no PDF, a library is about the released papers
         corrected = {i: found for i, paper in released.items() if (found := library.about(paper))} | corrected

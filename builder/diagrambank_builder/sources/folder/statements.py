@@ -17,7 +17,7 @@ from diagrambank_builder.metadata.sidecars import (
     unread_exports_in,
 )
 from diagrambank_builder.sources.base import IdClaim
-from diagrambank_builder.sources.folder.file_names import Listing
+from diagrambank_builder.sources.folder.file_names import PdfIndex
 from diagrambank_builder.sources.folder.library import Library
 from diagrambank_common.errors import UserError
 from diagrambank_common.files.tables import Line
@@ -52,21 +52,20 @@ class Statements:
         for path in unread_exports_in(folder):
             self.note(f"{path} {UNREAD}.")
         if sidecars := sidecars_in(folder):
-            listing = Listing([folder], hash_of)
+            index = PdfIndex([folder], hash_of)
             for sidecar in sidecars:
-                self.read(sidecar, listing)
+                self.read(sidecar, index)
 
-    def read(self, path: Path, listing: Listing) -> None:
-        for about, fields, claim, is_guesses in (self._export if is_export(path) else self._table)(
-            path, listing
-        ):
+    def read(self, path: Path, index: PdfIndex) -> None:
+        statements = self._export(path, index) if is_export(path) else self._table(path, index)
+        for about, fields, claim, is_guesses in statements:
             self.fields[about] = outranking(self.fields.get(about, {}), fields)
             if any(map(with_platform(fields).get, PAPER_IDS)):
                 self.claims.setdefault(about, claim)
             if is_guesses:
                 self.guesses.add(about)
 
-    def _export(self, path: Path, listing: Listing) -> Iterator[Statement]:
+    def _export(self, path: Path, index: PdfIndex) -> Iterator[Statement]:
         try:
             items = read_export(path)
         except UserError as error:
@@ -74,7 +73,7 @@ class Statements:
                 raise
             self.note(f"{error}. It states no rights, and is passed over.")
             return
-        self.libraries.append(library := Library(path, items, listing.pdfs))
+        self.libraries.append(library := Library(path, items, index.pdfs))
         for pdf, fields, is_first in library.stated():
             yield Statement(pdf, fields, "first" if is_first else "none")
         for item in items if self.released else ():
@@ -85,7 +84,7 @@ class Statements:
     def _has(self, paper_id: str | None) -> bool:
         return paper_id in (self.released or ())
 
-    def _table(self, path: Path, listing: Listing) -> Iterator[Statement]:
+    def _table(self, path: Path, index: PdfIndex) -> Iterator[Statement]:
         seen: dict[Path | str, tuple[str, Row]] = {}
         unknown: set[str] = set()
         for line in read_rows(path):
@@ -94,7 +93,7 @@ class Statements:
                     f"{path} holds an earlier version's guesses, whose cells may be out of date: keep only "
                     "the cells that you corrected, and remove the column as_written"
                 )
-            about, fields = self._named_by(line, listing), parse_metadata(line.cells, line.where)
+            about, fields = self._named_by(line, index), parse_metadata(line.cells, line.where)
             where, earlier = seen.setdefault(about, (line.where, fields))
             if earlier != fields:
                 name = about.name if isinstance(about, Path) else about
@@ -104,10 +103,10 @@ class Statements:
         if unknown:
             self.note(f"{path}: ignored the columns {', '.join(sorted(unknown))}, which are no paper column.")
 
-    def _named_by(self, line: Line, listing: Listing) -> Path | str:
+    def _named_by(self, line: Line, index: PdfIndex) -> Path | str:
         paper_id = str(line.cells.get("paper_id") or "").strip()
-        if self.released is None or (listing.pdfs and (line.cells.get("file") or not paper_id)):
-            return listing.named_by(line)
+        if self.released is None or (index.pdfs and (line.cells.get("file") or not paper_id)):
+            return index.named_by(line)
         if "guessed" in line.cells:
             raise UserError(
                 f"{line.where} holds guesses, which are compared with the PDFs: name their folder"

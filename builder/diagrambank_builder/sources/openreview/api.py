@@ -22,7 +22,7 @@ from diagrambank_builder.sources.openreview.adapter import (
 from diagrambank_builder.sources.openreview.quota import Quotas
 from diagrambank_builder.store import Store
 from diagrambank_common.errors import UserError
-from diagrambank_common.progress import Progress, duration
+from diagrambank_common.progress import Note, Progress, duration
 from diagrambank_common.web.adapter import (
     Cancelled,
     RequestError,
@@ -49,9 +49,7 @@ class CallContext:
 
 
 class Api:
-    def __init__(
-        self, account: Account, store: Store, note: Callable[[str], None], progress: Progress
-    ) -> None:
+    def __init__(self, account: Account, store: Store, note: Note, progress: Progress) -> None:
         self.account, self.note, self.progress = account, note, progress
         self.quotas = Quotas(store, default_wait=account.timeout / 2)
         self._token = account.token

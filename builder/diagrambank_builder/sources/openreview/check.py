@@ -1,6 +1,6 @@
 """A quick check that OpenReview answers as this package expects."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -10,13 +10,14 @@ from diagrambank_builder.sources.downloads.cache import sha1_at
 from diagrambank_builder.sources.openreview.client import OpenReview
 from diagrambank_builder.sources.openreview.pdfs.hashes import stated_hash
 from diagrambank_builder.sources.openreview.venues import VenueYear
+from diagrambank_common.progress import Note
 
 ONE_OF_EACH_KIND = ("ICLR:2023", "ICLR:2025", "TMLR:2025")
 _ESSENTIAL = ("title", "abstract", "authors")
 _OPTIONAL = ("tldr", "keywords", "areas", "scores", "bibtex", "license")
 
 
-def check(editions: Sequence[VenueYear], note: Callable[[str], None]) -> Iterator[Finding]:
+def check(editions: Sequence[VenueYear], note: Note) -> Iterator[Finding]:
     """List a few papers of each venue and fetch two PDFs. Nothing is kept."""
     with TemporaryDirectory() as work, OpenReview(Path(work), note) as openreview:
         for edition in editions:

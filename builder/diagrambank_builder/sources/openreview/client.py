@@ -1,6 +1,6 @@
 """OpenReview, as the commands use it."""
 
-from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
+from collections.abc import Generator, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from threading import Event
@@ -9,7 +9,7 @@ from typing import Self
 from diagrambank_builder.extract.model import Skip
 from diagrambank_builder.sources.downloads.ahead import run_ahead
 from diagrambank_builder.sources.downloads.cache import PdfCache
-from diagrambank_builder.sources.openreview.account import logged_in, read_account
+from diagrambank_builder.sources.openreview.account import read_account
 from diagrambank_builder.sources.openreview.api import Api
 from diagrambank_builder.sources.openreview.listing import Lister, Listing
 from diagrambank_builder.sources.openreview.notes import Submission
@@ -17,19 +17,16 @@ from diagrambank_builder.sources.openreview.pdfs.downloads import Downloads, Est
 from diagrambank_builder.sources.openreview.pdfs.local import LocalPdfs
 from diagrambank_builder.sources.openreview.venues import VenueYear
 from diagrambank_builder.store import Store
-from diagrambank_common.progress import Progress, silent
+from diagrambank_common.progress import Note, Progress, quiet, silent
 from diagrambank_common.web.adapter import RequestError
 
-__all__ = ["Estimate", "Listing", "OpenReview", "Submission", "logged_in"]
 _NO_PDF = Skip("no_pdf", "its note on OpenReview has no PDF")
 
 
 class OpenReview:
     """Makes no request until one is needed. `note` and `progress` may be called from another thread."""
 
-    def __init__(
-        self, work: Path, note: Callable[[str], None] = lambda line: None, progress: Progress = silent
-    ) -> None:
+    def __init__(self, work: Path, note: Note = quiet, progress: Progress = silent) -> None:
         store = Store(work)
         self._api = Api(read_account(), store, note, progress)
         self._lister, self._cache = Lister(self._api, store), PdfCache(store)

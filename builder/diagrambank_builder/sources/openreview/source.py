@@ -10,7 +10,9 @@ from diagrambank_builder.sources.base import Listing, Source
 from diagrambank_builder.sources.openreview.venues import is_venue, venue_years
 
 if TYPE_CHECKING:
-    from diagrambank_builder.sources.openreview.client import Estimate, OpenReview, Submission
+    from diagrambank_builder.sources.openreview.client import OpenReview
+    from diagrambank_builder.sources.openreview.notes import Submission
+    from diagrambank_builder.sources.openreview.pdfs.downloads import Estimate
 
 
 class OpenReviewSource(Source):
