@@ -5,9 +5,10 @@ from pathlib import Path
 from typing import Any
 
 from diagrambank_builder.classify.stage import classify_all
+from diagrambank_builder.pipeline.figures.overrules import with_overrules
 from diagrambank_builder.pipeline.figures.rows import FigureRows
 from diagrambank_builder.pipeline.figures.vectors import vectorize_kept, with_vector_columns
-from diagrambank_builder.pipeline.figures.verdicts import ask_judges, papers_to_decide, with_overrules
+from diagrambank_builder.pipeline.figures.verdicts import ask_judges, papers_to_decide
 from diagrambank_builder.pipeline.job import open_job
 from diagrambank_builder.pipeline.options import Options
 from diagrambank_builder.pipeline.papers.gather import gather

@@ -26,10 +26,9 @@ class VectorSettings(Limits):
     enabled: bool = True
 
     def __post_init__(self) -> None:
-        if name := next(
-            (name for name, value in vars(self).items() if name != "enabled" and not value > 0), None
-        ):
-            raise ValueError(f"{name} must be a number above 0")
+        for name, value in vars(self).items():
+            if name != "enabled" and not value > 0:
+                raise ValueError(f"{name} must be a number above 0")
 
 
 class Recipe(Strict):

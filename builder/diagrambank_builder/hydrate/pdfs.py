@@ -16,7 +16,7 @@ from diagrambank_builder.sources.base import Source, SourceContext
 from diagrambank_builder.sources.folder.source import read_folders
 from diagrambank_builder.sources.registry import SOURCES
 from diagrambank_builder.store import Store, key_of
-from diagrambank_common.progress import Note, Progress
+from diagrambank_common.progress import Note, Progress, quiet
 from diagrambank_release.duplicates.versions import PAPER_IDS, title_of
 from diagrambank_release.licensing.takedowns import file_safe
 
@@ -65,7 +65,7 @@ class PdfFinder:
         """A PDF is known by its hash, else by an id in its name or its row, else by its title."""
         if not (self.folders and papers):
             return {}
-        pdfs = list(read_folders(self.folders, None, lambda line: None).pdfs)
+        pdfs = list(read_folders(self.folders, None, quiet).pdfs)
         by_hash = {pdf.sha256: pdf.path for pdf in pdfs}
         found = {
             i: by_hash[paper["pdf_sha256"]] for i, paper in papers.items() if paper["pdf_sha256"] in by_hash

@@ -113,7 +113,8 @@ class Recovery:
                 paper_id, entry = pdf.name, crops_of(pdf, used, self.store)
                 self.pdfs[paper_id] = pdf
                 released_hash = self.release.papers[paper_id]["pdf_sha256"]
-                self.changed |= {paper_id} if released_hash not in (None, pdf.sha256) else set()
+                if released_hash not in (None, pdf.sha256):
+                    self.changed.add(paper_id)
                 self._match(paper_id, entry, BY_BOX if released_hash == pdf.sha256 else BY_CAPTION)
                 if isinstance(result, Skip):
                     self.failures[paper_id] = f"{result.reason} ({result.detail})"

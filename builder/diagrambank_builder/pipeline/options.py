@@ -8,6 +8,7 @@ from typing import Any, Literal
 
 from diagrambank_builder.executors.local import cores
 from diagrambank_common.errors import UserError
+from diagrambank_release.licensing.decisions import WORK
 from diagrambank_release.metadata.provenance import UNKNOWN
 from diagrambank_release.metadata.spdx import spdx_id
 
@@ -20,7 +21,7 @@ class Options:
 
     sources: Sequence[str | Path] = ()
     out: Path = Path("diagrambank")
-    work: Path = Path(".diagrambank")
+    work: Path = WORK
     recipe: str | Path | None = None
     metadata: Path | None = None
     overrule: Path | None = None

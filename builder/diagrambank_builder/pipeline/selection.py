@@ -1,12 +1,14 @@
 """Which papers the next release holds, and under which settings."""
 
+from collections.abc import Mapping
+
 from diagrambank import Row
 from diagrambank_builder.pipeline.figures.rows import FigureRows
 from diagrambank_builder.pipeline.job import Job
-from diagrambank_builder.pipeline.papers.harvest import one_version_of_each
 from diagrambank_builder.pipeline.papers.intake import Intake
 from diagrambank_builder.pipeline.papers.reading import Reading
 from diagrambank_builder.sources.base import Gathered
+from diagrambank_builder.sources.precedence import inheriting, superseded
 from diagrambank_common.errors import UserError
 from diagrambank_release.format.manifest import ReleaseSettings
 from diagrambank_release.licensing import takedowns
@@ -38,7 +40,7 @@ def select(gathered: Gathered, reading: Reading, intake: Intake) -> tuple[dict[s
     leaving |= {paper_id for paper_id, paper in papers.items() if paper["pdf_sha256"] in volumes}
     leaving |= _pruned(papers, gathered, reading, intake) if job.options.prune else set()
     papers = {paper_id: paper for paper_id, paper in papers.items() if paper_id not in leaving}
-    papers = one_version_of_each(papers, gathered, job)
+    papers = _one_version_of_each(papers, gathered, job)
     withdrawn = job.decisions.withdrawals(
         papers, settings, papers.keys() - job.released.keys(), _relicensed(gathered, intake, job)
     )
@@ -47,6 +49,23 @@ def select(gathered: Gathered, reading: Reading, intake: Intake) -> tuple[dict[s
             f"{paper_id} ({paper['title']}) had its licence withdrawn earlier: --metadata gives it back."
         )
     return papers | withdrawn, settings
+
+
+def _one_version_of_each(papers: Mapping[str, Row], gathered: Gathered, job: Job) -> dict[str, Row]:
+    """A paper gives way only to a version that is really there."""
+    known, staying, policy = {**gathered.left_out, **papers}, dict(papers), job.recipe.licenses
+    for name, other in superseded(known).items():
+        if other in papers:
+            staying.pop(name, None)
+            staying[other] = inheriting(staying[other], known[name], policy)
+            gathered.superseded[name] = other
+            is_closed = not (policy.permits(papers[other]["license"]) or is_withdrawn(papers[other], policy))
+            if is_closed and policy.permits(known[name]["license"]):
+                job.note(
+                    f"{name} is open, but gives way to {other}, whose images may not be published. "
+                    "To publish its own, build it into another --out."
+                )
+    return staying
 
 
 def _relicensed(gathered: Gathered, intake: Intake, job: Job) -> set[str]:

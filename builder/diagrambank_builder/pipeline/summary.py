@@ -72,17 +72,30 @@ class Summary:
         summary.unfetched = sum(map(bool, gathered.unfetched.values()))
         summary.figureless = sorted(map(_shown, reading.figureless))
         summary.changes = changes(reading.job.released, papers)
-        summary._count(intake, papers, reading.job)
+        summary._count_papers(intake, papers, reading.job)
+        summary._review_pdfs(intake, papers, reading.job)
         return summary
 
-    def _count(self, intake: Intake, papers: Mapping[str, Row], job: Job) -> None:
+    def _count_papers(self, intake: Intake, papers: Mapping[str, Row], job: Job) -> None:
         for paper_id in (i for i in intake.papers if i not in self.superseded):
+            if paper_id not in papers:
+                self.papers["taken down earlier"] += 1
+                continue
             outcome = "redone" if paper_id in job.released else "added"
-            outcome = outcome if paper_id in intake.fresh else "already released"
-            self.papers[outcome if paper_id in papers else "taken down earlier"] += 1
+            self.papers[outcome if paper_id in intake.fresh else "already released"] += 1
             file = _shown(intake.pdfs[paper_id]) if paper_id in intake.pdfs else paper_id
-            for lost in papers[paper_id]["problems"] or () if paper_id in papers else ():
+            for lost in papers[paper_id]["problems"] or ():
                 self.problems.append({"file": file, "paper_id": paper_id, "detail": None, **lost})
+        self.pruned = [
+            f"{i} ({paper['title']})"
+            for i, paper in job.released.items()
+            if i not in papers and i not in self.superseded
+        ]
+        self.papers += Counter(pruned=len(self.pruned), superseded=len(self.superseded))
+        self.earlier_scores = sum(not job.has_scored(paper) for paper in papers.values())
+
+    def _review_pdfs(self, intake: Intake, papers: Mapping[str, Row], job: Job) -> None:
+        """Note those whose id, fields, licence or title the user should look at."""
         for paper_id, pdf in intake.pdfs.items():
             if paper_id not in job.released and stated_id(pdf) not in (None, paper_id) and paper_id in papers:
                 self.renamed[_shown(pdf)] = paper_id
@@ -90,22 +103,13 @@ class Summary:
                 self.outranked[_shown(pdf)] = fields
             if paper_id in papers and (papers[paper_id]["license"] or "").endswith(UNVERSIONED):
                 self.unversioned.append(_shown(pdf))
-        self.pruned = [
-            f"{i} ({paper['title']})"
-            for i, paper in job.released.items()
-            if i not in papers and i not in self.superseded
-        ]
-        self.papers += Counter(pruned=len(self.pruned), superseded=len(self.superseded))
-        if added := [
-            paper_id for paper_id in intake.pdfs if paper_id in papers and paper_id not in job.released
-        ]:
+        if added := [i for i in intake.pdfs if i in papers and i not in job.released]:
             works = {
                 title_of(paper): i for i, paper in job.released.items() if paper["title"] and i in papers
             }
             self.versions = {
                 _shown(intake.pdfs[i]): works[work] for i in added if (work := title_of(papers[i])) in works
             }
-        self.earlier_scores = sum(not job.has_scored(paper) for paper in papers.values())
 
     def skips(self) -> list[str]:
         return ["{file}: {reason} ({detail})".format(**skip) for skip in self.skipped]

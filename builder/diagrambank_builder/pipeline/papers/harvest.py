@@ -8,9 +8,9 @@ from diagrambank import Row, sha256
 from diagrambank_builder.extract.model import Skip
 from diagrambank_builder.pipeline.job import Job
 from diagrambank_builder.sources.base import Gathered, ListedPaper, Listing, Source, SourcePdf
-from diagrambank_builder.sources.precedence import are_different_papers, gives_way, inheriting, superseded
+from diagrambank_builder.sources.precedence import are_different_papers, gives_way, superseded
 from diagrambank_common.files.atomic import sha256_of
-from diagrambank_release.metadata.provenance import is_withdrawn, listed_of, new_paper
+from diagrambank_release.metadata.provenance import listed_of, new_paper
 
 Pdfs = Generator[SourcePdf, None, None]
 
@@ -30,23 +30,6 @@ def harvest(listings: Mapping[Source, Listing], gathered: Gathered, job: Job) ->
     for each in harvests:
         each.note_changes()
         yield each.downloaded(each.planned(), holders)
-
-
-def one_version_of_each(papers: Mapping[str, Row], gathered: Gathered, job: Job) -> dict[str, Row]:
-    """A paper gives way only to a version that is really there."""
-    known, staying, policy = {**gathered.left_out, **papers}, dict(papers), job.recipe.licenses
-    for name, other in superseded(known).items():
-        if other in papers:
-            staying.pop(name, None)
-            staying[other] = inheriting(staying[other], known[name], policy)
-            gathered.superseded[name] = other
-            is_closed = not (policy.permits(papers[other]["license"]) or is_withdrawn(papers[other], policy))
-            if is_closed and policy.permits(known[name]["license"]):
-                job.note(
-                    f"{name} is open, but gives way to {other}, whose images may not be published. "
-                    "To publish its own, build it into another --out."
-                )
-    return staying
 
 
 @dataclass(frozen=True)

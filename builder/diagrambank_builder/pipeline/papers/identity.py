@@ -46,7 +46,7 @@ def identify(
             raise UserError(f"{pdfs[owner].path} and {pdf.path} both have the id {stated}: keep one")
         ids[digest] = taken.setdefault(file_safe(stated), stated)
     for digest in sorted(papers.keys() - ids.keys()):
-        found = _first_id(asdict(papers[digest][1]) | (pdfs[digest].columns))
+        found = _first_id(asdict(papers[digest][1]) | pdfs[digest].columns)
         ids[digest] = found if found and file_safe(found) not in taken else digest[:16]
         taken[file_safe(ids[digest])] = ids[digest]
     return {digest: ids[digest] for digest in papers}
@@ -102,9 +102,9 @@ def says_nothing_new(pdf: SourcePdf, released: Row) -> bool:
 
 def outranked(pdf: SourcePdf, paper: Row) -> list[str]:
     """The fields in which an earlier correction differs from what the paper's folder lists."""
-    listed = pdf.listed or {} if pdf.is_local else {}
+    listed = (pdf.listed or {}) if pdf.is_local else {}
     return [n for n in paper["corrected"] if n not in pdf.corrections and listed.get(n, paper[n]) != paper[n]]
 
 
 def _listed_license(listed: Row) -> str | None:
-    return listed["license"] or UNKNOWN if "license" in listed else None
+    return (listed["license"] or UNKNOWN) if "license" in listed else None

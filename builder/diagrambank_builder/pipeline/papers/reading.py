@@ -48,7 +48,8 @@ class Reading:
                 self.read[pdf.sha256] = described, replace(result, figures=[])
                 if pdf.sha256 not in scored:
                     self.new.add(pdf.sha256)
-                    self.figureless += [] if result.figures else [pdf]
+                    if not result.figures:
+                        self.figureless.append(pdf)
                     yield crops_of(pdf, job.recipe.extract, job.store), result
         self.skipped.sort(key=lambda skipped: skipped[0].path)
         for line in gathered.lookup.notes():
