@@ -26,9 +26,8 @@ FONTS: dict[Family, tuple[str, ...]] = {
 }
 CAPS = {"butt": mupdf.FZ_LINECAP_BUTT, "round": mupdf.FZ_LINECAP_ROUND, "square": mupdf.FZ_LINECAP_SQUARE}
 JOINS = {"miter": mupdf.FZ_LINEJOIN_MITER, "round": mupdf.FZ_LINEJOIN_ROUND, "bevel": mupdf.FZ_LINEJOIN_BEVEL}
-GRADIENT_SIDE = (
-    256  # pixels: the PDF device takes no shading, so a gradient is a small picture inside its outline
-)
+# The PDF device takes no shading, so a gradient is a small picture inside its outline.
+GRADIENT_SIDE = 256  # pixels
 RGB = mupdf.fz_device_rgb()
 COLOURING = mupdf.FzColorParams(mupdf.fz_default_color_params)
 EVERYWHERE = mupdf.FzRect(mupdf.FzRect.Fixed_INFINITE)
@@ -103,11 +102,8 @@ def _path(subpaths: Iterable[Subpath]) -> mupdf.FzPath:
 def _pen(shape: Shape) -> mupdf.FzStrokeState:
     pen = mupdf.fz_new_stroke_state_with_dash_len(len(shape.dashes))
     state = pen.m_internal
-    state.linewidth, state.linejoin, state.miterlimit = (
-        shape.stroke_width,
-        JOINS[shape.join],
-        shape.miter_limit,
-    )
+    state.linewidth, state.miterlimit = shape.stroke_width, shape.miter_limit
+    state.linejoin = JOINS[shape.join]
     state.start_cap = state.dash_cap = state.end_cap = CAPS[shape.cap]
     state.dash_len, state.dash_phase = len(shape.dashes), shape.dash_offset
     for place, dash in enumerate(shape.dashes):

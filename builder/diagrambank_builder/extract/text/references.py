@@ -5,7 +5,7 @@ from collections.abc import Set
 from functools import cache
 
 from diagrambank_builder.extract.pdf.labels import DASH, NUMBER, ROMAN, SERIES, SUPPLEMENT, full_number
-from diagrambank_builder.extract.pdf.vocabulary import KINDS, UNSPACED, WIDE, any_of, words
+from diagrambank_builder.extract.pdf.vocabulary import KINDS, UNSPACED, WIDE, WIDE_LETTER, any_of, words
 
 _PLURALS, _TRAILING, _WORDS = words("plural"), words("trailing"), words("figure", "cited", "plural")
 _INITIALS = "".join(sorted({word[0] for word in _WORDS} | {"s", "e"}))  # tested first, for speed
@@ -22,7 +22,8 @@ _LINK = re.compile(
 # What follows a number that counts something else: "Figure 2, 30% of runs", "Figure 4 and 5 seeds".
 _QUANTITY = re.compile(r"\s?[%×]|,\d{3}|-?[a-zA-Z]{2}")
 _GOES_ON = re.compile(
-    r"\s?(?:[^\sa-zA-Z\d]|$)|\s(?:and|or|in|of|for|to|on|we|that|which|with|as|is|are|also|both|respectively|below|above"
+    r"\s?(?:[^\sa-zA-Z\d]|$)"
+    r"|\s(?:and|or|in|of|for|to|on|we|that|which|with|as|is|are|also|both|respectively|below|above"
     r"|show|illustrate|present|depict|demonstrate|compare|provide|display|report|plot|give|visuali[sz]e)\b"
 )
 _ELSEWHERE = re.compile(
@@ -56,7 +57,7 @@ def cited_figures(text: str, by_chapter: bool = False) -> list[str]:
 
 def stems(label_words: Set[str]) -> set[str]:
     """A quick test: in a paper whose labels have these words, a text that cites a figure has one of these."""
-    unspaced = (word for word in words("figure") if re.match(f"[{WIDE}]", word))  # captions may be in English
+    unspaced = (word for word in words("figure") if WIDE_LETTER.match(word))  # captions may be in English
     return {"fig", *unspaced, *(word[:3] for word in label_words)}
 
 
