@@ -1,13 +1,15 @@
-"""Inputs with the size and shape of the published dataset: real images, and made-up text.
+"""Inputs with the size and shape of the published dataset: real images, SVGs and graphs, and made-up text.
 
-Each copy of an image ends in its own number, so that Parquet cannot store it once.
+Each copy of an image or SVG ends in its own number, so that Parquet cannot store it once.
 """
 
 import shutil
+from base64 import b64encode
 from collections.abc import Iterator
 from functools import cache, lru_cache
 from operator import itemgetter
 from pathlib import Path
+from random import Random
 from unittest import mock
 
 import datasets
@@ -17,7 +19,7 @@ from more_itertools import map_reduce
 from PIL import Image
 
 from benchmarks.measure import timed
-from diagrambank import FEATURES, PAPER_FEATURES, VIEWS, Row, cell_of, sha256
+from diagrambank import FEATURES, PAPER_FEATURES, VIEWS, Row, cell_of, features_of, sha256
 from diagrambank_builder.classify import checkpoints
 from diagrambank_builder.classify.settings import DEFAULT_MODEL
 from diagrambank_common.files.archive import Archive
@@ -73,8 +75,11 @@ def _text(characters: int, number: int) -> str:
 @cache
 def _real_rows(source: str) -> list[Row]:
     release = Release.open(Path(source))
-    tables = (pq.read_table(release.path(shard)) for shard in release.manifest.shards if shard.images)
-    return [row for table in tables for row in table.to_pylist() if row["image"]]
+    tables = (pq.read_table(release.path(shard)) for shard in release.manifest.of_kind("images"))
+    rows = [row for table in tables for row in table.to_pylist() if row["image"] and row["svg_size"]]
+    svgs = release.download_heavy((row["figure_id"] for row in rows), "vector")
+    by_id = {row["figure_id"]: svg for row, svg in svgs}
+    return [row | {"svg": by_id[row["figure_id"]]} for row in rows]
 
 
 def _real(source: str, number: int) -> Row:
@@ -83,6 +88,10 @@ def _real(source: str, number: int) -> Row:
 
 def _image(source: str, number: int) -> bytes:
     return _real(source, number)["image"]["bytes"] + number.to_bytes(4)
+
+
+def _svg(source: str, number: int) -> bytes:
+    return _real(source, number)["svg"] + b"<!--%d-->" % number
 
 
 @lru_cache(1)
@@ -108,10 +117,12 @@ def _figures(source: str, numbers: range, year: int | None = None) -> Iterator[R
         yield {
             **_real(source, number),
             **_paper(source, number // 2, year),
-            **dict.fromkeys(("repeat", "duplicate_of", "restriction", "overruled", "image")),
+            **dict.fromkeys(("repeat", "duplicate_of", "restriction", "overruled", "image", "svg")),
             **dict.fromkeys(("image_hash", "pixels_sha256"), sha256(b"figure %d" % number)),
             "figure_id": f"p{number // 2}_fig{number}",
-            "figure_caption": _text(400, number),
+            "image_signature": b64encode(Random(number).randbytes(256)).decode(),
+            **dict.fromkeys(("figure_caption", "caption_text"), _text(400, number)),
+            "section_text": _text(13_700, number),
             "figure_context": [_text(1_000, number)],
             "figure_text": _text(300, number),
             "reproduced": False,
@@ -130,11 +141,13 @@ def write(source: str, out: str, rows: int, first: int = 0, year: int | None = N
     images = (
         {"pixels_sha256": sha256(b"figure %d" % n), "paper_id": f"p{n // 2}", "number": n} for n in numbers
     )
-    archives = {paper_id: [Archive(Path("archives", f"{paper_id}.zip"))] for paper_id in new}
+    heavy = {"image": _image, "svg": _svg}
+    archives = {i: [Archive(Path("archives", f"{i}-{name}.zip")) for name in heavy] for i in new}
     for paper_id, figures in map_reduce(images, itemgetter("paper_id")).items():
-        with archives[paper_id][0].writing() as writer:
-            stored = [f | {"stored_as": writer.add_file(_image(source, f["number"]))} for f in figures]
-            writer.set_result(StoredFigures(figures=stored))
+        for archive, (name, of) in zip(archives[paper_id], heavy.items(), strict=True):
+            with archive.writing() as writer:
+                stored = [f | {"stored_as": writer.add_file(of(source, f["number"]))} for f in figures]
+                writer.set_result(StoredFigures(figures=stored, heavy=name))
 
     recipes = {"bench": next(iter(Release.open(Path(source)).manifest.recipes.values()))}
     contents = ReleaseInputs(
@@ -151,18 +164,25 @@ def write(source: str, out: str, rows: int, first: int = 0, year: int | None = N
     return seconds
 
 
+@cache
+def _features(view: str) -> datasets.Features:
+    return datasets.Features({**FEATURES, **(features_of("vector") if view == "cascade_release" else {})})
+
+
 def _view(source: str, rows: int, view: str) -> Iterator[Row]:
     for number, row in enumerate(_figures(source, range(rows))):
         if VIEWS[view](cell_of(row)):
-            yield row | {"image": {"bytes": _image(source, number), "path": None}}
+            row["image"] = {"bytes": _image(source, number), "path": None}
+            row["svg"] = _svg(source, number).decode()
+            yield {name: row[name] for name in _features(view)}
 
 
 def write_with_datasets(source: str, out: str, rows: int) -> float:
-    """The same rows as three configs, each with its own copy of the encoded images. Gives the seconds."""
+    """The same rows as three configs, each with its own images, and one with the SVGs. Gives the seconds."""
 
     def write_view(view: str) -> None:
         arguments = {"source": source, "rows": rows, "view": view}
-        made = datasets.Dataset.from_generator(_view, FEATURES, "arrow", gen_kwargs=arguments)
+        made = datasets.Dataset.from_generator(_view, _features(view), "arrow", gen_kwargs=arguments)
         made.to_parquet(Path(out, view, "train.parquet"))
         shutil.rmtree("arrow")
 

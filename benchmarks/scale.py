@@ -3,8 +3,8 @@
     python -m benchmarks.scale [--figures 47000 475000] [--keep DIR] [--only STEP ...]
 
 `rerun` names the whole folder again, and `add` one more PDF of the largest venue and year.
-Every figure is in the work store already, with its scores, so no PDF is opened and no figure classified.
-Images are tiny. `index` gets its text vectors from a loopback endpoint and its image vectors from an
+Every figure is in the work store already, with its scores and its vector form, so no PDF is opened.
+Images and SVGs are tiny. `index` gets its text vectors from a loopback endpoint and its image vectors from an
 untrained one-layer encoder: the real models take time in proportion to the rows, and would hide all else.
 """
 
@@ -21,7 +21,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 from benchmarks.measure import Timing, command
-from benchmarks.scale_corpus import RECIPE, Corpus
+from benchmarks.scale_corpus import Corpus
 from diagrambank_search.models.text_model import URL_VARIABLE
 from fake_judges import Reply
 from fake_model_apis import Apis, Call, serving
@@ -37,10 +37,7 @@ def run(corpus: Corpus, steps: list[str], encoder: str | None) -> Iterator[tuple
         shutil.rmtree(built, ignore_errors=True)
         for entry in corpus.work.rglob("*.zip"):  # as if just written, whatever the system has kept in memory
             entry.read_bytes()
-        yield (
-            "build",
-            command("build", corpus.pdfs, "--work", corpus.work, "--out", built, "--recipe", RECIPE),
-        )
+        yield "build", command("build", corpus.pdfs, "--work", corpus.work, "--out", built)
     shutil.rmtree(bank, ignore_errors=True)
     shutil.copytree(built, bank)
     onto = ("--work", corpus.work, "--out", bank)

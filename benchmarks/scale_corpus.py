@@ -2,12 +2,14 @@
 
 import io
 import shutil
+from base64 import b64encode
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
-from more_itertools import map_reduce
+from more_itertools import chunked, map_reduce
 from PIL import Image
 
 from diagrambank import Row, sha256
@@ -17,6 +19,7 @@ from diagrambank_builder.extract.model import Front
 from diagrambank_builder.extract.stage import extraction_key
 from diagrambank_builder.recipe import Recipe, resolve
 from diagrambank_builder.store import Store
+from diagrambank_builder.vector.stage import PaperTask, Vectors, vectors_entry
 from diagrambank_common.files.tables import table_bytes
 
 FIGURES_PER_PAPER = 7
@@ -36,9 +39,11 @@ REPEATED = 0.03  # from one of the papers just before
 CLUSTERS = {"logo": (0.002, "diagram", 0), "reused": (0.001, "diagram", 0.1), "blank": (0.01, "plot", 0.25)}
 SAME_TITLE = 0.03
 CHARACTERS = {"title": 70, "abstract": 1300, "caption": 260, "paragraph": 480, "inside": 420}
+CHARACTERS["section"] = 13_700
+FIGURES_PER_SECTION = 2
+NODES, LINES = 20, 30  # of a graph, and of the words in a figure
 LATE = "late.pdf"
-
-RECIPE = Path(__file__).with_name("no_vectors.toml")  # its PDFs are made up, and cannot be drawn
+SVG = b'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 8 4"/>'
 
 
 @dataclass(frozen=True)
@@ -49,7 +54,7 @@ class Corpus:
     @classmethod
     def of(cls, figures: int, home: Path) -> "Corpus":
         """It is made only if `home` lacks it, or has it under other settings or from other code."""
-        recipe = resolve(RECIPE, None).pinned()
+        recipe = resolve(None, None).pinned()
         corpus = cls(home / f"figures-{figures}", recipe)
         stamp, done = sha256(Path(__file__).read_bytes()) + recipe.id, corpus.folder / "done"
         if not (done.exists() and done.read_text() == stamp):
@@ -82,13 +87,18 @@ class Corpus:
     def _store(self, inventor: "Inventor", number: int, count: int) -> Row:
         row, store = inventor.paper(number), Store(self.work)
         store.scratch.mkdir(parents=True, exist_ok=True)
-        made = [inventor.figure(n) for n in range(1, count + 1)]
+        made = [*inventor.figures(count)]
         with crops_entry(store, extraction_key(sha256(_pdf(row)), self.recipe.extract)).writing() as writer:
             figures = [{"stored_as": writer.add_file(image)} | figure for figure, _, image in made]
             front = Front(row["title"], row["authors"].split("; "), row["abstract"])
             writer.set_result(cropped := Crops(figures, front, pages=20))
         scores = Scored("bf16", [scores for _, scores, _ in made])
         scores_entry(store, cropped, self.recipe.classify).write(scores)
+        kept = [figure for figure, scores, _ in made if scores["diagram_probability"] > 0.5]
+        task = PaperTask(Path(), sha256(_pdf(row)), kept, self.recipe.extract.dpi, self.recipe.vector)
+        with vectors_entry(store, task.key).writing() as writer:
+            forms = [inventor.vector_form(figure) | {"stored_as": writer.add_file(SVG)} for figure in kept]
+            writer.set_result(Vectors(forms, task.settings))
         return row
 
 
@@ -115,7 +125,7 @@ class Inventor:
         lean = np.repeat([1.1, 0.6, 1.1, *[0.6] * 13], 16)
         self.layouts = random.standard_normal((8, 256)) * lean
         self.originals = {name: self._look() for name in CLUSTERS}
-        self.recent: list[tuple[np.ndarray, int, int, str]] = []
+        self.recent: list[tuple[np.ndarray, int, int, str, str]] = []
 
     def counts(self, figures: int) -> Iterator[int]:
         while figures:
@@ -141,47 +151,85 @@ class Inventor:
             "license": self._one_of(LICENSES),
         }
 
-    def figure(self, number: int) -> tuple[Row, Row, bytes]:
+    def figures(self, count: int) -> Iterator[tuple[Row, Row, bytes]]:
+        for numbers in chunked(range(1, count + 1), FIGURES_PER_SECTION):
+            section = self._text("section")
+            yield from (self._figure(number, section) for number in numbers)
+
+    def vector_form(self, figure: Row) -> Row:
+        boxes = self.random.uniform(0, 400, (LINES, 4)).round(1).tolist()
+        labels = self.words[self.random.integers(5_000, size=LINES)]
+        nodes = [{"id": f"n{n}", "label": labels[n], "shape": "rect", "bbox": boxes[n]} for n in range(NODES)]
+        edges = [
+            {
+                "source": a["id"],
+                "target": b["id"],
+                "direction": "forward",
+                "points": [a["bbox"][:2], b["bbox"][2:]],
+            }
+            for a, b in pairwise(nodes)
+        ]
+        return {
+            name: figure[name] for name in ("page", "bbox", "figure_number", "pixels_sha256", "figure_text")
+        } | {
+            "form": "vector",
+            "svg_size": len(SVG),
+            "graph": {"nodes": nodes, "edges": edges},
+            "graph_coverage": 1.0,
+            "words": [{"text": text, "bbox": box} for text, box in zip(labels, boxes, strict=True)],
+            "words_source": "pdf",
+            "smallest_text": 12.0,
+        }
+
+    def _figure(self, number: int, section: str) -> tuple[Row, Row, bytes]:
         """Its columns, its scores and its image, which is tiny whatever size the columns give."""
-        spectrum, width, height, label = self._original_or_copy()
+        spectrum, width, height, signature, label = self._original_or_copy()
         pixels = self.random.bytes(8 * 4 * 3)
         Image.frombytes("RGB", (8, 4), pixels).save(image := io.BytesIO(), "PNG")
-        credit = " Adapted from [3]." * (self.random.random() < 0.005)
+        caption = self._text("caption") + ". Adapted from [3]." * (self.random.random() < 0.005)
         columns = {
             "width": width,
             "height": height,
             "image_size": image.tell(),
             "image_hash": np.packbits(spectrum > np.sort(spectrum)[127]).tobytes().hex(),
+            "image_signature": signature,
             "pixels_sha256": sha256(pixels),
             "page": 1 + number,
             "figure_number": str(number),
             "bbox": [72.0, 90.5, round(72 + width * 0.48, 2), round(90.5 + height * 0.48, 2)],
-            "figure_caption": f"Figure {number}: {self._text('caption')}.{credit}",
+            "figure_caption": f"Figure {number}: {caption}",
+            "caption_text": caption,
+            "section_text": section,
             "figure_context": [self._text("paragraph") for _ in range(self.random.poisson(2))],
             "figure_text": self._text("inside"),
         }
         return columns, self._scores(label), image.getvalue()
 
-    def _look(self) -> tuple[np.ndarray, int, int]:
+    def _look(self) -> tuple[np.ndarray, int, int, str]:
         random = self.random
         layout = self.layouts[random.integers(8)] * min(random.exponential(0.8), 1.6)
         spectrum, width = random.standard_normal(256) + layout, int(random.integers(400, 1100))
         spectrum[0] = 99  # the mean brightness
-        return spectrum, width, round(width / random.lognormal(0.8, 0.5))
+        return (
+            spectrum,
+            width,
+            round(width / random.lognormal(0.8, 0.5)),
+            b64encode(random.bytes(256)).decode(),
+        )
 
-    def _original_or_copy(self) -> tuple[np.ndarray, int, int, str]:
+    def _original_or_copy(self) -> tuple[np.ndarray, int, int, str, str]:
         kind = self._one_of({name: share for name, (share, _, _) in CLUSTERS.items()} | {"": 0.987})
         if kind:
-            (spectrum, width, height), (_, label, blur) = self.originals[kind], CLUSTERS[kind]
+            (spectrum, *rest), (_, label, blur) = self.originals[kind], CLUSTERS[kind]
         elif self.recent and self.random.random() < REPEATED:
-            spectrum, width, height, label = self.recent[self.random.integers(len(self.recent))]
+            spectrum, *rest, label = self.recent[self.random.integers(len(self.recent))]
             blur = self.random.uniform(0, 0.4)
         else:
             self.recent[:] = *self.recent[-200:], (*self._look(), self._one_of(LABELS))
             return self.recent[-1]
         if kind == "blank" and self.random.random() < 0.2:
             label = "diagram"  # empty axes are easily taken for a box
-        return spectrum + blur * self.random.standard_normal(256), width, height, label
+        return spectrum + blur * self.random.standard_normal(256), *rest, label
 
     def _scores(self, label: str) -> Row:
         confidence, kept = round(1 - 0.6 * self.random.random() ** 3, 6), self.random.random() < KEPT[label]
@@ -198,7 +246,7 @@ class Inventor:
         }
 
     def _text(self, kind: str) -> str:
-        start = self.prose.index(" ", self.random.integers(len(self.prose) - 10_000)) + 1
+        start = self.prose.index(" ", self.random.integers(len(self.prose) - 30_000)) + 1
         length = int(CHARACTERS[kind] * self.random.uniform(0.4, 1.6))
         return self.prose[start : self.prose.index(" ", start + length)]
 

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from benchmarks.scale_corpus import RECIPE, Corpus
+from benchmarks.scale_corpus import Corpus
 from diagrambank import sha256
 from diagrambank_builder.build import Options, build
 from diagrambank_builder.extract.crops import crops_entry
