@@ -36,7 +36,15 @@ def tally(rows: pa.Table, *keys: str) -> Counter[Any]:
 
 
 def with_columns(rows: pa.Table, **columns: Any) -> pa.Table:
-    return pa.table(dict(zip(rows.column_names, rows.columns, strict=True)) | columns)
+    return pa.table(_columns(rows) | columns)
+
+
+def with_table(rows: pa.Table, more: pa.Table) -> pa.Table:
+    return with_columns(rows, **_columns(more))
+
+
+def _columns(rows: pa.Table) -> dict[str, pa.ChunkedArray]:
+    return dict(zip(rows.column_names, rows.columns, strict=True))
 
 
 def among(column: pa.ChunkedArray, texts: Iterable[str]) -> pa.ChunkedArray:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import datasets
 import duckdb
+import pyarrow as pa
 import pytest
 import webdataset
 from PIL import Image
@@ -193,10 +194,11 @@ def test_an_export_from_the_hub_fetches_only_its_split(public, tmp_path):
 
 
 def test_a_database_large_enough_to_be_compressed_repeats_its_bytes(tmp_path):
-    blank = dict.fromkeys([*diagrambank.FEATURES, "credit"])
-    rows = [blank | {"figure_caption": f"Figure {n}: {n**7} words " * (n % 40)} for n in range(3_000)]
+    columns = columns_of(has_svg=False)
+    rows = [{"figure_caption": f"Figure {n}: {n**7} words " * (n % 40)} for n in range(3_000)]
+    table = pa.Table.from_pylist(rows, columns.arrow_schema.append(pa.field("image", pa.binary())))
     folders = [tmp_path / "Ada's", tmp_path / "other"]
     for folder in folders:
         folder.mkdir()
-        DuckDB().write(folder, "train", rows, columns_of(has_svg=False))
+        DuckDB().write(folder, "train", map(pa.table, table.to_batches(200)), columns)
     assert files_of(folders[0]) == files_of(folders[1])

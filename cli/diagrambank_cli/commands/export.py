@@ -133,7 +133,7 @@ def _export(
     out: Path,
     as_json: bool,
     images: bool = True,
-    example: Callable[[Any], Any] = dict,
+    example: Callable[[Any], Any] | None = None,
     **chosen: Any,
 ) -> None:
     from diagrambank_release.exports.export import export as write

@@ -55,7 +55,8 @@ def _named(release: Release, ids: Sequence[str]) -> Iterator[Row]:
 
 def _subset(chosen: Rows) -> Iterator[Row]:
     for split in chosen.splits:
-        yield from chosen.of(split, images=False)
+        for rows in chosen.batches(split, images=False):
+            yield from rows.select(["figure_id", "paper_id", "credit"]).to_pylist()
 
 
 def bib_file(citations: Sequence[Citation]) -> str:

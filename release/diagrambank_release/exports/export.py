@@ -5,12 +5,15 @@ from collections.abc import Callable, Iterator
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
+import pyarrow as pa
+import pyarrow.compute as pc
 from datasets import DatasetInfo, Features
 from datasets.info import DatasetInfosDict
 from huggingface_hub import DatasetCardData
 from more_itertools import peekable
 
 from diagrambank import Row, sha256
+from diagrambank_common.arrow import with_table
 from diagrambank_common.errors import UserError
 from diagrambank_common.files.outputs import new_folder
 from diagrambank_common.progress import Progress, silent
@@ -53,38 +56,49 @@ def export(
     selection: Selection,
     *,
     images: bool = True,
-    example: Callable[[Row], Row | str] = dict,
+    example: Callable[[Row], Row | str] | None = None,
     progress: Progress = silent,
 ) -> Exported:
-    """`example` gives each row as it is to be written, or the reason to leave it out."""
+    """`example` gives the columns to add to a row, or the reason to leave it out."""
     with new_folder(out, source) as folder, opened(source, folder.parent) as release:
         chosen = Rows(release, selection, later_decisions(source))
         done, paper_ids, seen = Exported(release.sha256, chosen.is_private), set(), 0
 
-        def counted(split: str) -> Iterator[Row]:
+        def counted(split: str) -> Iterator[pa.Table]:
             nonlocal seen
-            for row in chosen.of(split, images=images):
-                progress("Exporting", seen := seen + 1, chosen.most)
-                done.link_only += row["link_only"]
-                if isinstance(made := example(row), str):
-                    done.left_out[made] = done.left_out.get(made, 0) + 1
-                elif row["image"] or not format.needs_images:
-                    done.rows[split] = done.rows.get(split, 0) + 1
-                    done.images += bool(row["image"])
-                    paper_ids.add(row["paper_id"])
-                    yield made
+            for rows in chosen.batches(split, images=images):
+                progress("Exporting", seen := seen + len(rows), chosen.most)
+                done.link_only += pc.sum(rows["link_only"]).as_py()
+                if example:
+                    rows = _examples(rows, example, done.left_out)
+                if rows := rows.filter(rows["image"].is_valid()) if format.needs_images else rows:
+                    done.rows[split] = done.rows.get(split, 0) + len(rows)
+                    done.images += len(rows) - rows["image"].null_count
+                    paper_ids.update(rows["paper_id"].to_pylist())
+                    yield rows
 
         columns = columns_of(chosen.has_svg)
         files = {
-            split: format.write(folder, split, rows, columns)
+            split: format.write(folder, split, batches, columns)
             for split in chosen.splits
-            if (rows := peekable(counted(split)))
+            if (batches := peekable(counted(split)))
         }
         if not files:
             raise UserError(_why_nothing(chosen, seen, done.left_out))
         (folder / "references.bib").write_bytes(bibliography(release.papers, paper_ids).encode())
         (folder / "README.md").write_bytes(_readme(format, columns, files, selection, done).encode())
     return done
+
+
+def _examples(rows: pa.Table, example: Callable[[Row], Row | str], left_out: dict[str, int]) -> pa.Table:
+    added: dict[int, Row] = {}
+    for at, made in enumerate(map(example, rows.to_pylist())):
+        if isinstance(made, str):
+            left_out[made] = left_out.get(made, 0) + 1
+        else:
+            added[at] = made
+    columns = pa.Table.from_pylist([*added.values()])
+    return with_table(rows.take(pa.array(added, pa.int32())), columns)
 
 
 def _why_nothing(chosen: Rows, seen: int, left_out: dict[str, int]) -> str:

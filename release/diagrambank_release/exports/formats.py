@@ -1,7 +1,6 @@
 """One writer for each format. The same rows give the same bytes."""
 
 import io
-import json
 import re
 import tarfile
 from collections.abc import Iterable, Iterator
@@ -14,13 +13,15 @@ import PIL.Image
 import pyarrow as pa
 import pyarrow.parquet as pq
 from datasets import Features, Image, Value
-from more_itertools import chunked, peekable
+from more_itertools import peekable
 
 from diagrambank import FEATURES, Row, sha256
+from diagrambank_common.arrow import with_columns
 from diagrambank_common.database import connect
 from diagrambank_common.errors import UserError
 from diagrambank_common.files.outputs import spread
 from diagrambank_common.images import MAX_WEBP_SIDE, format_of
+from diagrambank_release.exports.json_lines import with_json, write_json_lines
 
 _TEXT = Value("string")
 _METADATA = Features({**{name: kind for name, kind in FEATURES.items() if name != "image"}, "credit": _TEXT})
@@ -39,7 +40,7 @@ class Format(Protocol):
     def features(self, columns: Features) -> Features | None:
         """What `datasets` should be told, if it can read the format."""
 
-    def write(self, folder: Path, split: str, rows: Iterable[Row], columns: Features) -> str:
+    def write(self, folder: Path, split: str, batches: Iterable[pa.Table], columns: Features) -> str:
         """Write a split, which has a row at least. Returns the pattern of its files."""
 
 
@@ -48,21 +49,22 @@ def columns_of(has_svg: bool) -> Features:
     return Features({**_METADATA, **({"svg": _TEXT} if has_svg else {})})
 
 
-def key_of(row: Row) -> str:
+def key_of(figure_id: str) -> str:
     """A file name with no dot, at which tar readers cut, and unique where letter case is ignored too."""
-    return f"{re.sub('[^A-Za-z0-9-]+', '_', row['figure_id'])[:60]}-{sha256(row['figure_id'].encode())[:10]}"
+    return f"{re.sub('[^A-Za-z0-9-]+', '_', figure_id)[:60]}-{sha256(figure_id.encode())[:10]}"
 
 
-def _json(row: Row, columns: Features, **more: str | None) -> bytes:
-    # ASCII, because some readers of JSON lines also break lines at U+2028.
-    return json.dumps({name: row[name] for name in columns} | more, default=str).encode()
+def save_images(rows: pa.Table, folder: Path, numbers: Iterator[int]) -> list[str | None]:
+    """Gives each row's path within the folder."""
 
+    def save(row: Row, number: int) -> str:
+        name = spread(number, f"{key_of(row['figure_id'])}.{format_of(row['image'])}")
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(row["image"])
+        return name
 
-def save_image(row: Row, folder: Path, number: int) -> str:
-    name = spread(number, f"{key_of(row)}.{format_of(row['image'])}")
-    (folder / name).parent.mkdir(parents=True, exist_ok=True)
-    (folder / name).write_bytes(row["image"])
-    return name
+    numbered = zip(rows.select(["figure_id", "image"]).to_pylist(), numbers, strict=False)
+    return [row["image"] and save(row, number) for row, number in numbered]
 
 
 @dataclass(frozen=True)
@@ -75,23 +77,29 @@ class WebDataset:
         members = {"json": {**columns, "cdate": _TEXT}, "txt": _TEXT, self.image_format: Image()}
         return Features({**members, "__key__": _TEXT, "__url__": _TEXT})
 
-    def write(self, folder: Path, split: str, rows: Iterable[Row], columns: Features) -> str:
-        waiting, numbers = peekable(rows), count()
+    def write(self, folder: Path, split: str, batches: Iterable[pa.Table], columns: Features) -> str:
+        waiting, numbers = peekable(self._samples(batches, columns)), count()
         while waiting:
             path = folder / f"{split}-{next(numbers):06}.tar"
             with path.open("wb", _BUFFER) as out, tarfile.TarFile(None, "w", out, copybufsize=_BUFFER) as tar:
                 while waiting and tar.offset < self.shard_bytes:
-                    for name, data in self._members(next(waiting), columns):
+                    for name, data in next(waiting).items():
                         member = tarfile.TarInfo(name)
                         member.size = len(data)
                         tar.addfile(member, io.BytesIO(data))
         return f"{split}-*.tar"
 
-    def _members(self, row: Row, columns: Features) -> Iterator[tuple[str, bytes]]:
-        key = key_of(row)
-        yield f"{key}.json", _json(row, columns)
-        yield f"{key}.txt", (row["figure_caption"] or "").encode()
-        yield f"{key}.{self.image_format}", self._encoded(row)
+    def _samples(self, batches: Iterable[pa.Table], columns: Features) -> Iterator[dict[str, bytes]]:
+        for rows, lines in with_json(batches, columns):
+            for row, line in zip(
+                rows.select(["figure_id", "figure_caption", "image"]).to_pylist(), lines, strict=True
+            ):
+                key = key_of(row["figure_id"])
+                yield {
+                    f"{key}.json": line,
+                    f"{key}.txt": (row["figure_caption"] or "").encode(),
+                    f"{key}.{self.image_format}": self._encoded(row),
+                }
 
     def _encoded(self, row: Row) -> bytes:
         """Readers expect every sample to have the same members, so all images get one format."""
@@ -110,17 +118,15 @@ class ImageFolder:
     def features(self, columns: Features) -> Features:
         return Features({"image": Image(), **columns})
 
-    def write(self, folder: Path, split: str, rows: Iterable[Row], columns: Features) -> str:
+    def write(self, folder: Path, split: str, batches: Iterable[pa.Table], columns: Features) -> str:
         # Parquet, because `datasets` guesses the types of JSON or CSV anew for each split, and then fails.
         schema = Features({"file_name": _TEXT, **columns}).arrow_schema
         (folder / split).mkdir()
-        saved = (
-            row | {"file_name": save_image(row, folder / split, number), "image": None}
-            for number, row in enumerate(rows)
-        )
+        numbers = count()
         with pq.ParquetWriter(folder / split / "metadata.parquet", schema) as writer:
-            for batch in chunked(saved, 1_000):
-                writer.write_table(pa.Table.from_pylist(batch, schema))
+            for rows in batches:
+                names = save_images(rows, folder / split, numbers)
+                writer.write_table(with_columns(rows, file_name=names).select(schema.names).cast(schema))
         return f"{split}/**"
 
 
@@ -130,11 +136,13 @@ class JsonLines:
     def features(self, columns: Features) -> Features:
         return Features({**columns, "cdate": _TEXT, "image": _TEXT})
 
-    def write(self, folder: Path, split: str, rows: Iterable[Row], columns: Features) -> str:
-        with (folder / f"{split}.jsonl").open("wb") as out:
-            for number, row in enumerate(rows):
-                image = row["image"] and f"images/{save_image(row, folder / 'images', number)}"
-                out.write(_json(row, columns, image=image) + b"\n")
+    def write(self, folder: Path, split: str, batches: Iterable[pa.Table], columns: Features) -> str:
+        def with_paths(rows: pa.Table) -> pa.Table:
+            paths = (name and f"images/{name}" for name in save_images(rows, folder / "images", numbers))
+            return with_columns(rows, image=pa.array(paths, pa.string()))
+
+        numbers = count()
+        write_json_lines(folder / f"{split}.jsonl", map(with_paths, batches), [*columns, "image"])
         return f"{split}.jsonl"
 
 
@@ -144,15 +152,17 @@ class DuckDB:
     def features(self, columns: Features) -> None:
         """`datasets` cannot read it."""
 
-    def write(self, folder: Path, split: str, rows: Iterable[Row], columns: Features) -> str:
+    def write(self, folder: Path, split: str, batches: Iterable[pa.Table], columns: Features) -> str:
         schema = pa.schema([("split", pa.string()), *columns.arrow_schema, ("image", pa.large_binary())])
         path = folder / "diagrambank.duckdb"
         with connect(memory_limit="1GB", temp_directory=str(folder / ".spill")) as db:
             db.execute(_REPEATABLY.format(path=str(path).replace("'", "''")))
             db.register("batch", schema.empty_table())
             db.execute("CREATE TABLE IF NOT EXISTS figures AS FROM batch")
-            for batch in chunked(rows, 200):
-                db.register("batch", pa.Table.from_pylist([row | {"split": split} for row in batch], schema))
+            for rows in batches:
+                db.register(
+                    "batch", with_columns(rows, split=pa.repeat(split, len(rows))).select(schema.names)
+                )
                 db.execute("INSERT INTO figures FROM batch")
             db.execute("CHECKPOINT export")
         return path.name

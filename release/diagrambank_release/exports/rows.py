@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -10,15 +11,24 @@ from more_itertools import flatten
 
 import diagrambank
 from diagrambank import Row, cell_of
+from diagrambank_common.arrow import with_columns, with_table
 from diagrambank_common.errors import UserError
-from diagrambank_release.citations.credit import credit_line
-from diagrambank_release.format.parquet import bytes_of, read_columns
+from diagrambank_common.threads import threaded
+from diagrambank_release.citations import credit
+from diagrambank_release.format.parquet import SCHEMA, read_columns, with_missing
 from diagrambank_release.format.release import CELL_COLUMNS, Release, own_verdicts
 from diagrambank_release.licensing import gate
 from diagrambank_release.licensing.decisions import Decisions
 from diagrambank_release.write import plan
 
-_BATCH = 100
+_BATCH, _BATCH_OF_TEXT = 200, 1_000
+# What the gate and the credit line read, or change.
+_JUDGED = pa.schema(
+    map(
+        SCHEMA.field,
+        ("figure_id", "paper_id", "license_source", "redistributable", "link_only", *credit.COLUMNS),
+    )
+)
 
 
 @dataclass(frozen=True)
@@ -49,6 +59,7 @@ class Rows:
     def __init__(self, release: Release, selection: Selection, later: Decisions | None = None) -> None:
         self.release, self.selection = release, selection
         self.is_private = selection.private and release.manifest.kind == "private"
+        self._settings = release.manifest.revised(kind="private" if self.is_private else "public")
         manifest = release.manifest.as_dict()
         self.has_svg = selection.vector or selection.config == "vector"
         view = "cascade_release" if selection.config == "vector" else selection.config
@@ -89,51 +100,64 @@ class Rows:
             )
 
     def of(self, split: str, *, images: bool = True) -> Iterator[Row]:
-        """Each row with its `credit`. Its `image` is the stored bytes, or None."""
-        settings = self.release.manifest.revised(kind="private" if self.is_private else "public")
-        read = (
-            self._from_own_shards
-            if images or self.has_svg or self._config.view == "candidates"
-            else self._from_candidates
-        )
-        for row in flatten(batch.to_pylist() for batch in read(split)):
-            row = dict.fromkeys(diagrambank.FEATURES) | row  # an older shard may lack a column
-            if self._restrictions is not None:
-                if row["figure_id"] not in self._restrictions:
-                    continue
-                if restriction := self._restrictions[row["figure_id"]]:
-                    row.update(restriction=restriction, redistributable=False)
-            if paper := self._withdrawn.get(row["paper_id"]):
-                row.update(license=paper["license"], license_source=paper["license_source"])
-            row["image"] = bytes_of(row.get("image")) if images else None
-            if withheld := gate.withheld(row, settings):
-                row.update(dict.fromkeys(withheld), link_only=True)
-            if not self.has_svg:
-                row.pop("svg", None)
-            if not (self.selection.require_image and row["link_only"]):
-                yield row | {"credit": credit_line(row)}
+        return flatten(rows.to_pylist() for rows in self.batches(split, images=images))
 
-    def _from_own_shards(self, split: str) -> Iterator[pa.RecordBatch]:
+    def batches(self, split: str, *, images: bool = True) -> Iterator[pa.Table]:
+        """Each row has its `credit`. Its `image` is the stored bytes, or null."""
+        needs_heavy = images or self.has_svg or self._config.view == "candidates"
+        for batch in self._from_own_shards(split) if needs_heavy else self._from_candidates(split):
+            rows = with_missing(batch, [*diagrambank.FEATURES, *["svg"] * self.has_svg])
+            image = pc.struct_field(rows["image"], "bytes") if images else pa.nulls(len(rows), pa.binary())
+            if rows := self._gated(with_columns(rows, image=image)):
+                yield rows
+
+    def _gated(self, rows: pa.Table) -> pa.Table:
+        if self._restrictions is not None:
+            stays = [figure_id in self._restrictions for figure_id in rows["figure_id"].to_pylist()]
+            rows = rows.filter(pa.array(stays, pa.bool_()))
+        judged = [*map(self._judged, rows.select(_JUDGED.names).to_pylist())]
+        if not judged:
+            return rows
+        rows = with_table(rows, pa.Table.from_pylist(judged, _JUDGED))
+        for name in {name for row in judged for name in row["withheld"]} & {*rows.column_names}:
+            places = [None if name in row["withheld"] else at for at, row in enumerate(judged)]
+            rows = with_columns(rows, **{name: rows[name].take(pa.array(places, pa.int32()))})
+        rows = with_columns(rows, credit=[*map(credit.credit_line, judged)])
+        return rows.filter(pc.invert(rows["link_only"])) if self.selection.require_image else rows
+
+    def _judged(self, row: Row) -> Row:
+        """With the later decisions applied, and the names of the columns that are `withheld`."""
+        if self._restrictions and (restriction := self._restrictions[row["figure_id"]]):
+            row.update(restriction=restriction, redistributable=False)
+        if paper := self._withdrawn.get(row["paper_id"]):
+            row.update(license=paper["license"], license_source=paper["license_source"])
+        withheld = gate.withheld(row, self._settings)
+        return row | {"withheld": withheld, "link_only": row["link_only"] or bool(withheld)}
+
+    def _from_own_shards(self, split: str) -> Iterator[pa.Table]:
         by_path = {shard.path: shard for shard in self.release.manifest.shards}
-        for path in (shard["path"] for shard in self.splits[split]):
-            rows, start = pq.ParquetFile(self.release.download(by_path[path])), 0
-            if not diagrambank.can_pass(rows.schema_arrow, self._filter):
-                continue
-            svgs = self._svgs and read_columns(
-                self.release.download(by_path[self._svgs[path]["path"]]), ["svg"]
-            )
-            for batch in rows.iter_batches(_BATCH):
-                if svgs:
-                    batch = batch.append_column(
-                        "svg", svgs["svg"][start : (start := start + len(batch))].combine_chunks()
-                    )
-                yield batch.filter(self._filter)
 
-    def _from_candidates(self, split: str) -> Iterator[pa.RecordBatch]:
-        """The same rows without their images, so that a partial copy fetches none."""
-        for path in self.release.download_candidates():
-            if not diagrambank.can_pass(pq.read_schema(path), self._filter):
+        def download(shard: Row) -> list[Path]:
+            files = [shard, self._svgs[shard["path"]]] if self._svgs else [shard]
+            return [self.release.download(by_path[file["path"]]) for file in files]
+
+        # The next shard is hashed while this one is read.
+        for path, *of_svgs in threaded(download, self.splits[split], threads=1, ahead=2):
+            file, start = pq.ParquetFile(path), 0
+            if not diagrambank.can_pass(file.schema_arrow, self._filter):
                 continue
-            placed = pq.read_table(path, columns=list(CELL_COLUMNS), filters=self._filter).to_pylist()
-            if ids := [row["figure_id"] for row in placed if self._config.split_of(cell_of(row)) == split]:
-                yield from pq.read_table(path, filters=pc.field("figure_id").isin(ids)).to_batches(_BATCH)
+            svgs = read_columns(of_svgs[0], ["svg"])["svg"] if of_svgs else None
+            for rows in map(pa.table, file.iter_batches(_BATCH)):
+                if svgs is not None:
+                    rows = rows.append_column("svg", svgs[start : (start := start + len(rows))])
+                yield rows.filter(self._filter)
+
+    def _from_candidates(self, split: str) -> Iterator[pa.Table]:
+        """The same rows without their images, so that a partial copy fetches none."""
+        for file in map(pq.ParquetFile, self.release.download_candidates()):
+            if not diagrambank.can_pass(file.schema_arrow, self._filter):
+                continue
+            cells = file.read(CELL_COLUMNS).to_pylist()
+            belongs, start = pa.array(self._config.split_of(cell_of(row)) == split for row in cells), 0
+            for rows in map(pa.table, file.iter_batches(_BATCH_OF_TEXT) if belongs.true_count else ()):
+                yield rows.filter(belongs[start : (start := start + len(rows))]).filter(self._filter)

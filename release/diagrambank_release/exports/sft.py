@@ -4,17 +4,21 @@ import json
 import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from itertools import count
 from pathlib import Path
 from typing import ClassVar
 
+import pyarrow as pa
 from datasets import Features, Image, List, Value
 
 from diagrambank import Row
+from diagrambank_common.arrow import with_columns
 from diagrambank_graphs.comparison.trust import trusted_graph
 from diagrambank_graphs.formats.drawio.plain import to_plain_drawio
 from diagrambank_graphs.formats.mermaid import to_mermaid
 from diagrambank_graphs.graph import Graph
-from diagrambank_release.exports.formats import save_image
+from diagrambank_release.exports.formats import save_images
+from diagrambank_release.exports.json_lines import write_json_lines
 from diagrambank_release.exports.prompts import description_of
 
 _TEXT = Value("string")
@@ -74,7 +78,7 @@ class Sft:
         return self.task.endswith("-svg") and not self.prompts_only
 
     def example(self, row: Row) -> Row | str:
-        """The row with its messages, or why it has none."""
+        """The row's messages, or why it has none."""
         if row["link_only"] or (self.is_from_image and not row["image"]):
             return "link-only"
         asked, write = _TARGETS[self.task.rpartition("-")[2]]
@@ -83,9 +87,9 @@ class Sft:
         else:
             task = f"Draw the figure that has this caption, as {asked}. Answer with the code alone."
             prompt = f"{description_of(row, self.text)}\n\n{task}"
-        row = row | {"prompt": [{"role": "user", "content": prompt}]}
+        messages = {"prompt": [{"role": "user", "content": prompt}]}
         if self.prompts_only:
-            return row
+            return messages
         if write:
             if not (graph := trusted_graph(row)):
                 return "no trusted graph"
@@ -96,20 +100,25 @@ class Sft:
             return "not drawn with shapes and live text"
         if len(target) > self.max_characters:
             return f"over {self.max_characters:,} characters"
-        return row | {"completion": [{"role": "assistant", "content": target.strip()}]}
+        return messages | {"completion": [{"role": "assistant", "content": target.strip()}]}
 
     def features(self, columns: Features) -> Features:
         return Features(self._fields | ({"images": List(Image())} if self.is_from_image else {}))
 
-    def write(self, folder: Path, split: str, rows: Iterable[Row], columns: Features) -> str:
+    def write(self, folder: Path, split: str, batches: Iterable[pa.Table], columns: Features) -> str:
         """`datasets` takes `file_names` in a `metadata.jsonl` for the column `images`."""
         path = folder / (f"{split}/metadata.jsonl" if self.is_from_image else f"{split}.jsonl")
         path.parent.mkdir(exist_ok=True)
-        with path.open("wb") as out:
-            for number, row in enumerate(rows):
-                images = {"file_names": [save_image(row, path.parent, number)]} if self.is_from_image else {}
-                out.write(json.dumps({name: row[name] for name in self._fields} | images).encode() + b"\n")
-        return f"{split}/**" if self.is_from_image else path.name
+        if not self.is_from_image:
+            write_json_lines(path, batches, self._fields)
+            return path.name
+        numbers = count()
+        saved = (
+            with_columns(rows, file_names=[[name] for name in save_images(rows, path.parent, numbers)])
+            for rows in batches
+        )
+        write_json_lines(path, saved, [*self._fields, "file_names"])
+        return f"{split}/**"
 
     @property
     def _fields(self) -> Row:

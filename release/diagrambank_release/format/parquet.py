@@ -2,21 +2,30 @@
 
 import glob
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 from datasets import Features
 from duckdb import DuckDBPyConnection, DuckDBPyRelation
+from more_itertools import map_reduce
 
-from diagrambank import COLUMNS, Row
+from diagrambank import COLUMNS, Row, features_of
 from diagrambank_common.images import format_of
 
 SCHEMA = Features({column.name: column.type for column in COLUMNS}).arrow_schema
 ROWS_PER_GROUP = 100
 MAX_GROUP_BYTES = 32 * 2**20
 _ROWS_PER_GROUP_OF_TEXT = 2_000
+_COUNTED = ("paper_id", "section_text", "svg")  # text with statistics: to find a paper, and for `filled`
+
+
+@cache
+def schema_of(kind: str) -> pa.Schema:
+    return features_of(kind).arrow_schema
 
 
 def parquet_bytes(rows: Iterable[Row], schema: pa.Schema, heavy: str | None = None) -> memoryview:
@@ -26,7 +35,7 @@ def parquet_bytes(rows: Iterable[Row], schema: pa.Schema, heavy: str | None = No
         schema,
         compression="zstd",
         use_dictionary=[field.name for field in schema if not pa.types.is_nested(field.type)],
-        write_statistics=[field.name for field in schema if pa.types.is_primitive(field.type)] + ["paper_id"],
+        write_statistics=[f.name for f in schema if pa.types.is_primitive(f.type) or f.name in _COUNTED],
         write_page_index=True,
     ) as writer:
         for group in _row_groups(rows, heavy):
@@ -55,6 +64,25 @@ def read_columns(path: Path, columns: Iterable[str]) -> pa.Table:
         return with_missing(file.read(columns := list(columns)), columns)
 
 
+def filled(file: pq.ParquetFile, columns: Sequence[str]) -> dict[str, np.ndarray]:
+    """Which cells of each column are not null. A column that a shard lacks is null."""
+    leaves = map_reduce(range(len(file.schema)), lambda at: file.schema.column(at).path.partition(".")[0])
+    found = {name: np.zeros(file.metadata.num_rows, bool) for name in columns}
+    groups = [*map(file.metadata.row_group, range(file.num_row_groups))]
+    for name in found.keys() & leaves.keys() if groups else ():
+        # Any part of a nested column tells, and often the count of nulls does.
+        leaf = min(leaves[name], key=lambda at: groups[0].column(at).total_uncompressed_size)
+        path, chunks = file.schema.column(leaf).path, [group.column(leaf) for group in groups]
+        if path == name and all(
+            c.statistics and c.statistics.null_count in (0, c.num_values) for c in chunks
+        ):
+            is_full = [not chunk.statistics.null_count for chunk in chunks]
+            found[name] = np.repeat(is_full, [group.num_rows for group in groups])
+        else:
+            found[name] = file.read([path], use_threads=False)[name].is_valid().to_numpy()
+    return found
+
+
 def read_shards(db: DuckDBPyConnection, paths: Sequence[Path], columns: Iterable[str]) -> DuckDBPyRelation:
     """The same for DuckDB, with each row's `file_index`."""
     rows = db.read_parquet(
@@ -66,7 +94,7 @@ def read_shards(db: DuckDBPyConnection, paths: Sequence[Path], columns: Iterable
 
 
 def with_missing(rows: pa.Table, columns: Sequence[str]) -> pa.Table:
-    for name in (name for name in columns if name not in rows.column_names):
+    for name in {*columns} - {*rows.column_names}:
         rows = rows.append_column(SCHEMA.field(name), pa.nulls(len(rows), SCHEMA.field(name).type))
     return rows.select(columns).replace_schema_metadata()
 

@@ -15,13 +15,13 @@ import pyarrow.parquet as pq
 import yaml
 from huggingface_hub.repocard import REGEX_YAML_BLOCK
 
-from diagrambank import HEAVY, STAGED, features_of, layout
+from diagrambank import HEAVY, STAGED, layout
 from diagrambank_card.card import config_list
 from diagrambank_common.arrow import places_in, with_columns
 from diagrambank_common.errors import UserError
 from diagrambank_release.duplicates.versions import work_numbers
 from diagrambank_release.format.manifest import File, Shard
-from diagrambank_release.format.parquet import SCHEMA, with_missing
+from diagrambank_release.format.parquet import SCHEMA, filled, schema_of, with_missing
 from diagrambank_release.format.release import Release, own_verdicts
 from diagrambank_release.format.upgrade import FORMAT_1_COLUMNS
 from diagrambank_release.metadata.policy import GATED
@@ -65,9 +65,9 @@ def _damage(release: Release, file: File) -> str | None:
 
 def _is_declared(schema: pa.Schema, kind: str) -> bool:
     """An older shard may lack the columns that were declared since."""
-    declared = features_of(kind).arrow_schema
-    required = FORMAT_1_COLUMNS & set(declared.names)
-    return required <= set(schema.names) and all(field in list(declared) for field in schema)
+    declared = {field.name: field for field in schema_of(kind)}
+    required = FORMAT_1_COLUMNS & declared.keys()
+    return required <= set(schema.names) and all(field == declared.get(field.name) for field in schema)
 
 
 def _strays(release: Release) -> Iterator[str]:
@@ -122,9 +122,8 @@ def _rows(release: Release, absent: Collection[File]) -> Iterator[str]:
 def _read(release: Release, shard: Shard) -> pa.Table:
     """A shard's rows, with each column that the gate may empty reduced to whether it is filled."""
     file = pq.ParquetFile(release.folder / shard.path if release.holds(shard) else release.path(shard))
-    table = file.read([*_COMPARED, *("image.path" if n == "image" else n for n in GATED)], use_threads=False)
-    table = with_missing(table, [*_COMPARED, *GATED])
-    return with_columns(table, **{name: pc.is_valid(table[name]) for name in GATED})
+    table = with_missing(file.read(_COMPARED, use_threads=False), _COMPARED)
+    return with_columns(table, **filled(file, GATED))
 
 
 def _shard(release: Release, shard: Shard, table: pa.Table, due: pa.Table) -> Iterator[str]:

@@ -10,12 +10,12 @@ from typing import Any
 
 import pyarrow as pa
 
-from diagrambank import HEAVY, VIEWS, Cell, Row, Years, features_of, slug
+from diagrambank import HEAVY, VIEWS, Cell, Row, Years, slug
 from diagrambank_common.arrow import tally
 from diagrambank_common.errors import UserError
 from diagrambank_common.threads import threaded
 from diagrambank_release.format.manifest import Counts, Manifest, ReleaseSettings, Shard
-from diagrambank_release.format.parquet import parquet_bytes
+from diagrambank_release.format.parquet import parquet_bytes, schema_of
 from diagrambank_release.format.release import Release
 from diagrambank_release.format.upgrade import newly_reproduced
 from diagrambank_release.licensing import takedowns
@@ -99,7 +99,7 @@ def _withdrawn(
 
 
 def _write(draft: Transaction, shard: PlannedShard, digest: str, rows: list[Row]) -> Shard:
-    data = parquet_bytes(rows, features_of(shard.kind).arrow_schema, HEAVY.get(shard.kind))
+    data = parquet_bytes(rows, schema_of(shard.kind), HEAVY.get(shard.kind))
     file = draft.add(shard.stem, ".parquet", data)
     return Shard.model_validate(
         {

@@ -20,7 +20,7 @@ from diagrambank import (
     role_of,
     slug,
 )
-from diagrambank_common.arrow import among, by_group, groups, places_in, with_columns
+from diagrambank_common.arrow import among, by_group, groups, places_in, with_columns, with_table
 from diagrambank_release.duplicates import versions
 from diagrambank_release.duplicates.near_duplicates import FINGERPRINT_COLUMNS, NONE
 from diagrambank_release.format.manifest import ReleaseSettings, ShardKey, hash_bits
@@ -89,7 +89,7 @@ def _with_papers(figures: pa.Table, papers: Mapping[str, Row]) -> pa.Table:
     facts = pa.Table.from_pylist(list(papers.values()), PAPER_FACTS)
     facts = facts.append_column("role", pa.array(map(role_of, papers), pa.string()))
     facts = facts.take(places_in(figures["paper_id"], papers))
-    return with_columns(figures, **dict(zip(facts.column_names, facts.columns, strict=True)))
+    return with_table(figures, facts)
 
 
 def _overruled(rows: pa.Table, overrules: Mapping[str, str]) -> pa.Table:
