@@ -60,6 +60,16 @@ def test_mermaid_shows_labels_as_they_are(mermaid):
     assert "by Zoë Öz flowchart TB" in source.splitlines()[1]
 
 
+def test_mermaid_needs_no_escape_for_a_plain_colon_or_star(mermaid):
+    plain = ["left: 9", "6 * 4", "a * b * c", "accTitle: x", "fa: fa-car", "http: //a", "title: a * b"]
+    others = ["style a: #1 b", "classDef a:\n#1", "[a]: b", "* a", "* * *", "*a * b*", "a *b* c", "a::: b"]
+    graph = labelled(plain + others).recognition.graph
+    shown = mermaid.evaluate(RENDER, source := to_mermaid(graph))
+    assert unspaced(shown["nodes"]) == unspaced(node.label for node in graph.nodes)
+    assert unspaced(shown["edges"]) == unspaced(plain + others)
+    assert all(f'"{label}"' in source for label in plain)
+
+
 def test_mermaid_draws_a_container_round_its_nodes(mermaid):
     graph = pipeline().recognition.graph
     shown = mermaid.evaluate(

@@ -11,7 +11,10 @@ BRACKETS = {"rounded": ("(", ")"), "ellipse": ("([", "])"), "diamond": ("{", "}"
 LINKS = {"forward": ("-->", "-.->"), "both": ("<-->", "<-.->"), "none": ("---", "-.-")}  # solid, dashed
 
 # Even inside quotes, Mermaid reads HTML, Markdown, `$$maths$$`, `%%{directives}%%`, `fa:icons` and `\n`.
-_MARKUP = re.compile(r"""["#$%&*:<>\\`~ﬂ¶]|(?<![^\W_])_|_(?![^\W_])|(?<=direction)\s""")
+_MARKUP = re.compile(
+    r"""["#$%&<>\\`~ﬂ¶]|(?<![^\W_])_|_(?![^\W_])|(?<=direction)\s"""
+    r"|:(?! )|(?<=\]):|\*(?! )|(?<!\w )\*"  # but "left: 9" and "6 * 4" are plain text
+)
 
 
 def to_mermaid(graph: Graph, credit: str | None = None) -> str:
