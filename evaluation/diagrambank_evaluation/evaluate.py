@@ -10,13 +10,19 @@ from diagrambank_builder.executors.local import Executor, LocalExecutor, cores
 from diagrambank_builder.executors.workers import Failure
 from diagrambank_common.errors import UserError
 from diagrambank_common.progress import Progress, progress_bars
-from diagrambank_evaluation.references import chosen_rows, reference_of, tested_rows, tested_splits
+from diagrambank_evaluation.references import (
+    ChosenRows,
+    chosen_rows,
+    reference_of,
+    tested_rows,
+    tested_splits,
+)
 from diagrambank_evaluation.results import Evaluation
 from diagrambank_evaluation.review.report import require_replaceable, write_report
 from diagrambank_evaluation.review.views import views_of
 from diagrambank_evaluation.scoring.figure import MAX_SECONDS, FigureScores, Reference, score, zero
 from diagrambank_evaluation.scoring.predictions import Prediction, predictions_in
-from diagrambank_release.exports.rows import Rows, Selection
+from diagrambank_release.exports.rows import Selection
 
 _HOW_ROWS_LOAD = ("vector", "dpi", "columns", "streaming")  # arguments of `load` that choose no rows
 _LISTS = ("holdout", "paths", "licenses", "form", "diagram_type")
@@ -62,7 +68,7 @@ def evaluate(
     with chosen_rows(release, selection) as rows, progress_bars() as progress:
         result = _scored(rows, files, executor, progress)
         if page or judge:
-            views = views_of(tested_rows(rows, images=True), files, result, executor, progress)
+            views = views_of(tested_rows(rows, images=True), files, result, executor, progress, bool(page))
         if judge:
             result = replace(result, judge=judging.verdicts(referee, views, Path(work), progress))
         if page:
@@ -75,22 +81,24 @@ def _listed(names: Names) -> list[str]:
 
 
 def _scored(
-    rows: Rows, files: Mapping[str, Prediction], executor: Executor, progress: Progress
+    rows: ChosenRows, files: Mapping[str, Prediction], executor: Executor, progress: Progress
 ) -> Evaluation:
     figures: list[FigureScores] = []
-    link_only: list[str] = []
+    link_only: set[str] = set()
+    withheld = rows.withheld_since()
     is_private, total = False, sum(s["rows"] for split in tested_splits(rows) for s in rows.splits[split])
 
     def add(figure: FigureScores) -> None:
         figures.append(figure)
-        progress("score", len(figures) + len(link_only), total)
+        progress("score", len(figures) + len(link_only) + len(withheld), total)
 
     def pictures() -> Iterator[tuple[Reference, Prediction]]:
         """Graphs are scored on the way. Only what is decoded or drawn is worth a worker."""
         nonlocal is_private
         for row in tested_rows(rows, images=any(prediction.picture for prediction in files.values())):
             if row["link_only"]:
-                link_only.append(row["figure_id"])
+                is_withheld = row["restriction"] == "taken_down" or row["figure_id"] in withheld
+                (withheld if is_withheld else link_only).add(row["figure_id"])
                 continue
             is_private |= not row["redistributable"]
             reference, prediction = reference_of(row), files.get(row["figure_id"])
@@ -105,15 +113,20 @@ def _scored(
         raise UserError(
             "every chosen row is link-only, so there is nothing to score against: `hydrate` the release"
             if link_only
+            else "every chosen row was taken down or withheld, so there is nothing to score against"
+            if withheld
             else "no row passes these filters"
         )
     chosen = asdict(rows.selection) | {"splits": tested_splits(rows), "vector": None, "private": None}
     chosen["holdout"] = _listed([*map(slug, rows.selection.holdout)])  # equal choices must read the same
+    unmatched = files.keys() - link_only - withheld - {figure.figure_id for figure in figures}
     return Evaluation.of(
         figures,
         release=rows.release.sha256,
         selection={name: value for name, value in chosen.items() if value or isinstance(value, float)},
         link_only=len(link_only),
-        unmatched=len(files.keys() - link_only - {figure.figure_id for figure in figures}),
+        withheld=len(withheld),
+        unmatched=len(unmatched),
+        first_unmatched=files[min(unmatched)].main.name if unmatched else None,
         private=is_private,
     )

@@ -11,7 +11,7 @@ from diagrambank_common.aligned import aligned
 from diagrambank_evaluation.scoring.figure import SCORES, FigureScores
 from diagrambank_graphs.comparison.trust import ACCURACY
 
-VERSION = 1  # raise it whenever the same files would get other scores
+VERSION = 2  # raise it whenever the same files would get other scores
 RESAMPLES = 2_000
 _FAULTS_SHOWN = 5
 
@@ -41,9 +41,12 @@ class Evaluation:
     missing: int
     invalid: int
     link_only: int
-    """Rows that the release holds nothing to score against. They are not among `rows`."""
+    """Rows that have nothing to score against until they are hydrated. They are not among `rows`."""
+    withheld: int
+    """Rows that were taken down, or withheld since this revision. They are not among `rows` either."""
     unmatched: int
     """Predictions that name no chosen row."""
+    first_unmatched: str | None
     graph_rows: int
     """Those with a trusted graph, over which `node_f1` is taken."""
     arrow_rows: int
@@ -90,6 +93,7 @@ class Evaluation:
             f"Rows: {self.rows:,}, of {self.papers:,} papers, in release {self.release[:12]}. "
             f"Missing: {self.missing:,}; invalid: {self.invalid:,}. Those score zero."
         )
+        yield f"Selection: {'; '.join(_term(*item) for item in self.selection.items())}."
         counts = {"node_f1": self.graph_rows, "label_f1": self.label_rows, "image_similarity": self.rows}
         table = [
             _cells(name, getattr(self, name), self.intervals.get(name), counts.get(name, self.arrow_rows))
@@ -101,6 +105,8 @@ class Evaluation:
         yield from self._notes()
 
     def _notes(self) -> Iterator[str]:
+        if "train" in self.selection["splits"]:
+            yield "Training rows are scored too. --holdout or --temporal scores a test split alone."
         if self.graph_rows:
             yield f"Graph scores use the rows whose machine-read graph is trusted. {ACCURACY}"
         else:
@@ -115,8 +121,13 @@ class Evaluation:
             yield f"No row has a file. Name files like {name}.mmd, or .json, .dot, .drawio, .svg or .png."
         if self.link_only:
             yield f"Link-only rows, which cannot be scored until `hydrate` fills them in: {self.link_only:,}."
+        if self.withheld:
+            yield (
+                f"Rows that were taken down or withheld, and are not scored: {self.withheld:,}. "
+                "Compare these scores only with those of as many rows."
+            )
         if self.unmatched:
-            yield f"Predictions whose name is no chosen row's figure_id: {self.unmatched:,}."
+            yield f"Files named after no chosen row: {self.unmatched:,}, such as {self.first_unmatched}."
         faults = [f"{figure.file}: {figure.fault}" for figure in self.figures if figure.fault]
         yield from faults[:_FAULTS_SHOWN]
         if faults[_FAULTS_SHOWN:]:
@@ -124,6 +135,10 @@ class Evaluation:
 
     def _repr_html_(self) -> str:
         return f'<pre class="mathjax_ignore">{escape(chr(10).join(self.lines()))}</pre>'
+
+
+def _term(name: str, value: Any) -> str:
+    return name if value is True else f"{name} {', '.join(value) if isinstance(value, list) else value}"
 
 
 def _cells(name: str, score: float | None, bounds: tuple[float, float] | None, rows: int) -> list[object]:

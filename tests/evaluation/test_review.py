@@ -37,7 +37,8 @@ def test_the_report_shows_the_worst_first_and_a_judge_sees_both_orders(held_out,
     page.on("request", lambda request: asked.append(request.url))
     page.goto(address := Path("report.html").absolute().as_uri())
     assert page.locator("h2").all_inner_texts() == [invalid, wrong, right]
-    page.wait_for_function("[...document.images].filter(image => image.naturalWidth).length == 5")
+    page.wait_for_function("[...document.images].filter(image => image.naturalWidth).length == 8")
+    assert page.get_by_alt_text("The reference's graph").count() == 3
     assert page.title() != "ran" and "<img src=x" in page.locator("article").first.inner_text()
     assert [url for url in asked if not url.startswith("data:")] == [address]
     assert held_out[0]["title"] in page.locator("article").last.inner_text()

@@ -16,7 +16,10 @@ from diagrambank_evaluation.results import interval
 from diagrambank_evaluation.scoring.figure import SCORES, Reference, score
 from diagrambank_evaluation.scoring.predictions import predictions_in
 from diagrambank_evaluation.scoring.similarity import similarity
-from hub_steps import run, take_down
+from diagrambank_release.hub.push import push
+from fake_hub import serving
+from hub_steps import REPO, run, take_down
+from made_up_rows import paper, release_of
 
 
 def scores(result):
@@ -139,7 +142,45 @@ def test_an_interval_is_as_wide_as_the_papers_make_it():
 def test_a_figure_that_was_taken_down_is_not_scored(held_out, sample, out):
     take_down(shutil.copytree(sample, Path("diagrambank")), held_out[0]["figure_id"])
     result = diagrambank.evaluate(out, holdout="MockML")
-    assert (result.rows, result.link_only) == (2, 1)
+    assert (result.rows, result.link_only, result.withheld) == (2, 0, 1)
+    assert "hydrate" not in "".join(result.lines())
+
+
+@pytest.mark.parametrize(("removes", "require_image"), [("images", False), ("images", True), ("rows", False)])
+def test_rows_withheld_since_a_revision_are_counted(removes, require_image, out, tmp_path):
+    (out / "a_fig1.mmd").write_text("flowchart LR; A")
+    folder = release_of(tmp_path / "ours" / "bank", [paper(name) for name in "abc"]).folder
+    choice = {"release": f"{REPO}@v1", "require_image": require_image}
+    with serving(tmp_path):
+        push(folder, REPO)
+        before = diagrambank.evaluate(out, **choice)
+        take_down(folder, "a", removes)
+        push(folder, REPO)
+        after = diagrambank.evaluate(out, **choice)
+    assert (before.release, before.rows, before.withheld) == (after.release, 3, 0)
+    assert (after.rows, after.withheld, after.link_only, after.unmatched) == (2, 1, 0, 0)
+    assert "are not scored: 1." in (said := "".join(after.lines())) and "hydrate" not in said
+
+
+def test_a_file_of_another_extension_is_read_by_its_content_or_named(held_out, sample, out):
+    chat, bare, other = held_out
+    (out / f"{chat['figure_id']}.md").write_text(f"So:\r```\r{json.dumps(chat['graph'])}\r```<|im_end|>")
+    (out / f"{bare['figure_id']}.xml").write_bytes(diagrambank.convert(bare, "drawio", release=sample).data)
+    (out / f"{other['figure_id']}.txt").write_text(other["svg"], "utf-8")
+    (out / "nobody.txt").write_text("flowchart LR; A")
+    result = diagrambank.evaluate(out, release=sample, holdout="MockML")
+    found, said = {figure.figure_id: figure.scores for figure in result.figures}, "\n".join(result.lines())
+    assert found[chat["figure_id"]]["node_f1"] == 1 and found[bare["figure_id"]]["node_f1"] > 0.8
+    assert (result.missing, result.invalid) == (0, 1) and ".txt: it is not named .svg" in said
+    assert "such as nobody.txt" in said
+
+
+def test_the_summary_states_the_selection(sample, out):
+    test, whole = (
+        "\n".join(diagrambank.evaluate(out, release=sample, holdout=h).lines()) for h in ("MockML", None)
+    )
+    assert "Selection: config cascade_release; holdout mockml; splits test." in test
+    assert "Training rows" in whole and "Training rows" not in test
 
 
 def test_a_release_of_format_1_scores_what_it_can(out):

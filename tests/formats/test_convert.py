@@ -61,7 +61,9 @@ def test_a_mistyped_option_converts_nothing():
 
 
 def test_bad_arguments_are_user_errors():
-    with pytest.raises(UserError, match="is a file"):
+    with pytest.raises(UserError, match="give the folder"):
+        diagrambank.convert("mine.svg", "png").save("figure.PNG")
+    with pytest.raises(UserError, match="is a file:"):
         diagrambank.convert("mine.svg", "dot", out="mine.svg")
     with pytest.raises(UserError, match="not text"):
         _ = diagrambank.convert("mine.svg", "png").text

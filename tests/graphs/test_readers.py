@@ -13,7 +13,7 @@ from diagrambank_graphs.formats.json import to_json
 from diagrambank_graphs.formats.mermaid import to_mermaid
 from diagrambank_graphs.graph import Edge, Graph, Node
 from diagrambank_graphs.readers import BadGraph, read_flow, read_graph
-from diagrambank_graphs.readers.answers import code_in
+from diagrambank_graphs.readers.answers import code_and_format, code_in
 
 WRITERS = {"mermaid": to_mermaid, "dot": to_dot, "json": to_json}
 GRAPH = Graph(
@@ -137,6 +137,9 @@ def test_mermaid_tells_a_nodes_settings_from_an_edges():
         "Sure: ````x\nCODE````",
         "~~~x\nCODE\n~~~",
         "CODE\n```",
+        "```\nCODE\n```<|im_end|>\n<|endoftext|>",
+        "```\nCODE\n```</s>\nuser",
+        "CODE<|eot_id|>",
         "```sh\nnpm install\n```\nThen:\n```\nCODE",
         '<think>\n```\ngraph TD\ndigraph {}\n{"a"\n<mxfile>\n```</think>\n```\nCODE\n```',
         'graph TD\ndigraph {}\n{"a"\n<mxfile>\n</think>\nCODE',
@@ -147,9 +150,28 @@ def test_code_is_found_in_a_chat_models_answer(answer, format):
     assert code_in(answer.replace("CODE", code), format).strip() == code
 
 
+@pytest.mark.parametrize("format", [*WRITERS, "drawio"])
+@pytest.mark.parametrize("answer", ["CODE", "CODE<|im_end|>", "Here:\n```\nCODE\n```\nDone."])
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
+def test_the_format_is_told_whatever_ends_the_lines(format, answer, line_end):
+    code = MODEL if format == "drawio" else WRITERS[format](GRAPH, "a credit")
+    whole = read_graph(code, format)
+    assert read_graph(*code_and_format(answer.replace("CODE", code).replace("\n", line_end))) == whole
+    assert read_graph(code.replace("\n", line_end), format) == whole
+
+
+@pytest.mark.parametrize(("directed", "direction"), [("true", "forward"), ("false", "none")])
+def test_json_is_read_as_networkx_writes_it(directed, direction):
+    nodes = '[{"id": 1, "name": "Enc", "shape": " Diamond "}, {"id": 2, "name": "b", "label": "Dec"}]'
+    text = f'{{"directed": {directed}, "nodes": {nodes}, "links": [{{"source": 1, "target": 2}}]}}'
+    graph = read_graph(text, "json")
+    assert [(node.label, node.shape) for node in graph.nodes] == [("Enc", "diamond"), ("Dec", "rectangle")]
+    assert graph.edges == (Edge("1", "2", direction),)
+
+
 @pytest.mark.parametrize("format", WRITERS)
 def test_a_diagram_about_chat_models_is_not_taken_for_an_answer(format):
-    label = "<think>\n</think>\n```python\ngraph TD"
+    label = "<|im_end|> <think>\n</think>\n```python\ngraph TD"
     code = WRITERS[format](Graph((Node("a", label, "rectangle", (0, 0, 9, 9)),), ()))
     assert [*boxes(read_graph(code_in(code, format), format))] == [label]
 
@@ -165,6 +187,7 @@ BAD = {
     "1,000,000 characters": ("dot", " " * 1_000_001),
     "recursion limit": ("json", '{"x":' + "[" * 5000),
     "edges.0: its end 'b'": ("json", '{"nodes": [{"id": "a"}], "edges": [{"source": "a", "target": "b"}]}'),
+    "'arrows', but no `edges`": ("json", '{"nodes": [{"id": "a"}], "arrows": [["a", "a"]]}'),
     "hold themselves": ("json", '{"nodes": [{"id": "a", "parent": "a"}]}'),
     "no DOCTYPE": ("drawio", '<!DOCTYPE a [<!ENTITY b SYSTEM "secret.txt">]><a>&b;</a>'),
     "no <mxGraphModel>": ("drawio", "<svg/>"),

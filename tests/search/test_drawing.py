@@ -53,9 +53,21 @@ def test_it_takes_the_exemplars_style_and_none_of_its_content(drawable):
     assert set(zip(*ends, strict=True)) == ARROWS
 
 
+def test_a_hits_own_graph_can_be_drawn(drawable):
+    graph = Searcher(drawable.folder).hit(drawable.open).graph
+    drawn = diagrambank.draw(graph).figure.recognition.graph
+    assert arrows_of(drawn) == arrows_of(read_graph(json.dumps(graph), "json")) != set()
+
+
+def test_a_request_that_nothing_fits_is_said_to_be_so(drawable, run):
+    result = run("draw", MERMAID, "--request", "recipe for chocolate cake", "--json")
+    assert "Nothing in this release fits" in result.stderr and json.loads(result.stdout)["fits"] is False
+
+
 def test_a_request_finds_the_exemplar_and_a_takedown_withdraws_it(drawable, run):
     found = json.loads(run("draw", MERMAID, "--request", drawable.label(drawable.open), "--json").stdout)
     assert found["exemplar"] in found["credit"] and words_of(Path(found["written"]).read_bytes()) == BIRDS
+    assert found["fits"]
     assert run("takedown", found["exemplar"], "--reason", "asked").exit_code == 0
     refused = run("draw", MERMAID, "--like", found["exemplar"])
     assert refused.exit_code == 1 and "taken down" in refused.stderr
@@ -124,6 +136,8 @@ def test_what_cannot_be_made_fit_is_written_and_said(run):
         (["flowchart LR\n a[Open --> b"], "line 2"),
         (["sequenceDiagram\n a->>b: hi"], "expected `flowchart`"),
         (['{"nodes": 3}'], "nodes"),
+        ([MERMAID, "--out", "mine.svg"], "give the folder"),
+        ([MERMAID, "--out", "mine.svg", "--force"], "give the folder"),
         ([MERMAID, "--flow", "up"], "not a direction"),
         ([MERMAID, "--like", "x", "--request", "y"], "not both"),
         ([MERMAID, "--like", "x_fig1"], "diagrambank"),
@@ -136,6 +150,6 @@ def test_bad_input_gets_one_line(run, arguments, cause):
 
 
 def test_python_gets_the_same_errors():
-    for graph, to in ((3, "svg"), (MERMAID, "gif")):
+    for graph, to in ((3, "svg"), (MERMAID, "gif"), ("methd.mmd", "svg"), ({"boxes": []}, "svg")):
         with pytest.raises(UserError):
             diagrambank.draw(graph, to=to)

@@ -48,9 +48,7 @@ class Converted:
 
     def save(self, folder: str | Path = ".") -> Path:
         """It replaces no other file, which may hold someone's edits."""
-        folder, names = Path(folder).expanduser(), self.original.names
-        if folder.is_file():
-            raise UserError(f"{folder} is a file: name the folder to write to")
+        folder, names = folder_to_write(folder), self.original.names
         if self.format == "png":
             names = [*names, f"{names[-1]}_{self.dpi}dpi"]
         paths = [folder / (name + FORMATS[self.format].extension) for name in names]
@@ -65,6 +63,19 @@ class Converted:
     def _repr_html_(self) -> str:
         picture = Image.open(io.BytesIO(render(self.original.svg, (), None, "png")))
         return figure_html(picture, f"{self.original.names[0]} as {self.format}", self.original.credit or "")
+
+
+def folder_to_write(given: str | Path) -> Path:
+    """Whoever gives `figure.png` expects a file, and not a new folder of that name."""
+    folder = Path(given).expanduser()
+    if folder.is_file():
+        raise UserError(f"{folder} is a file: name the folder to write to")
+    if folder.suffix.lower() in (format.extension for format in FORMATS.values()) and not folder.is_dir():
+        raise UserError(
+            f"{folder} is a file's name: give the folder to write to, such as '{folder.parent}'. "
+            "The file is named after the figure, and --to sets its format"
+        )
+    return folder
 
 
 def convert(

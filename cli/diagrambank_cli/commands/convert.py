@@ -33,6 +33,7 @@ def convert(figures: tuple[str, ...], to: str, out: Path, dpi: int, release: str
 
     from diagrambank_builder.convert import figures as job
 
+    out = job.folder_to_write(out)
     written, failed = {}, {}
     for figure in figures:
         try:

@@ -53,11 +53,14 @@ def draw(
         given = Path(graph)
     drawn = drawing.draw(given, like, to, request=request, flow=flow, release=release)
     path = drawn.save(out, force)
+    if not drawn.fits:
+        say("Nothing in this release fits that request. The style is only the nearest diagram's.", err=True)
     for fault in drawn.faults:
         say(f"Check the figure: {fault}.", err=True)
     result = {
         "written": str(path),
         "exemplar": drawn.exemplar,
+        "fits": drawn.fits,
         "credit": drawn.credit,
         "faults": drawn.faults,
     }

@@ -10,7 +10,7 @@ from diagrambank_evaluation.scoring.predictions import (
     Reading,
     checked,
     graph_in,
-    text_in,
+    svg_in,
 )
 from diagrambank_evaluation.scoring.similarity import similarity
 from diagrambank_graphs.comparison.labels import overlap, text_of, words_of
@@ -80,7 +80,7 @@ def _of_content(reference: Reference, prediction: Prediction) -> dict[str, float
         from diagrambank_evaluation.scoring import pictures  # graphs need neither PyMuPDF nor OCR
 
         is_svg = pictures.is_svg(prediction.main)
-        found = pictures.read(text_in(prediction.main) if is_svg else checked(prediction.main).read_bytes())
+        found = pictures.read(svg_in(prediction.main) if is_svg else checked(prediction.main).read_bytes())
         if original := reference.svg if is_svg else reference.image:
             with suppress(Invalid):
                 others.append(pictures.read(original))

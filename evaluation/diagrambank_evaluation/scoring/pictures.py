@@ -13,7 +13,7 @@ from diagrambank_builder.vector.model import Budget, Limits
 from diagrambank_builder.vector.ocr import read_lines
 from diagrambank_builder.vector.pdf.trace import upright_page
 from diagrambank_common.images import on_white
-from diagrambank_evaluation.scoring.predictions import Invalid, Reading, checked, text_in
+from diagrambank_evaluation.scoring.predictions import Invalid, Reading, checked, svg_in
 from diagrambank_graphs.comparison.structure import MAX_NODES
 from diagrambank_graphs.drawing import Drawing
 from diagrambank_graphs.svg.read import BadSvg, from_svg
@@ -53,7 +53,7 @@ def is_svg(path: Path) -> bool:
 
 
 def picture_in(path: Path) -> Image.Image:
-    return painted(drawing_of(text_in(path))) if is_svg(path) else decoded(checked(path).read_bytes())
+    return painted(drawing_of(svg_in(path))) if is_svg(path) else decoded(checked(path).read_bytes())
 
 
 def read(figure: str | bytes) -> Reading:

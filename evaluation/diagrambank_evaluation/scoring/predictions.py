@@ -11,7 +11,7 @@ from diagrambank_common.files.tables import read_text
 from diagrambank_graphs.comparison.structure import MAX_NODES
 from diagrambank_graphs.graph import Graph
 from diagrambank_graphs.readers import BadGraph, GraphFormat, read_graph
-from diagrambank_graphs.readers.answers import code_in
+from diagrambank_graphs.readers.answers import code_and_format, code_in
 
 GRAPHS: dict[str, GraphFormat] = {
     ".json": "json",
@@ -23,6 +23,7 @@ GRAPHS: dict[str, GraphFormat] = {
 }
 PICTURES = (".svg", ".png", ".webp", ".jpg", ".jpeg")
 MAX_BYTES = 32 * 2**20
+_UNNAMED = "it is not named .svg, .png, .jpg or .webp, and cannot be read as a graph"
 Reading = tuple[Graph | None, str]  # a figure's graph, and all of its text
 
 
@@ -39,22 +40,16 @@ class Prediction:
 
     @property
     def is_graph(self) -> bool:
-        return self.main.suffix.lower() in GRAPHS
-
-    @property
-    def format(self) -> GraphFormat:
-        return GRAPHS[self.main.suffix.lower()]
+        return self.main.suffix.lower() not in PICTURES
 
 
 def predictions_in(folder: Path) -> dict[str, Prediction]:
-    """By figure id."""
+    """By figure id. A file of any other extension comes last, since it may be a note on the others."""
     if not folder.is_dir():
         raise UserError(f"{folder} is not a folder: name the one that holds a file for each figure_id")
-    order = [*GRAPHS, *PICTURES]
-    files = [
-        path for path in sorted(folder.iterdir()) if path.suffix.lower() in order and path.name[0] != "."
-    ]
-    files.sort(key=lambda path: order.index(path.suffix.lower()))
+    order = {suffix: place for place, suffix in enumerate([*GRAPHS, *PICTURES])}
+    files = [path for path in folder.iterdir() if path.name[0] != "." and not path.is_dir()]
+    files.sort(key=lambda path: (order.get(path.suffix.lower(), len(order)), path))
     return dict(map_reduce(files, lambda path: path.stem, None, _prediction))
 
 
@@ -71,20 +66,30 @@ def checked(path: Path) -> Path:
     return path
 
 
-def text_in(path: Path) -> str:
-    """The code in a graph's file or an SVG, without what a chat model says round it."""
+def _text_in(path: Path) -> str:
     try:
-        text = read_text(checked(path))
+        return read_text(checked(path))
     except UserError:
         raise Invalid("it is not text") from None
-    return code_in(text, GRAPHS.get(path.suffix.lower(), "svg"))
+
+
+def svg_in(path: Path) -> str:
+    """Without what a chat model says round it."""
+    return code_in(_text_in(path), "svg")
+
+
+def graph_code_in(path: Path) -> tuple[str, GraphFormat]:
+    """In the format that the extension names, or else in the one that the text shows."""
+    text, format = _text_in(path), GRAPHS.get(path.suffix.lower())
+    return (code_in(text, format), format) if format else code_and_format(text)
 
 
 def graph_in(prediction: Prediction) -> Graph:
     try:
-        graph = read_graph(text_in(prediction.main), prediction.format)
-    except BadGraph as error:
-        raise Invalid(str(error)) from None
+        graph = read_graph(*graph_code_in(prediction.main))
+    except (BadGraph, Invalid) as error:
+        is_named = prediction.main.suffix.lower() in GRAPHS
+        raise Invalid(str(error) if is_named else f"{_UNNAMED}: {error}") from None
     if len(graph.nodes) > MAX_NODES:
         raise Invalid(f"it has over {MAX_NODES:,} nodes")
     return graph

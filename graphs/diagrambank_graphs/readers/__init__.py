@@ -3,18 +3,22 @@
 `sketch.py` states the limits. A node's box is all zeros where the format has no positions.
 """
 
-from typing import Literal
-
 from diagrambank_graphs.graph import Graph
 from diagrambank_graphs.readers.dot import from_dot
 from diagrambank_graphs.readers.drawio import from_drawio
 from diagrambank_graphs.readers.json import from_json
 from diagrambank_graphs.readers.mermaid import from_mermaid
-from diagrambank_graphs.readers.sketch import MAX_CHARACTERS, MAX_DRAWIO_CHARACTERS, BadGraph, Sketch
+from diagrambank_graphs.readers.sketch import (
+    MAX_CHARACTERS,
+    MAX_DRAWIO_CHARACTERS,
+    BadGraph,
+    GraphFormat,
+    Sketch,
+    normalised,
+)
 
 __all__ = ["BadGraph", "GraphFormat", "read_flow", "read_graph"]
 
-GraphFormat = Literal["mermaid", "dot", "json", "drawio"]
 _READERS = {"mermaid": from_mermaid, "dot": from_dot, "json": from_json, "drawio": from_drawio}
 
 
@@ -32,5 +36,4 @@ def _read(text: str, format: GraphFormat) -> Sketch:
     limit = MAX_DRAWIO_CHARACTERS if format == "drawio" else MAX_CHARACTERS
     if len(text) > limit:
         raise BadGraph(f"it has over {limit:,} characters: split the diagram")
-    text = text.removeprefix("\ufeff").encode(errors="replace").decode()
-    return _READERS[format](text.replace("\r\n", "\n"))
+    return _READERS[format](normalised(text).encode(errors="replace").decode())

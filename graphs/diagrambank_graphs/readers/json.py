@@ -1,8 +1,10 @@
-"""Read a graph as the `graph` column holds it. Only ids, sources and targets are required."""
+"""Read a graph as the `graph` column holds it, or NetworkX or D3. It needs only ids, sources and targets."""
 
+import re
+import unicodedata
 from typing import Literal, get_args
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import AliasChoices, BaseModel, ConfigDict, Field, ValidationError
 
 from diagrambank_graphs.drawing import Box, Point
 from diagrambank_graphs.graph import Edge, NodeShape
@@ -15,7 +17,7 @@ class _Record(BaseModel):
 
 class _Node(_Record):
     id: str
-    label: str | None = None
+    label: str | None = Field(None, validation_alias=AliasChoices("label", "name"))
     shape: str | None = None
     bbox: Box | None = None
     parent: str | None = None
@@ -33,8 +35,11 @@ class _Edge(_Record):
 
 
 class _Graph(_Record):
+    model_config = ConfigDict(extra="allow")
+
     nodes: list[_Node] = Field(fail_fast=True)
-    edges: list[_Edge] = Field([], fail_fast=True)
+    edges: list[_Edge] = Field([], fail_fast=True, validation_alias=AliasChoices("edges", "links"))
+    directed: bool | None = None
 
 
 def from_json(text: str) -> Sketch:
@@ -43,6 +48,9 @@ def from_json(text: str) -> Sketch:
     except ValidationError as error:
         fault = error.errors()[0]
         raise BadGraph(f"{'.'.join(map(str, fault['loc'])) or 'the graph'}: {fault['msg']}") from None
+    for name, value in (given.model_extra or {}).items():  # or arrows under another name would vanish
+        if "edges" not in given.model_fields_set and value and isinstance(value, list):
+            raise BadGraph(f"it has a list {name[:30]!r}, but no `edges`: put its arrows under `edges`")
     where = "nodes"
     sketch, ids = Sketch(lambda: where), {node.id for node in given.nodes}
     for place, node in enumerate(given.nodes):
@@ -51,7 +59,7 @@ def from_json(text: str) -> Sketch:
             raise sketch.fault(f"the id {node.id[:30]!r} is used twice")
         if node.parent is not None and node.parent not in ids:
             raise sketch.fault(f"its parent {node.parent[:30]!r} is no node's id")
-        shape = node.shape or "rectangle"
+        shape = re.sub(r"\W", "", unicodedata.normalize("NFKC", node.shape or "")).lower() or "rectangle"
         sketch.node(
             node.id,
             label=node.label if "label" in node.model_fields_set else node.id,
@@ -65,7 +73,7 @@ def from_json(text: str) -> Sketch:
         where = f"edges.{place}"
         if unknown := {edge.source, edge.target} - ids:
             raise sketch.fault(f"its end {min(unknown)[:30]!r} is no node's id")
-        direction = edge.direction or "forward"
+        direction = edge.direction or ("none" if given.directed is False else "forward")
         sketch.edge(
             Edge(edge.source, edge.target, direction, edge.label, edge.points or (), bool(edge.dashed))
         )

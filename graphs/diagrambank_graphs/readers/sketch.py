@@ -4,7 +4,7 @@ import html
 import re
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any
+from typing import Any, Literal
 
 from PIL import ImageColor
 
@@ -18,6 +18,7 @@ MAX_EDGES = 20_000
 MAX_NESTING = 50
 MAX_LABEL = 10_000
 
+GraphFormat = Literal["mermaid", "dot", "json", "drawio"]
 FLOWS = {"LR": "LR", "RL": "RL", "TB": "TB", "TD": "TB", "BT": "BT"}
 
 
@@ -82,6 +83,11 @@ def edge_of(
     if has_tail:
         return Edge(target, source, "forward", label, dashed=dashed)
     return Edge(source, target, "none", label, dashed=dashed)
+
+
+def normalised(text: str) -> str:
+    """Without a byte order mark, and with every line ended by a line feed."""
+    return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
 
 def tidy(label: str) -> str | None:

@@ -5,9 +5,10 @@ from collections.abc import Callable
 from diagrambank_common.errors import UserError
 from diagrambank_graphs.layout.limits import check
 from diagrambank_graphs.readers import BadGraph
+from diagrambank_graphs.readers.answers import code_and_format
 from diagrambank_search.drafting import prompts
 from diagrambank_search.drawing import Drawn
-from diagrambank_search.drawing.sources import Source, code_and_format, parsed
+from diagrambank_search.drawing.sources import Source, parsed
 
 FORMATS = ("svg", "pdf", "drawio", "pptx")
 

@@ -1,10 +1,11 @@
 """`diagrambank.draw`: lay out an author's own graph in an exemplar's style."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, cast
 
-from diagrambank_builder.convert.figures import Converted, Original
+from diagrambank_builder.convert.figures import Converted, Original, folder_to_write
 from diagrambank_builder.convert.formats import FORMATS, render
 from diagrambank_common.errors import UserError
 from diagrambank_common.files.atomic import replacing
@@ -32,6 +33,8 @@ class Drawn(Converted):
     figure: Figure
     exemplar: str | None
     """The `figure_id`, or the file's stem, of the figure whose style it has."""
+    fits: bool = True
+    """False if nothing in the release fits the request, so that the exemplar is only the nearest."""
 
     @property
     def credit(self) -> str | None:
@@ -46,7 +49,7 @@ class Drawn(Converted):
         """Beside an earlier drawing, which may hold someone's edits, or with `force` in its place."""
         if not force:
             return super().save(folder)
-        path = Path(folder, self.original.names[0] + FORMATS[self.format].extension).expanduser()
+        path = folder_to_write(folder) / (self.original.names[0] + FORMATS[self.format].extension)
         with replacing(path) as out:
             out.write(self.data)
         return path
@@ -63,7 +66,7 @@ class Drawn(Converted):
 
 
 def draw(
-    graph: str | Path | Graph | Source,
+    graph: str | Path | Mapping[str, Any] | Graph | Source,
     like: Any = None,
     to: str = "svg",
     *,
@@ -72,7 +75,7 @@ def draw(
     release: str | Path = "diagrambank",
     out: str | Path | None = None,
 ) -> Drawn:
-    """`graph` is Mermaid, DOT or JSON, or the path of such a file.
+    """`graph` is Mermaid, DOT or JSON, the path of such a file, or a dictionary such as a hit's `graph`.
 
     `like` is any figure that `convert` takes, and `request` searches the release for one. `flow` is LR, TB,
     RL or BT, and holds whatever the exemplar's is and whatever would fit the column better.
@@ -92,7 +95,8 @@ def draw(
         raise UserError(f"the graph cannot be drawn: {error}") from error
     names = [source.name, *(f"{source.name}-{number}" for number in range(2, 1000))]
     original = Original(names, to_svg(figure.drawing), [], exemplar and one_line(exemplar.credit))
-    drawn = Drawn(to, b"", original, figure, exemplar and exemplar.name).to(to.lower())
+    fits = getattr(like, "fits", True)
+    drawn = Drawn(to, b"", original, figure, exemplar and exemplar.name, fits).to(to.lower())
     if out is not None:
         drawn.save(out)
     return drawn
