@@ -119,7 +119,5 @@ def test_the_shortcuts_round_the_latex_library_give_what_it_would(text):
 
 def test_the_scale_benchmarks_corpus_builds_with_no_pdf_opened(tmp_path):
     corpus = Corpus.of(60, tmp_path)
-    summary = build(
-        Options([corpus.pdfs, corpus.late], out=tmp_path / "bank", work=corpus.work, recipe=RECIPE)
-    )
+    summary = build(Options([corpus.pdfs, corpus.late], out=tmp_path / "bank", work=corpus.work))
     assert summary.release.manifest.counts.figures == 70 and not summary.skipped
