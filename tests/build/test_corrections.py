@@ -11,8 +11,10 @@ from diagrambank_builder.metadata.fields import parse_metadata
 from diagrambank_builder.metadata.inverted_names import with_names_as_printed
 from diagrambank_builder.pipeline.changes import Change, change_lines
 from diagrambank_common.errors import UserError
+from diagrambank_release.citations.credit import credit_line
 from diagrambank_release.format.release import Release
 from diagrambank_release.hub.push import push
+from diagrambank_release.metadata.provenance import corrected, described, listed_of, new_paper
 from diagrambank_release.reports.verify import verify
 from diagrambank_release.write.assemble import amend
 from fake_hub import serving
@@ -128,6 +130,54 @@ def test_a_licence_with_no_version_is_reported_and_an_inverted_name_is_mended(tw
     assert [change.field for change in summary.changes] == ["license"]
     assert f"  a licence with no version withholds the images of 1: pdfs/{A}.pdf" in summary.lines()
     assert len(with_images()) == 1
+
+
+def zotero(rights="CC BY 4.0", kind="conferencePaper", venue="MockML"):
+    write("pdfs/papers.csv", "file,paper_id", f"{A}.pdf,{A}")
+    header = "Item Type,Author,Publication Title,Rights,File Attachments"
+    return write("pdfs/z.csv", header, f"{kind},Ann Lee,{venue},{rights},/x/{A}.pdf")
+
+
+def test_a_version_that_is_added_to_an_export_says_what_still_withholds_the_images(two_papers):
+    zotero("CC BY")
+    build(Options(["pdfs"]))
+    export = zotero("CC BY 4.0")
+    said = "\n".join(build(Options(["pdfs"])).lines())
+    assert f"pdfs/{A}.pdf is listed as CC-BY-4.0, but an earlier statement still withholds" in said
+    assert "corrected" not in said and "no version" not in said and A not in with_images()
+    build(Options(["pdfs"], metadata=export))
+    assert A in with_images() and not build(Options(["pdfs"])).changed
+
+
+def test_a_corrected_licence_keeps_its_source_when_the_pdf_is_read_again():
+    read, listed = {"license": "CC-BY-2.0"}, {"license": None}
+    paper = corrected(described(new_paper("a"), read, listed, listed), read)
+    assert paper["license_source"] == "metadata" and described(paper, read, listed) == paper
+
+
+def test_zoteros_journal_article_is_cited_as_one_and_follows_corrections(two_papers):
+    zotero(kind="journalArticle", venue="BioData Mining")
+    build(Options(["pdfs"]))
+    fixes = write("fixes.csv", "paper_id,year", f"{A},2011")
+    paper = build(Options(metadata=fixes)).release.papers[A]
+    assert paper["bibtex"].startswith("@article{") and TITLE in paper["bibtex"]
+    assert "journal = {BioData Mining},\n  year = {2011}" in paper["bibtex"]
+    assert not build(Options(["pdfs"])).changed
+    full = {"bibtex": "@article{a, title = {T}, pages = {1--9}}"}
+    assert described(paper, {}, full, listed_of(paper))["bibtex"] == full["bibtex"]
+
+
+@pytest.mark.parametrize(
+    ("cells", "credited"),
+    [
+        ({"venue": "Findings of the ACL: ACL 2023"}, ", Findings of ACL 2023."),
+        ({"venue": "Findings of EMNLP 2023", "decision": "Accepted"}, ", Findings of EMNLP 2023."),
+        ({"venue": "Findings of EMNLP 2023", "decision": "rejected"}, ", submitted to EMNLP 2023."),
+        ({"venue": "Submitted to Findings of ACL 2023"}, ", submitted to ACL 2023."),
+    ],
+)
+def test_findings_are_not_credited_to_the_conference_itself(cells, credited):
+    assert credited in credit_line(parse_metadata(cells | {"authors": "Ann Lee"}, "here"))
 
 
 def test_long_values_are_shown_from_where_they_differ():

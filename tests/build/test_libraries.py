@@ -3,6 +3,7 @@
 import csv
 import io
 import shutil
+from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -111,6 +112,28 @@ def test_files_of_one_name_are_told_apart_by_their_storage_keys(tmp_path):
     assert [*listed(tmp_path, {"z.csv": zotero_csv(*rows)}, pdfs).values()] == [{"title": "A"}, None]
 
 
+@pytest.mark.parametrize("home", ["storage/AB12CD34", "files/12"])
+@pytest.mark.parametrize(
+    ("cwd", "named"),
+    [("", "lib/{store}"), ("", "lib/{home}/a.pdf"), ("lib/{store}", "."), ("lib/{home}", ".."), ("", "link")],
+)
+def test_the_export_beside_zoteros_folder_is_read_too(tmp_path, monkeypatch, home, cwd, named):
+    places, notes = {"home": home, "store": Path(home).parent}, []
+    item = {"Title": TITLE, "Rights": "All rights reserved", "File Attachments": f"/x/{home}/a.pdf"}
+    gathered(tmp_path / "lib", {"My Library.csv": zotero_csv(item)}, [f"{home}/a.pdf"])
+    (tmp_path / "link").symlink_to(tmp_path / "lib" / places["store"])
+    monkeypatch.chdir(tmp_path / cwd.format(**places))
+    [pdf] = read_folders([Path(named.format(**places))], None, notes.append).pdfs
+    assert pdf.listed == {"title": TITLE, "license": CLOSED}
+    assert len(notes) == 1 and "My Library.csv" in notes[0]
+
+
+@pytest.mark.parametrize("home", ["storage/projects", "files/2024", "pdfs/AB12CD34"])
+def test_nothing_is_read_above_any_other_folder(tmp_path, home):
+    gathered(tmp_path, {"z.bib": "@misc{a, copyright={CC BY 4.0}}"}, [f"{home}/a.pdf"])
+    assert read_folders([(tmp_path / home).parent], None, print).pdfs[0].listed is None
+
+
 def test_a_name_that_two_items_have_gives_no_licence_but_keeps_a_notice(tmp_path):
     rights = {"x": "CC BY 4.0", "y": "© IEEE"}
     rows = [{"Title": k, "Rights": notice, "File Attachments": f"/{k}/a.pdf"} for k, notice in rights.items()]
@@ -161,9 +184,9 @@ def test_what_is_left_out_or_unmatched_is_said(tmp_path):
     found = gathered(tmp_path, {"z.bib": text})
     assert [note.split(": ", 1)[1] for note in found.lookup.notes()] == [
         "items that match no paper here: 1 (entry c).",
-        "items whose rights notice would withhold images, but which match no paper here: 1 (entry b).",
-        "items whose rights notice names no licence with its version, so their images are withheld: "
-        "1 (entry a).",
+        "items whose rights notice would withhold images, but which match no paper here: 1 (entry b “B”).",
+        "items whose rights notice withholds their images, as it names no licence with its version: "
+        "1 (entry a). Only a licence that you state with --metadata lifts that.",
         "items whose doi is not understood, and is left out: 1 (entry a).",
     ]
 

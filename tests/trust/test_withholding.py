@@ -76,6 +76,20 @@ def test_sharing_again_keeps_what_the_public_release_withholds():
     assert "is not a private release" in run("share", "public", "--out", "more").output
 
 
+def test_sharing_names_what_stays_withheld_with_the_command_that_publishes_it():
+    build(Options(["pdfs"], private=True, metadata=withdrawal(B)))
+    assert "stay withheld" not in run("share", "--out", "public").output
+    build(Options(metadata=write("fixes.csv", "paper_id,license", f"{B},CC BY 2.0")))
+    said = run("share", "--out", "public").output
+    assert with_images("public") == {A, C} and "which is CC-BY-2.0 in diagrambank" in said
+    assert f"  {B} (" in said and "diagrambank build --metadata fixes.csv --out public\n" in said
+
+    run("build", "--metadata", "fixes.csv", "--out", "public")
+    said = run("share", "--out", "public").output
+    assert with_images("public") == {A, B, C} and "stay withheld" not in said
+    assert "images: 5." in said and "9 (5 kept, 4 dropped)" in said
+
+
 def test_what_is_withheld_later_in_the_private_release_is_neither_pushed_nor_exported(desk):
     build(Options(["pdfs"], out=Path("public")))
     decide_in_private()

@@ -11,7 +11,7 @@ from diagrambank_builder.metadata.fields import ALIASES, Metadata, parse_metadat
 from diagrambank_builder.metadata.rights import RIGHTS, license_in
 from diagrambank_common.errors import UserError
 from diagrambank_common.files.tables import Line, column_name, read_table, read_text
-from diagrambank_release.citations.bibtex import unescape_link
+from diagrambank_release.citations.bibtex import AN_ARTICLE, unescape_link
 
 # The only cells that are read. Notes, tags and paths are not among them.
 _READ = {*Metadata.model_fields, *RIGHTS}
@@ -27,6 +27,7 @@ _NAMES = {
     "arxivid": "arxiv_id",
 }
 _ZOTERO_HEADER = re.compile(rb"(?im)^(?=.*item.?type).*(?:file.?attachments|abstract.?note)")
+_ARTICLES = ("journalArticle", "magazineArticle", "newspaperArticle")
 _IDS = {
     "arxiv_id": re.compile(r"arxiv(?: ?id)?(?:: ?|\.org/(?:abs|pdf)/)(\d{4}\.\d{4,5}|[a-z.-]+/\d{7})", re.I),
     "doi": re.compile(r"(?:\bdoi: ?|//(?:dx\.)?doi\.org/)(10\.\d+/\S+)", re.IGNORECASE),
@@ -43,6 +44,7 @@ class Item:
     """Those of its PDFs, as the exporting machine had them."""
     cells: Row
     entry: bib.BibEntry | None = None
+    is_article: bool = False
 
     @cached_property
     def rights(self) -> Row:
@@ -58,7 +60,8 @@ class Item:
     def fields(self) -> Row:
         """The paper columns that it states."""
         cells = {name: cell for name, cell in self._all_text.items() if name not in self.faulty}
-        return parse_metadata(cells | {"license": None}, self.where) | self.rights
+        fields = parse_metadata(cells | {"license": None}, self.where) | self.rights
+        return {"bibtex": AN_ARTICLE} | fields if self.is_article and fields.get("venue") else fields
 
     @cached_property
     def faulty(self) -> list[str]:
@@ -99,7 +102,8 @@ def _zotero_item(line: Line) -> Item:
         *filter(None, [line.cells.get("file")]),
         *attachments.in_csv(line.cells.get("file_attachments", "")),
     ]
-    return Item(line.where, paths, _cells(line.cells, remarks=line.cells.get("extra", "")))
+    cells = _cells(line.cells, remarks=line.cells.get("extra", ""))
+    return Item(line.where, paths, cells, is_article=line.cells.get("item_type") in _ARTICLES)
 
 
 def _bibtex_item(path: Path, entry: bib.BibEntry) -> Item:

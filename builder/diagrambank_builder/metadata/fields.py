@@ -12,7 +12,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationEr
 
 from diagrambank_builder.metadata.bib import checked_entry, fields_of
 from diagrambank_builder.metadata.rights import RIGHTS, license_in
-from diagrambank_builder.metadata.venue_names import venue_columns
+from diagrambank_builder.metadata.venue_names import is_findings, venue_columns
 from diagrambank_common.errors import UserError, explain
 from diagrambank_release.metadata.provenance import UNKNOWN
 from diagrambank_release.metadata.spdx import spdx_id
@@ -204,7 +204,10 @@ def parse_metadata(cells: dict[str, Any], where: str) -> dict[str, Any]:
         if name in Metadata.model_fields and not _NO_VALUE.fullmatch(str(value)) and value != []:
             stated[name] = None if str(value).lower() == UNKNOWN else value
     if isinstance(stated.get("venue"), str):
-        stated = venue_columns(str(stated.pop("venue"))) | stated
+        venue = str(stated.pop("venue"))
+        stated = venue_columns(venue) | stated
+        if is_findings(venue) and re.fullmatch("accept(ed)?", str(stated.get("decision", "accept")), re.I):
+            stated = {"decision": "accepted", "decision_text": "Findings"} | stated  # as the Anthology has it
     if "license" not in stated and (notice := rights_notice(cells)):
         stated["license"] = license_in(notice)
     if stated.get("decision"):

@@ -33,6 +33,11 @@ def venue_columns(written: str) -> dict[str, str]:
     return {"venue": _one_name(dated[1] if dated else written)} | ({"year": year} if year else {})
 
 
+def is_findings(written: str) -> bool:
+    """Such a paper has its conference's venue, but must not be credited to the conference itself."""
+    return written.lower().startswith("findings of ")
+
+
 def _one_name(name: str) -> str:
     if known := known_acronym(name) or known_journal(name) or known_acronym(_DASH.split(name)[-1]):
         return known

@@ -21,6 +21,7 @@ from diagrambank_builder.sources.base import Gathered, SourcePdf
 from diagrambank_common.errors import UserError
 from diagrambank_release.duplicates.versions import title_of
 from diagrambank_release.format.release import Release
+from diagrambank_release.metadata.provenance import is_withdrawn
 from diagrambank_release.reports.gains import Gain, Published, gain_lines, gains
 from diagrambank_release.reports.overview import release_lines, sizes_of, tally
 
@@ -48,6 +49,8 @@ class Summary:
     """New PDFs whose stated id is another paper's, with the id that they got."""
     outranked: dict[str, list[str]] = field(default_factory=dict)
     """PDFs whose folder lists something else than an earlier correction, with those fields."""
+    still_withheld: dict[str, str] = field(default_factory=dict)
+    """Those of them that are listed under this open licence, which cannot undo an earlier withdrawal."""
     unversioned: list[str] = field(default_factory=list)
     """PDFs whose licence has no version, so that their images are withheld."""
     changes: list[Change] = field(default_factory=list)
@@ -101,7 +104,14 @@ class Summary:
                 self.renamed[_shown(pdf)] = paper_id
             if fields := outranked(pdf, intake.papers[paper_id]):
                 self.outranked[_shown(pdf)] = fields
-            if paper_id in papers and (papers[paper_id]["license"] or "").endswith(UNVERSIONED):
+            listed, policy = (pdf.listed or {}).get("license"), job.recipe.licenses
+            if (
+                "license" in fields
+                and policy.permits(listed)
+                and is_withdrawn(intake.papers[paper_id], policy)
+            ):
+                self.still_withheld[_shown(pdf)] = str(listed)
+            elif paper_id in papers and (papers[paper_id]["license"] or "").endswith(UNVERSIONED):
                 self.unversioned.append(_shown(pdf))
         if added := [i for i in intake.pdfs if i in papers and i not in job.released]:
             works = {
@@ -156,8 +166,7 @@ class Summary:
             yield f"  {file} has the title of {paper_id}. Both stay, unless you --prune without one"
         for file, paper_id in self.renamed.items():
             yield f"  {file} is not the released paper that has its id, so it is added as {paper_id}"
-        for file, fields in self.outranked.items():
-            yield f"  {file} keeps its corrected {', '.join(fields)}, which only --metadata changes"
+        yield from self._outranked()
         if bare := self.figureless:
             yield f"  no figure was found in {_counted(bare)}"
         if self.unversioned:
@@ -178,6 +187,15 @@ class Summary:
             changed = f"shards written: {self.shards_written:,}" if self.changed else "unchanged"
             yield f"Release: {self.out} ({release.manifest.kind}, {release.sha256[:12]}), {changed}."
             yield from release_lines(release)
+
+    def _outranked(self) -> Iterator[str]:
+        for file, fields in self.outranked.items():
+            if kept := [name for name in fields if name != "license" or file not in self.still_withheld]:
+                yield f"  {file} keeps its corrected {', '.join(kept)}, which only --metadata changes"
+        for file, license in self.still_withheld.items():
+            yield f"  {file} is listed as {license}, but an earlier statement still withholds its images"
+        if self.still_withheld:
+            yield "    No file beside the PDFs undoes that: state the licence with --metadata."
 
     def _judges(self) -> Iterator[str]:
         judging = self.judging

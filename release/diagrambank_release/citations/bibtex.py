@@ -34,6 +34,7 @@ _MACROS.add_context_category(
     "characters", prepend=True, macros=[MacroTextSpec(name, text) for name, text in _CHARACTERS.items()]
 )
 BROKEN_LATEX = (ValueError, LookupError, TypeError, AttributeError, RecursionError)  # what `unescape` raises
+AN_ARTICLE = "@article{,}"  # stated as a paper's entry, it asks for a generated one with the venue as journal
 _JOURNALS = re.compile(r"TMLR|JMLR|TPAMI|TACL|.*\b(journal|transactions)\b.*", re.IGNORECASE)
 
 
@@ -51,10 +52,10 @@ def unescape_link(link: str) -> str:
     return re.sub(r"\\([_%&#])", r"\1", link)
 
 
-def generate(paper: Row) -> str:
+def generate(paper: Row, in_journal: bool = False) -> str:
     authors, venue = paper["authors"] or [], paper["venue"]
     note, venue = (f"Submitted to {escape(venue)}", None) if venue and is_submission(paper) else (None, venue)
-    kind = "misc" if not venue else "article" if _JOURNALS.fullmatch(venue) else "inproceedings"
+    kind = "misc" if not venue else "article" if in_journal or _JOURNALS.fullmatch(venue) else "inproceedings"
     fields = {
         "title": f"{{{escape(paper['title'] or 'Untitled')}}}",
         "author": " and ".join(map(escape_name, authors)) or "Anonymous",
@@ -67,6 +68,12 @@ def generate(paper: Row) -> str:
     return format_entry(kind, _key(paper), fields)
 
 
+def is_generated_article(paper: Row) -> bool:
+    """The key tells most other entries apart, at far less cost than generating one."""
+    entry = paper["bibtex"] or ""
+    return f"{_key_ending(paper)},\n" in entry and entry == generate(paper, in_journal=True)
+
+
 def format_entry(kind: str, key: str, fields: Mapping[str, object]) -> str:
     """An entry from values that are LaTeX already."""
     lines = "".join(f"  {name} = {{{value}}},\n" for name, value in fields.items() if value)
@@ -76,7 +83,11 @@ def format_entry(kind: str, key: str, fields: Mapping[str, object]) -> str:
 def _key(paper: Row) -> str:
     surname = slugify(surname_of(paper) or "anonymous")
     word = next((word for word in slugify(paper["title"] or "").split("-") if len(word) > 3), "")
-    return f"{surname[:20]}{paper['year'] or ''}{word[:20]}_{sha256(paper['paper_id'].encode())[:6]}"
+    return f"{surname[:20]}{paper['year'] or ''}{word[:20]}{_key_ending(paper)}"
+
+
+def _key_ending(paper: Row) -> str:
+    return f"_{sha256(paper['paper_id'].encode())[:6]}"
 
 
 def escape_name(author: str) -> str:

@@ -24,6 +24,10 @@ from diagrambank_release.write.inputs import ReleaseInputs
 class Shared:
     release: Release
     gains: list[Gain]
+    images: int
+    """How many the public release holds."""
+    still_withheld: dict[str, str]
+    """Papers whose licence is withdrawn in the public release, with the open one that the private one has."""
 
 
 def share(folder: Path, out: Path, work: Path = WORK) -> Shared:
@@ -46,7 +50,16 @@ def share(folder: Path, out: Path, work: Path = WORK) -> Shared:
         contents = ReleaseInputs(settings, papers, private.papers.keys(), figures, donor=private)
         before = Published.by(old)
         release = write_release(out, existing, contents, Path(scratch))
-    return Shared(release, gains(before, Published.by(release)))
+    after = Published.by(release)
+    images = sum(gain.images for gain in gains(Published.by(None), after))
+    return Shared(release, gains(before, after), images, _still_withheld(private, release))
+
+
+def _still_withheld(private: Release, public: Release) -> dict[str, str]:
+    policy = public.manifest.licenses
+    withdrawn = {paper_id for paper_id, paper in public.papers.items() if is_withdrawn(paper, policy)}
+    licenses = {i: private.papers[i]["license"] for i in sorted(withdrawn & private.papers.keys())}
+    return {paper_id: license for paper_id, license in licenses.items() if policy.permits(license)}
 
 
 def _merged(

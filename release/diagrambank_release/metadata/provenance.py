@@ -67,11 +67,16 @@ def keys_of_work(paper: Row) -> list[str]:
 
 
 def corrections_of(paper: Row) -> Row:
-    return {name: paper[name] for name in paper["corrected"]}
+    return {name: _as_stated(paper, name) for name in paper["corrected"]}
 
 
 def listed_of(paper: Row) -> Row:
-    return {name: paper[name] for name in paper["stated"] if name not in paper["corrected"]}
+    return {name: _as_stated(paper, name) for name in paper["stated"] if name not in paper["corrected"]}
+
+
+def _as_stated(paper: Row, name: str) -> object:
+    """An entry of which only the kind was stated goes on following the paper's columns."""
+    return bibtex.AN_ARTICLE if name == "bibtex" and bibtex.is_generated_article(paper) else paper[name]
 
 
 def guesses_of(paper: Row) -> Row:
@@ -108,6 +113,8 @@ def described(
 ) -> Row:
     """The paper under these three layers. Its earlier corrections last. `license` is the command's."""
     corrections = corrections_of(before) | dict(corrections)
+    if corrections.get("bibtex") == bibtex.AN_ARTICLE and listed.get("bibtex"):
+        del corrections["bibtex"]  # it says less than the entry that is listed
     stated = {name: value for name, value in (listed | corrections).items() if name != "paper_id"}
     paper = before | dict.fromkeys(PAPER_FEATURES) | read | with_platform(stated)
     if "decision_text" not in stated and (paper["decision"] or paper["venue"] != read.get("venue")):
@@ -118,12 +125,16 @@ def described(
     paper["authors"] = paper["authors"] or None
     paper["cdate"] = paper["cdate"] and date.fromisoformat(str(paper["cdate"]))
     paper["source_url"] = paper["source_url"] or _link(paper)
-    paper["bibtex"] = paper["bibtex"] or bibtex.generate(paper)
+    if not paper["bibtex"] or paper["bibtex"] == bibtex.AN_ARTICLE:
+        paper["bibtex"] = bibtex.generate(paper, in_journal=bool(paper["bibtex"]))
     return paper | _license(paper, before, read.get("license"), license)
 
 
 def _license(paper: Row, before: Row, read: str | None, commanded: str | None) -> Row:
     if paper["license"]:
+        # A correction may have come without the PDF. To find the same licence there later is no news.
+        if "license" in before["corrected"] and paper["license"] == before["license"]:
+            return {"license_source": before["license_source"]}
         is_harvested = paper["source"] != FOLDER and "license" not in paper["corrected"]
         stated_by = paper["source"] if is_harvested else "metadata"
         return {"license_source": "pdf" if paper["license"] == read else stated_by}

@@ -12,7 +12,14 @@ from diagrambank_common.errors import UserError
 from diagrambank_release.duplicates.versions import PAPER_IDS, is_same_work
 from diagrambank_release.licensing.takedowns import file_safe
 from diagrambank_release.metadata.policy import LicensePolicy
-from diagrambank_release.metadata.provenance import UNKNOWN, described, listed_of, new_paper, with_platform
+from diagrambank_release.metadata.provenance import (
+    UNKNOWN,
+    corrections_of,
+    described,
+    listed_of,
+    new_paper,
+    with_platform,
+)
 
 
 def identify(
@@ -103,7 +110,8 @@ def says_nothing_new(pdf: SourcePdf, released: Row) -> bool:
 def outranked(pdf: SourcePdf, paper: Row) -> list[str]:
     """The fields in which an earlier correction differs from what the paper's folder lists."""
     listed = (pdf.listed or {}) if pdf.is_local else {}
-    return [n for n in paper["corrected"] if n not in pdf.corrections and listed.get(n, paper[n]) != paper[n]]
+    earlier = {name: value for name, value in corrections_of(paper).items() if name not in pdf.corrections}
+    return [name for name, value in earlier.items() if listed.get(name, value) != value]
 
 
 def _listed_license(listed: Row) -> str | None:

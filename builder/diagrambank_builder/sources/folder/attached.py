@@ -9,10 +9,9 @@ from typing import NamedTuple
 
 from diagrambank_builder.metadata.exports import Item
 from diagrambank_builder.sources.folder.file_names import Parts, path_parts
+from diagrambank_builder.sources.folder.stores import STORES
 from diagrambank_common.files.pdfs import Pdf
 
-# Zotero gives each attachment a folder: `storage/KEY/`, or `files/NUMBER/` in an export.
-_STORES = {"storage": "[a-z0-9]{8}", "files": r"\d+"}
 _DEEPEST = 32  # of a path's parts, the last that are compared
 
 
@@ -64,7 +63,7 @@ def attach(items: Sequence[Item], pdfs: Sequence[Pdf]) -> Attached:
 
 def _known_as(parts: Parts) -> list[list[Parts]]:
     """The closest first. Its bare name is no match for a file that lay in another folder of its own store."""
-    by_name = [_by_name(parts, store) for store in ("", *_STORES) if not store or store != _store(parts)]
+    by_name = [_by_name(parts, store) for store in ("", *STORES) if not store or store != _store(parts)]
     return [*([ending] for ending in _endings(parts)), by_name]
 
 
@@ -77,7 +76,7 @@ def _by_name(parts: Parts, store: str) -> Parts:
 
 
 def _store(parts: Parts) -> str:
-    return parts[-3] if len(parts) > 2 and re.fullmatch(_STORES.get(parts[-3], ""), parts[-2]) else ""
+    return parts[-3] if len(parts) > 2 and re.fullmatch(STORES.get(parts[-3], ""), parts[-2], re.I) else ""
 
 
 def _folded(path: str) -> Parts:

@@ -3,8 +3,9 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import cache, cached_property
 from pathlib import Path
 
@@ -20,11 +21,16 @@ Parts = tuple[str, ...]
 class PdfIndex:
     """The PDFs in or below some folders. A thousand of them may be called `paper.pdf`."""
 
-    def __init__(self, folders: Iterable[Path], hash_of: Callable[[Path], str]) -> None:
+    def __init__(
+        self, folders: Iterable[Path], hash_of: Callable[[Path], str], named: Sequence[Pdf] = ()
+    ) -> None:
+        """Those that are `named` keep their paths, though these folders may be spelt in another way."""
         self._hash_of = cache(hash_of)
         self._by_path: dict[Parts, list[Pdf]] = defaultdict(list)
         self._by_ending: dict[Parts, list[Pdf]] = defaultdict(list)
         self.pdfs = [pdf for folder in sorted(folders) for pdf in find_pdfs([folder])]
+        if paths := {_place(pdf): pdf.path for pdf in named}:
+            self.pdfs = [replace(pdf, path=paths.get(_place(pdf), pdf.path)) for pdf in self.pdfs]
         for pdf in self.pdfs:
             self._by_path[parts := path_parts(pdf.name)].append(pdf)
             for start in range(len(parts)):
@@ -70,6 +76,10 @@ class PdfIndex:
         with suppress(OSError):  # it is reported as unreadable later
             return self._hash_of(pdf.path) if pdf.path.is_file() else None
         return None
+
+
+def _place(pdf: Pdf) -> Path:
+    return pdf.path.parent.resolve() / pdf.path.name
 
 
 def path_parts(name: str) -> Parts:

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property, reduce
 from pathlib import Path
+from textwrap import shorten
 
 from diagrambank import Row
 from diagrambank_builder.extract.model import UNVERSIONED
@@ -23,6 +24,8 @@ from diagrambank_release.duplicates.versions import (
 from diagrambank_release.metadata.provenance import new_paper, with_platform
 
 _BLANK = new_paper("")
+_UNCLEAR = "items whose rights notice withholds their images, as it names no licence with its version"
+_REMEDIES = {_UNCLEAR: " Only a licence that you state with --metadata lifts that."}
 
 
 class Library:
@@ -90,9 +93,7 @@ class Library:
             "items whose rights notice would withhold images, but which match no paper here": [
                 item for item in unused if withholds(item.rights)
             ],
-            "items whose rights notice names no licence with its version, so their images are withheld": [
-                item for item in used if item.rights and _is_unclear(item.rights["license"])
-            ],
+            _UNCLEAR: [item for item in used if item.rights and _is_unclear(item.rights["license"])],
             "items whose open licence is not applied, as only the title matches (attach the PDF to them)": [
                 item for item in self._unlicensed if item.rights
             ],
@@ -103,8 +104,12 @@ class Library:
             ]
         for what, items in groups.items():
             if items:
-                places = ", ".join(item.where.removeprefix(f"{self.path} ") for item in items[:5])
-                yield f"{self.path}: {what}: {len(items):,} ({places}{', …' * (len(items) > 5)})."
+                names = ", ".join(map(self._name, items[:5])) + ", …" * (len(items) > 5)
+                yield f"{self.path}: {what}: {len(items):,} ({names}).{_REMEDIES.get(what, '')}"
+
+    def _name(self, item: Item) -> str:
+        place, title = item.where.removeprefix(f"{self.path} "), item.identity.get("title")
+        return f"{place} “{shorten(title, 60, placeholder='…')}”" if title else place
 
     def _own(self, paths: Sequence[Path]) -> list[Item]:
         return [*dict.fromkeys(item for path in paths for item in self.attached.items.get(path, ()))]

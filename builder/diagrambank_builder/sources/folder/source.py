@@ -13,6 +13,7 @@ from diagrambank_builder.sources.base import Gathered, SourcePdf
 from diagrambank_builder.sources.folder.file_names import PdfIndex
 from diagrambank_builder.sources.folder.lookup import LibraryLookup
 from diagrambank_builder.sources.folder.statements import Statements
+from diagrambank_builder.sources.folder.stores import folders_above
 from diagrambank_common.errors import UserError
 from diagrambank_common.files.atomic import sha256_of
 from diagrambank_common.files.pdfs import Pdf, find_pdfs
@@ -33,8 +34,10 @@ def read_folders(
     if paths and all(path.is_file() and is_export(path) for path in paths):
         raise UserError(f"{paths[0]} only describes papers: name the PDFs' folder, and give it as --metadata")
     listed, final = Statements(note), Statements(note, released)
-    for folder in _folders(pdfs):
+    for folder in _deepest_first(_folders(pdfs)):
         listed.read_folder(folder, hash_of)
+    for folder in _deepest_first(folders_above(pdfs)):
+        listed.read_folder(folder, hash_of, below=pdfs)
     if metadata:
         final.read(metadata, PdfIndex({pdf.root for pdf in pdfs}, hash_of))
     corrected = {about: fields for about, fields in final.fields.items() if isinstance(about, str)}
@@ -69,10 +72,13 @@ def read_folders(
     )
 
 
-def _folders(pdfs: Sequence[Pdf]) -> list[Path]:
-    """Every folder from a PDF up to its root, the deepest first."""
+def _folders(pdfs: Sequence[Pdf]) -> set[Path]:
+    """Every folder from a PDF up to its root."""
     homes = {(pdf.root, pdf.name.rpartition("/")[0]) for pdf in pdfs}
-    folders = {root / folder for root, home in homes for folder in (Path(home), *Path(home).parents)}
+    return {root / folder for root, home in homes for folder in (Path(home), *Path(home).parents)}
+
+
+def _deepest_first(folders: set[Path]) -> list[Path]:
     return sorted(folders, key=lambda folder: (-len(folder.parts), folder))
 
 

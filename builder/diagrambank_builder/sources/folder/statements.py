@@ -1,6 +1,6 @@
 """Read the files that describe a build's papers, and find the paper that each of their rows is about."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
@@ -20,6 +20,7 @@ from diagrambank_builder.sources.base import IdClaim
 from diagrambank_builder.sources.folder.file_names import PdfIndex
 from diagrambank_builder.sources.folder.library import Library
 from diagrambank_common.errors import UserError
+from diagrambank_common.files.pdfs import Pdf
 from diagrambank_common.files.tables import Line
 from diagrambank_common.progress import Note
 from diagrambank_release.duplicates.versions import PAPER_IDS
@@ -48,12 +49,15 @@ class Statements:
     guesses: set[Path | str] = field(default_factory=set)
     libraries: list[Library] = field(default_factory=list)
 
-    def read_folder(self, folder: Path, hash_of: Callable[[Path], str]) -> None:
+    def read_folder(self, folder: Path, hash_of: Callable[[Path], str], below: Sequence[Pdf] = ()) -> None:
+        """`below` are the build's PDFs, if this folder lies above the one that was named."""
         for path in unread_exports_in(folder):
             self.note(f"{path} {UNREAD}.")
         if sidecars := sidecars_in(folder):
-            index = PdfIndex([folder], hash_of)
+            index = PdfIndex([folder], hash_of, below)
             for sidecar in sidecars:
+                if below:
+                    self.note(f"{sidecar} lies above these PDFs in Zotero's folder, so it is read too.")
                 self.read(sidecar, index)
 
     def read(self, path: Path, index: PdfIndex) -> None:
