@@ -1,4 +1,5 @@
 import json
+import shutil
 from pathlib import Path
 
 import datasets
@@ -6,12 +7,15 @@ import pytest
 
 import diagrambank
 from diagrambank import sha256
+from diagrambank_builder.hydrate.hydrate import Options, hydrate
+from diagrambank_builder.hydrate.recovery import Recovery
 from diagrambank_common.errors import UserError
 from diagrambank_release.format.release import Release
 from diagrambank_release.hub import remote
 from diagrambank_release.hub.pull import pull
 from diagrambank_release.hub.push import push
 from diagrambank_release.index.cache import THUMBNAIL, Cache
+from diagrambank_release.metadata.provenance import corrected
 from diagrambank_release.reports.verify import verify
 from diagrambank_release.write.assemble import amend
 from hub_steps import REPO, edited, few_papers, images_in, run, take_down, visible
@@ -84,6 +88,62 @@ def test_an_export_of_an_old_revision_honours_later_takedowns(hub, ada):
         assert run("export", "jsonl", "--release", f"{REPO}@{revision}", "--out", revision).exit_code == 0
     old, new = (files_of(Path(name)) | {"README.md": b""} for name in ("v1", "v2"))
     assert old == new and picture("old/1") in old.values() and picture("seen/1") not in old.values()
+
+
+def withdraw(folder, paper_id):
+    release = Release.open(folder)
+    amend(release, {paper_id: corrected(release.papers[paper_id], {"license": None})})
+
+
+@pytest.fixture
+def withheld(ada, tmp_path, monkeypatch):
+    """The images of v1 that v2 withholds. The test then runs where none of Ada's folders is in sight."""
+    take_down(ada, "seen")
+    take_down(ada, "refused", "rows")
+    withdraw(ada, "middle")
+    push(ada, REPO)
+    (far := tmp_path / "far/away").mkdir(parents=True)
+    monkeypatch.chdir(far)
+    return {picture("seen/1"), picture("refused/1"), picture("middle/1")}
+
+
+def test_a_pinned_pull_is_that_release_and_lets_out_nothing_withheld_since(hub, withheld):
+    assert "by a takedown or a withdrawn licence: 3." in run("pull", f"{REPO}@v1").output
+    assert visible(files_of(Path("diagrambank"))) == visible(hub.files(REPO, "v1"))
+    moved = Path("diagrambank").rename("../moved")
+
+    assert run("export", "jsonl", "--release", moved, "--out", "rows").exit_code == 0
+    exported = set(files_of(Path("rows")).values())
+    assert picture("old/1") in exported and exported.isdisjoint(withheld)
+    assert "seen, refused, middle" in run("push", "other/copy", "--release", moved).output
+    pushed = images_in(hub.files("other/copy").values())
+    assert picture("old/1") in pushed and pushed.isdisjoint(withheld)
+
+
+@pytest.mark.parametrize("by", ["build", "hydrate"])
+def test_a_private_copy_of_a_pinned_pull_shares_nothing_withheld_since(hub, withheld, by, monkeypatch):
+    pull(REPO, private := Path("diagrambank"), revision="v1")
+    if by == "build":
+        release_of(private, [paper("unlicensed", license=None, year=2022)], kind="private")
+    else:
+        monkeypatch.setattr(Recovery, "want", lambda self, wanted: None)
+        hydrate(Options(Path("diagrambank"), private := Path("../full"), workers=1))
+        shutil.rmtree("diagrambank")
+    assert run("share", private, "--out", "public").exit_code == 0
+    shared = images_in(files_of(Path("public")).values())
+    assert picture("old/1") in shared and shared.isdisjoint(withheld)
+
+
+def test_pulling_a_tag_again_learns_what_was_withheld_meanwhile(hub, ada, tmp_path, monkeypatch):
+    (far := tmp_path / "far/.diagrambank").mkdir(parents=True)
+    monkeypatch.chdir(far.parent)
+    assert pull(f"{REPO}@v1", Path("diagrambank"), metadata_only=True).withheld_since == 0
+    withdraw(ada, "middle")
+    push(ada, REPO)
+    assert pull(f"{REPO}@v1", Path("diagrambank"), metadata_only=True).withheld_since == 1
+    assert run("export", "jsonl", "--out", "rows").exit_code == 0
+    assert picture("middle/1") not in files_of(Path("rows")).values()
+    assert pull(REPO, Path("diagrambank"), metadata_only=True).withheld_since == 0
 
 
 def test_one_config_is_enough_for_datasets_to_load_it(hub, ada, bo):

@@ -257,3 +257,8 @@ def test_regenerating_names_what_differs(desk):
 def test_regenerating_refuses_an_executor_that_it_would_not_use():
     with pytest.raises(UserError, match="runs on this machine"):
         regenerate(Path("diagrambank"), build.Options(executor="ray"))
+
+
+def test_a_hub_id_is_answered_with_pull(desk):
+    result = CliRunner().invoke(main, ["hydrate", "lab/bank@v3", "--out", "full"])
+    assert result.exit_code == 1 and "`diagrambank pull lab/bank@v3`" in result.output

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from diagrambank import Row, layout
+from diagrambank import Row, hub_address, layout
 from diagrambank_builder.executors.local import LocalExecutor, cores
 from diagrambank_builder.hydrate.pdfs import PdfFinder
 from diagrambank_builder.hydrate.recovery import IMAGE_COLUMNS, Recovery
@@ -12,7 +12,7 @@ from diagrambank_builder.store import Store
 from diagrambank_common.errors import UserError
 from diagrambank_common.progress import Note, Progress, quiet, silent
 from diagrambank_release.format.release import Release
-from diagrambank_release.licensing.decisions import WORK
+from diagrambank_release.licensing.decisions import WORK, Decisions
 from diagrambank_release.metadata.policy import GATED_LIGHT
 from diagrambank_release.write.assemble import write_release
 from diagrambank_release.write.inputs import ReleaseInputs
@@ -44,7 +44,7 @@ class Hydrated:
 def hydrate(options: Options, progress: Progress = silent, note: Note = quiet) -> Hydrated | None:
     """Gives None after a dry run."""
     store, executor = Store(options.work), LocalExecutor(options.workers)
-    source = Release.open(options.release)
+    source = _source(options.release)
     with store.held(options.out):
         earlier = _earlier_copy(options.out, source)
         filled_before, asked = _filled_in(earlier, source), _figures_in(source, options.config)
@@ -66,16 +66,33 @@ def hydrate(options: Options, progress: Progress = silent, note: Note = quiet) -
                 )
             )
 
-        takedowns = [*source.manifest.takedowns, *(earlier.manifest.takedowns if earlier else ())]
-        settings = source.manifest.revised(
+        # The copy may go where nothing else tells of what was withheld after its source was released.
+        unmet = Decisions.load(store.folder, source.folder).unmet_by(source)
+        settings, withdrawn = unmet or (source.manifest, {})
+        takedowns = [*settings.takedowns, *(earlier.manifest.takedowns if earlier else ())]
+        settings = settings.revised(
             kind="private", copy_of=source.sha256, takedowns=[*dict.fromkeys(takedowns)]
         )
         figures = _figures(source, recovery, filled_before)
         contents = ReleaseInputs(
-            settings, source.papers, source.papers.keys(), figures, recovery.archives(), donor=source
+            settings,
+            source.papers | withdrawn,
+            source.papers.keys(),
+            figures,
+            recovery.archives(),
+            donor=source,
         )
         write_release(options.out, earlier, contents, store.scratch)
         return Hydrated(len(recovery.found), sorted(recovery.changed), missing)
+
+
+def _source(folder: Path) -> Release:
+    if not folder.exists() and hub_address(name := folder.as_posix()):
+        raise UserError(
+            f"no release at {name}: hydrate takes a folder. If that is a dataset on the Hub, "
+            f"run `diagrambank pull {name}`, and hydrate ./diagrambank"
+        )
+    return Release.open(folder)
 
 
 def _earlier_copy(out: Path, source: Release) -> Release | None:

@@ -40,6 +40,12 @@ def pull(repo: str, out: Path, as_json: bool, **options: Any) -> None:
         f"Pulled {done.repo} at {done.commit[:12]} into {out}: {done.fetched:,} files fetched "
         f"({tqdm.format_sizeof(done.bytes, 'B')}){left}."
     )
+    if done.withheld_since:
+        say(
+            "Figures of this revision that were withheld since, by a takedown or a withdrawn licence: "
+            f"{done.withheld_since:,}. `export`, `share` and `push` leave them out, but {out} still holds "
+            "them, so do not pass the folder on."
+        )
     if done.unpushed:
         say(f"{out} keeps changes of its own: `diagrambank diff {done.repo} {out}` shows them.")
     if removed := done.papers_removed:

@@ -15,9 +15,15 @@ from pydantic import Field, ValidationError
 from diagrambank import STAGED
 from diagrambank_common.errors import UserError
 from diagrambank_common.files.atomic import replacing, sha256_of
-from diagrambank_release.format.manifest import File, Strict
+from diagrambank_release.format.manifest import File, Strict, Takedown
 
 NAME = ".origin.json"
+
+
+class Withheld(Strict):
+    takedowns: list[Takedown] = Field(default_factory=list)
+    licenses: dict[str, str | None] = Field(default_factory=dict)
+    """Those that were withdrawn, under every key of their papers."""
 
 
 class Origin(Strict):
@@ -30,6 +36,8 @@ class Origin(Strict):
     overrules: dict[str, Literal["kept", "dropped"]] = Field(default_factory=dict)
     corrections: dict[str, dict[str, Any]] = Field(default_factory=dict)
     """These two are as at that commit, by which a pull tells the folder's own from the Hub's."""
+    since: Withheld = Withheld()
+    """What the Hub's latest release withheld beyond this commit's, when the folder was pulled."""
 
     @classmethod
     def of(cls, folder: Path) -> "Origin | None":
@@ -50,7 +58,7 @@ class Origin(Strict):
         for never_committed in folder.glob(".origin-*.json"):
             never_committed.unlink()
         with replacing(folder / (f".origin-{once_card_names}.json" if once_card_names else NAME)) as out:
-            out.write(self.model_dump_json().encode())
+            out.write(self.model_dump_json(exclude_defaults=True).encode())
 
     def is_of(self, repo: str) -> bool:
         return self.repo.lower() == repo.lower()  # as the Hub compares names

@@ -20,6 +20,7 @@ from diagrambank_release.format.manifest import File, Manifest, Shard
 from diagrambank_release.format.origin import Origin
 from diagrambank_release.format.release import Release
 from diagrambank_release.hub.remote import CARD, MANIFEST, Remote, takedowns_beyond
+from diagrambank_release.hub.since import figures_withheld_since, withheld_since
 from diagrambank_release.licensing.decisions import Decisions, changed_fields, remember
 from diagrambank_release.licensing.takedowns import merged_originals, removed_papers
 from diagrambank_release.metadata.provenance import (
@@ -50,6 +51,8 @@ class Pull:
     """Files that were left on the Hub."""
     papers_removed: list[str]
     """Papers that the folder held and no longer does, though no takedown names them."""
+    withheld_since: int
+    """Figures of an old revision that the Hub has withheld since. The folder still holds them."""
 
 
 def pull(
@@ -70,6 +73,8 @@ def pull(
     local, remote = Release.at(folder), Remote.at(repo, pinned or revision)
     with remote.release() as published:
         origin = remote.origin(published)
+        if pinned or revision:
+            origin = origin.model_copy(update={"since": withheld_since(remote, published)})
         wanted = _wanted(published.manifest, configs, metadata_only)
         if local and not force and _keeps_its_work(local, published):
             with transaction(folder, local):
@@ -250,4 +255,5 @@ def _outcome(origin: Origin, folder: Path, fetched: list[File], removed: Iterabl
         bytes=sum(file.bytes for file in fetched),
         absent=sum(not release.holds(file) for file in release.manifest.listed()),
         papers_removed=sorted(removed),
+        withheld_since=figures_withheld_since(release),
     )

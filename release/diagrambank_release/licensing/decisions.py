@@ -12,6 +12,7 @@ from diagrambank import PAPER_FEATURES, Row, looks_like_a_release
 from diagrambank_common.errors import UserError
 from diagrambank_common.files.atomic import replacing
 from diagrambank_release.format.manifest import ReleaseSettings, Takedown
+from diagrambank_release.format.origin import Withheld
 from diagrambank_release.format.release import Release
 from diagrambank_release.licensing import takedowns
 from diagrambank_release.metadata.figure_ids import joined, paper_and_place
@@ -34,6 +35,7 @@ class _Seen(BaseModel):
     sha256: str
     by_paper: ByPaper
     built_here: bool
+    since: Withheld = Withheld()
 
 
 class Decisions(BaseModel):
@@ -65,12 +67,13 @@ class Decisions(BaseModel):
     def learn(self, release: Release, work: Path, just_built: bool = False) -> None:
         """Only a release that was built here can give a licence. One that was pulled can only withhold."""
         manifest, path = release.manifest, os.path.relpath(release.folder.resolve(), work.resolve())
-        seen = self.releases.get(path)
-        if manifest.kind == "sample" or (seen and seen.sha256 == release.sha256 and not just_built):
+        seen, since = self.releases.get(path), release.origin.since if release.origin else Withheld()
+        is_known = seen and (seen.sha256, seen.since) == (release.sha256, since)
+        if manifest.kind == "sample" or (is_known and not just_built):
             return
         built_here = just_built or bool(seen and seen.built_here)
         is_own = built_here or not release.origin
-        self.takedowns = [*dict.fromkeys([*self.takedowns, *manifest.takedowns])]
+        self.takedowns = [*dict.fromkeys([*self.takedowns, *manifest.takedowns, *since.takedowns])]
         self.originals = takedowns.merged_originals(self.originals, manifest.originals if is_own else {})
         then, now = seen.by_paper if seen else {}, _by_paper(release)
         for paper in release.papers.values() if just_built and then else ():  # what this build has undone
@@ -84,7 +87,9 @@ class Decisions(BaseModel):
                 withdraws = name == "license" and not manifest.licenses.permits(value)
                 if built_here or withdraws or (is_own and name not in (*known, "license")):
                     known[name] = value
-        self.releases[path] = _Seen(sha256=release.sha256, by_paper=now, built_here=built_here)
+        for key, license in () if just_built else since.licenses.items():  # a build's word is the newer
+            self.by_paper.setdefault(key, {})["license"] = license
+        self.releases[path] = _Seen(sha256=release.sha256, by_paper=now, built_here=built_here, since=since)
 
     def corrections(self, key: str) -> Row:
         return {name: value for name, value in self.by_paper.get(key, {}).items() if name in PAPER_FEATURES}
