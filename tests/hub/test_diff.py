@@ -57,3 +57,11 @@ def test_a_damaged_shard_or_a_wrong_name_is_explained(hub, unpushed, bo):
     (bo / shard.path).write_bytes(b"x" * shard.bytes)
     assert f"{shard.path} does not match its hash" in run("diff", unpushed, bo).output
     assert "no release at" in run("diff", "nowhere", bo).output
+
+
+def test_one_of_a_kind_is_singular(tmp_path):
+    a = release_of(tmp_path / "a", [paper("one")])
+    b = release_of(tmp_path / "b", [paper("one", {}, {}, license="MIT")])
+    lines = list(diff(a, b).lines())
+    assert "  cascade_release/train: 1 row, 1 image → 2 rows, 2 images" in lines
+    assert "  MIT: 0 → 1 paper" in lines

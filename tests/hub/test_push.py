@@ -130,6 +130,14 @@ def test_papers_leave_only_by_takedown_or_prune(hub, ada, tmp_path):
     assert push(ada, REPO, prune=True).tag == "v3"
 
 
+def test_a_takedown_and_its_push_name_the_configs_that_go(hub, ada):
+    takedown = ("takedown", "seen", "--rows", "--release", ada)
+    lost = ["holdout_demo_vision", "holdout_mockml", "temporal"]
+    assert json.loads(run(*takedown, "--dry-run", "--json").output)["lost_configs"] == lost
+    assert f"a test side: {', '.join(lost)}\n" in run(*takedown, "--reason", "asked").output
+    assert f"have left {REPO}: {', '.join(lost)}." in run("push", REPO, "--release", ada).output
+
+
 def test_a_takedown_on_the_hub_is_never_dropped(hub, ada):
     take_down(ada, "middle", "rows")
     push(ada, REPO)

@@ -5,6 +5,7 @@ import diagrambank
 from diagrambank_cli.main import main
 from diagrambank_common.errors import UserError
 from diagrambank_release.maintain.removal import Removed, take_down
+from diagrambank_release.reports.overview import LICENCE_MENDS, release_lines
 from diagrambank_release.reports.verify import verify
 from made_up_rows import PLOT, files_of, paper, picture, release_of, rows_of
 
@@ -106,3 +107,18 @@ def test_a_title_must_match_past_its_ampersand(tmp_path):
         take_down(tmp_path / "bank", "Q&A Benchmarks", "asked", "images")
     for target in ("Q&A Nets", "https://openreview.net/forum?id=a1&noteId=b2"):
         assert take_down(tmp_path / "bank", target, "asked", "images", dry_run=True).figures == ["a_fig1"]
+
+
+def test_a_dry_run_shows_the_titles_and_alone_needs_no_reason(bank):
+    release_of(bank, [paper("copier", {"looks": "a/1"}, title="A Copy")])
+    command = ["takedown", "a", "--release", str(bank)]
+    output = CliRunner().invoke(main, [*command, "--dry-run"]).output
+    assert f"  a: {OWN['title']}\n  copier: A Copy\n" in output
+    refused = CliRunner().invoke(main, command)
+    assert refused.exit_code == 1 and "--reason" in refused.output and "a_fig1" in images(bank)
+
+
+def test_licences_are_asked_for_only_where_one_would_help(tmp_path):
+    folder = release_of(tmp_path / "bank", [paper("a"), paper("b")]).folder
+    assert f"  {LICENCE_MENDS}" not in release_lines(take_down(folder, "a", "asked", "images").release)
+    assert f"  {LICENCE_MENDS}" in release_lines(release_of(folder, [paper("c", license=None)]))

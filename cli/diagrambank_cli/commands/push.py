@@ -41,7 +41,7 @@ def push(repo: str, release: Path, dry_run: bool, as_json: bool, **choices: Any)
         return
     if done.withholds:
         verb = "A push would first withhold" if dry_run else "Withheld first"
-        say(f"{verb} what you have withheld in another release: {', '.join(done.withholds)}.")
+        say(f"{verb} what another release, or a later revision, withholds: {', '.join(done.withholds)}.")
     for line in gain_lines(done.gains):
         say(line)
     if not (done.uploads or done.deletions):
@@ -57,6 +57,9 @@ def push(repo: str, release: Path, dry_run: bool, as_json: bool, **choices: Any)
         f"({tqdm.format_sizeof(sum(done.uploads.values()), 'B')}), {len(done.deletions):,} deleted, "
         f"{done.unchanged:,} unchanged."
     )
+    if done.lost_configs:
+        verb = "would leave" if dry_run else "have left"
+        say(f"Configs that {verb} {repo}: {', '.join(done.lost_configs)}.")
     if done.creates:
         why = ", as this folder came from another" if done.creates == "private" else ""
         say(f"{repo} {'would be' if dry_run else 'is'} a new, {done.creates} dataset{why}.")

@@ -9,7 +9,7 @@ from diagrambank_cli.display import say
 
 @click.command(context_settings=options.IDS_MAY_START_WITH_A_DASH)
 @click.argument("target", metavar="PAPER_OR_FIGURE")
-@click.option("--reason", required=True, help="Why. It is published in the manifest.")
+@click.option("--reason", default="", help="Why. It is published in the manifest. Only a dry run needs none.")
 @click.option("--rows", is_flag=True, help="Remove the whole rows, and not only their images.")
 @options.release
 @options.work
@@ -30,12 +30,21 @@ def takedown(
 
     removed = take_down(release, target, reason, "rows" if rows else "images", dry_run, work)
     if as_json:
-        say(json.dumps({"figures": removed.figures, "copies": removed.copies, "dry_run": dry_run}))
+        found = {name: value for name, value in vars(removed).items() if name != "release"}
+        say(json.dumps(found | {"dry_run": dry_run}))
         return
     verb = "Would remove" if dry_run else "Removed"
     say(f"{verb} the {'rows' if rows else 'images'} of: {', '.join(removed.figures) or target}")
     if removed.copies:
         say(f"{verb} its copies and other versions too: {', '.join(removed.copies)}")
-        say("If one of those is the original, `diagrambank restore FIGURE` gives its image back.")
+    for paper_id, title in removed.titles.items():
+        say(f"  {paper_id}: {title or 'no title'}")
+    if removed.copies:
+        say("If a copy is the original, `diagrambank restore FIGURE` gives its image back.")
+    if removed.lost_configs:
+        say(
+            f"Configs that {'would go' if dry_run else 'are gone'}, for want of rows or of both a train and "
+            f"a test side: {', '.join(removed.lost_configs)}"
+        )
     if not dry_run:
         say("If it is on the Hub: `diagrambank push`, then `diagrambank purge` to clear the history there.")

@@ -21,6 +21,7 @@ from diagrambank_release.hub.tags import tag_version, version
 from diagrambank_release.licensing.decisions import WORK, Decisions
 from diagrambank_release.licensing.takedowns import removed_papers
 from diagrambank_release.metadata.provenance import is_withdrawn, key_of_paper, keys_of_work
+from diagrambank_release.reports.diff import lost_configs
 from diagrambank_release.reports.gains import Gain, Published, gains
 from diagrambank_release.reports.verify import verify
 from diagrambank_release.write.assemble import amend
@@ -43,7 +44,9 @@ class Push:
     new_takedowns: int = 0
     gains: list[Gain] = field(default_factory=list)
     withholds: list[str] = field(default_factory=list)
-    """What the maintainer has withheld in other releases, and this one now withholds too."""
+    """What other releases withhold, a later one on the Hub included, and this one now withholds too."""
+    lost_configs: list[str] = field(default_factory=list)
+    """Those that the Hub's release has, and this one lacks."""
     creates: Literal["public", "private"] | None = None
     """What the dataset is made as, if there was none."""
 
@@ -133,6 +136,7 @@ def _plan(release: Release, repo: str, head: Remote | None, prune: bool, reopen:
                 _require_nothing_undone(release, published, repo, prune)
                 _require_meant(release, published, repo, reopen)
                 plan.gains = gains(Published.by(published, release), Published.by(release, published))
+                plan.lost_configs = lost_configs(published.manifest.as_dict(), release.manifest.as_dict())
             ours |= head.files.keys() & {file.path for file in published.manifest.listed()}
             plan.new_takedowns = len(takedowns_beyond(release, published))
     elif head and (others := sorted(p for p in head.files.keys() - hashed - {CARD} if p[0] != ".")):

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import pyarrow as pa
@@ -15,10 +15,13 @@ from diagrambank_common.errors import UserError
 from diagrambank_common.files.atomic import sha256_of
 from diagrambank_release.duplicates.near_duplicates import all_pairs
 from diagrambank_release.duplicates.versions import PAPER_IDS, people_of
-from diagrambank_release.format.release import Release
+from diagrambank_release.format.manifest import ReleaseSettings
+from diagrambank_release.format.release import Release, own_verdicts
 from diagrambank_release.licensing import takedowns
 from diagrambank_release.licensing.decisions import WORK, remember
 from diagrambank_release.metadata.addresses import without_addresses
+from diagrambank_release.reports.diff import lost_configs
+from diagrambank_release.write import plan
 from diagrambank_release.write.assemble import amend
 from diagrambank_release.write.transaction import finish
 
@@ -39,6 +42,10 @@ class Removed:
     """The figures of the target itself."""
     copies: list[str]
     """Near-identical figures, which lose their images, and those of the paper's other versions."""
+    titles: dict[str, str | None] = field(default_factory=dict)
+    """Of the target's paper and then of the copies', by paper id."""
+    lost_configs: list[str] = field(default_factory=list)
+    """Those that are left with no rows, or without a train or a test side."""
 
 
 def take_down(
@@ -49,7 +56,7 @@ def take_down(
     dry_run: bool = False,
     work: Path = WORK,
 ) -> Removed:
-    if not (target.strip() and reason.strip()):
+    if not (target.strip() and (dry_run or reason.strip())):
         raise UserError("a takedown needs a target and a --reason, which the manifest will show")
     release = Release.open(folder)
     if not dry_run:
@@ -65,11 +72,23 @@ def take_down(
         takedowns.removals(rows, release.papers, release.manifest.revised(takedowns=[takedown])).keys()
         - set(own)
     )
-    if not dry_run and takedown not in release.manifest.takedowns:
-        release = amend(release, takedowns=[*release.manifest.takedowns, takedown])
+    copiers = rows["paper_id"].filter(among(rows["figure_id"], copies)).to_pylist()
+    titles = {i: release.papers[i]["title"] for i in (paper["paper_id"], *sorted(copiers))}
+    before = after = release.manifest.as_dict()
+    if takedown not in release.manifest.takedowns:
+        settings = release.manifest.revised(takedowns=[*release.manifest.takedowns, takedown])
+        release = release if dry_run else amend(release, takedowns=settings.takedowns)
+        after = before | {"shards": _shards(release, settings)} if dry_run else release.manifest.as_dict()
     if not dry_run:
         remember(folder, work)
-    return Removed(release, own, copies)
+    return Removed(release, own, copies, titles, lost_configs(before, after))
+
+
+def _shards(release: Release, settings: ReleaseSettings) -> list[Row]:
+    """Those that it would have under these settings, with just what places them in configs."""
+    figures = own_verdicts(release.candidates([*plan.FIGURE_FACTS, "overruled"]))
+    rows = plan.resolve(figures, release.papers, settings)
+    return [{"kind": s.kind, "cell": s.cell and s.cell._asdict()} for s in (plan.cut(rows) if rows else ())]
 
 
 def restored(release: Release, figure_ids: Collection[str]) -> dict[str, tuple[str, ...]]:

@@ -62,7 +62,8 @@ class Diff:
         yield f"Release {self.releases[0][:12]} → {self.releases[1][:12]}"
         yield from self.papers.lines("Papers")
         yield from self.rows.lines("Rows")
-        yield from _section("Licences", (f"{k}: {a:,} → {b:,} papers" for k, (a, b) in self.licenses.items()))
+        licenses = (f"{name}: {a:,} → {_counted(b, 'paper')}" for name, (a, b) in self.licenses.items())
+        yield from _section("Licences", licenses)
         yield from _section("Papers whose licence changed", _grouped(self.relicensed, "unknown"))
         yield next(self.configs.lines("Configs"))
         yield from (f"  {name}: {_size(a)} → {_size(b)}" for name, (a, b) in self.sizes.items())
@@ -89,8 +90,17 @@ def _grouped(pairs: Mapping[str, tuple[str | None, str | None]], null: str) -> l
     return [f"{change} ({len(ids):,}): {_some(ids)}" for change, ids in sorted(groups.items())]
 
 
+def _counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
 def _size(split: Row | None) -> str:
-    return "{rows:,} rows, {images:,} images".format(**split) if split else "none"
+    return f"{_counted(split['rows'], 'row')}, {_counted(split['images'], 'image')}" if split else "none"
+
+
+def lost_configs(before: Row, after: Row) -> list[str]:
+    """Those that have rows under the first manifest, and not under the second."""
+    return sorted(layout(before).keys() - layout(after).keys())
 
 
 def diff(a: Release, b: Release) -> Diff:

@@ -33,7 +33,7 @@ def release_lines(release: Release) -> Iterator[str]:
             yield f"  link-only rows, over all configs: {rows:,}, because {RESTRICTIONS[reason]}"
         if counts.restrictions.keys() & {"taken_down", "repeats_restricted"}:
             yield "  If a figure that is withheld as a copy is the original, `restore` gives its image back."
-        if manifest["kind"] == "public":
+        if manifest["kind"] == "public" and counts.restrictions.keys() & {"unknown_license", "license_terms"}:
             yield f"  {LICENCE_MENDS}"
     if counts.vector_problems:
         yield f"  kept figures with no vector form: {tally(Counter(counts.vector_problems))}"
