@@ -41,7 +41,7 @@ def push(repo: str, release: Path, dry_run: bool, as_json: bool, **choices: Any)
         return
     if done.withholds:
         verb = "A push would first withhold" if dry_run else "Withheld first"
-        say(f"{verb} what another release, or a later revision, withholds: {', '.join(done.withholds)}.")
+        say(f"{verb} what is withheld in a later revision or another release: {', '.join(done.withholds)}.")
     for line in gain_lines(done.gains):
         say(line)
     if not (done.uploads or done.deletions):
