@@ -11,7 +11,7 @@ from diagrambank_common.aligned import aligned
 from diagrambank_evaluation.scoring.figure import SCORES, FigureScores
 from diagrambank_graphs.comparison.trust import ACCURACY
 
-VERSION = 2  # raise it whenever the same files would get other scores
+VERSION = 1  # raise it whenever the same files would get other scores
 RESAMPLES = 2_000
 _FAULTS_SHOWN = 5
 
@@ -90,7 +90,7 @@ class Evaluation:
 
     def lines(self) -> Iterator[str]:
         yield (
-            f"Rows: {self.rows:,}, of {self.papers:,} papers, in release {self.release[:12]}. "
+            f"Rows: {self.rows:,}; papers: {self.papers:,}; release {self.release[:12]}. "
             f"Missing: {self.missing:,}; invalid: {self.invalid:,}. Those score zero."
         )
         yield f"Selection: {'; '.join(_term(*item) for item in self.selection.items())}."

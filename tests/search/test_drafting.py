@@ -2,6 +2,7 @@ import base64
 import json
 import re
 import shlex
+import shutil
 from pathlib import Path
 
 import pymupdf
@@ -195,6 +196,15 @@ def test_paperbanana_gets_the_best_200_first(bank, animals, private):
     assert "We watch a heron." in references[-1]["content"] and "Author heron" in references[-1]["credit"]
     assert {Image.open(Path("set", r["path_to_gt_image"])).format for r in references} == {"JPEG"}
     assert json.loads(Path("set/agent_selected_12.json").read_text()) == references[:12]
+
+
+def test_paperbanana_gets_no_figure_that_was_taken_down_in_another_release(bank, animals, run):
+    bank(*animals)
+    shutil.copytree("diagrambank", "other")
+    assert run("takedown", "otter", "--reason", "asked", "--release", "other").exit_code == 0
+    assert run("export", "paperbanana", "--out", "set").exit_code == 0
+    assert [reference["id"] for reference in json.loads(Path("set/ref.json").read_text())] == ["heron_fig1"]
+    assert not [*Path("set").rglob("*otter*")]
 
 
 def test_no_copy_of_an_image_is_put_in_the_release_where_a_takedown_would_miss_it(bank, animals, run):

@@ -7,6 +7,8 @@ from diagrambank_builder.executors.local import cores
 from diagrambank_common.files.outputs import new_folder
 from diagrambank_common.progress import Progress, silent
 from diagrambank_common.threads import threaded
+from diagrambank_release.exports.rows import Rows, Selection
+from diagrambank_release.hub.remote import later_decisions
 from diagrambank_search.exports.bundle import credit_files, image_names, with_images, write_files
 from diagrambank_search.index.filters import Filters
 from diagrambank_search.index.reader import Index
@@ -32,14 +34,26 @@ def export(
     best = [] if request.is_empty else searcher.answer(request, filters, k=OFFERED)
     taken = {figure_id for hit in best for figure_id in (hit.figure_id, *hit.duplicates)}
     rest = searcher.browse(filters, (limit or len(index)) + len(best), request)
-    hits = [*best, *(hit for hit in rest if hit.figure_id not in taken)][:limit]
+    hits = _still_allowed([*best, *(hit for hit in rest if hit.figure_id not in taken)], index, private)[
+        :limit
+    ]
     with new_folder(out, searcher.folder) as folder:
         _write(index, hits, folder, progress)
     return hits
 
 
-def _write(index: Index, hits: list[Hit], out: Path, progress: Progress) -> None:
+def _still_allowed(hits: list[Hit], index: Index, private: bool) -> list[Hit]:
+    """Without those that the maintainer has withheld in another release, or on the Hub since this one."""
+    if not (later := later_decisions(index.release.folder)).unmet_by(index.release):
+        return hits
+    batches = Rows(index.release, Selection(private=private, require_image=True), later).batches(
+        "train", images=False
+    )
+    allowed = {figure_id for rows in batches for figure_id in rows["figure_id"].to_pylist()}
+    return [hit for hit in hits if hit.figure_id in allowed]
 
+
+def _write(index: Index, hits: list[Hit], out: Path, progress: Progress) -> None:
     names = image_names(hits, ".jpg")
     write_files(out, credit_files(index, hits, names))
 

@@ -68,7 +68,7 @@ class Tools:
             drawn = drawing.draw(source, like, to)
             preview = [] if to == "png" else [_file(drawn.to("png"))]
         return [
-            _json(exemplar=drawn.exemplar, credit=drawn.credit, faults=drawn.faults),
+            _json(exemplar=drawn.exemplar, fits=drawn.fits, credit=drawn.credit, faults=drawn.faults),
             _file(drawn),
             *preview,
         ]
