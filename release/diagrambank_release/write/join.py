@@ -21,7 +21,7 @@ from diagrambank_release.format.release import VERDICT, Release, own_verdicts
 from diagrambank_release.format.upgrade import FORMAT_1_FIGURE
 from diagrambank_release.metadata.policy import GATED
 
-ROWS_PER_LOT = 20_000
+ROWS_PER_LOT = 5_000
 _NEW = -1
 _SETTINGS = {
     "memory_limit": "1GB",

@@ -27,7 +27,8 @@ from diagrambank_release.format.manifest import ReleaseSettings, ShardKey, hash_
 from diagrambank_release.licensing import gate, takedowns
 
 MAX_SHARD_BYTES = 200 * 2**20
-_BYTES_OF_TEXT = 8_000  # a generous guess at one row's text
+# Generous guesses at one row's text. Those of format 1 have no signature, and no section or graph.
+_BYTES_OF_TEXT, _BYTES_OF_TEXT_IN_FORMAT_1 = 32_000, 8_000
 
 # What the plan reads of a figure and of its paper, and what it decides.
 FIGURE_FACTS = (
@@ -137,7 +138,7 @@ def cut(rows: pa.Table) -> list[PlannedShard]:
     """Every row goes in a `candidates` shard, and those shown in a view go in one of each other kind."""
     sizes = {kind: rows[f"{column}_size"] for kind, column in HEAVY.items()}
     kinds = [kind for kind, size in sizes.items() if kind == "images" or size.null_count < len(rows)]
-    of_text = np.full(len(rows), _BYTES_OF_TEXT)
+    of_text = np.where(rows["image_signature"].is_valid(), _BYTES_OF_TEXT, _BYTES_OF_TEXT_IN_FORMAT_1)
     # All kinds are cut alike, so that their shards can be read side by side.
     heavy = of_text + pc.if_else(rows["link_only"], 0, pc.max_element_wise(*sizes.values())).to_numpy()
     candidates: dict[tuple[str, str], list[np.ndarray]] = defaultdict(list)
