@@ -13,7 +13,7 @@ README = Path(__file__).parents[1].joinpath("README.md").read_text("utf-8")
 
 def claimed(words):
     [cell] = re.findall(rf"^\| \[{words}[^|]*\| ([^|]*) \|", README, re.MULTILINE)
-    return [float(figure) for figure in cell.split(" / ")]
+    return [float(figure) for figure in re.findall(r"\d\.\d+", cell)]
 
 
 @pytest.fixture
@@ -42,7 +42,7 @@ def test_figures_are_found_and_authors_are_read(corpus, tmp_path):
     right = [
         same("authors", p["authors"], true[p["file"]]) for p in read_jsonl(tmp_path / "out/papers.jsonl")
     ]
-    assert [sum(right) / len(right)] >= claimed("author lists")
+    assert [sum(right) / len(right)] >= [max(claimed("author lists"))]
 
 
 def test_diagrams_are_picked_in_papers_that_the_head_never_saw(corpus):

@@ -1,6 +1,7 @@
 import io
 import json
 import logging
+import sys
 import time
 from email.utils import formatdate
 
@@ -122,3 +123,9 @@ def test_the_check_command(fake):
     result = CliRunner().invoke(main, ["openreview", "iclr:2023", "--json"])
     assert result.exit_code == 1
     assert [json.loads(line)["ok"] for line in result.stdout.splitlines()] == [True, True, False, False]
+
+
+def test_a_missing_client_library_is_named_with_the_extra_that_has_it(connect, monkeypatch):
+    monkeypatch.setitem(sys.modules, "openreview", None)
+    with pytest.raises(UserError, match=r'pip install "\.\[openreview\]"'):
+        connect()

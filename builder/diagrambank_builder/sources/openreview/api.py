@@ -6,12 +6,13 @@ from collections.abc import Callable
 from contextlib import redirect_stdout
 from dataclasses import dataclass, field, replace
 from functools import partial
+from importlib import import_module
 from threading import Event, Lock
+from types import ModuleType
 from typing import Any, TypeVar
 
 import requests
 
-import openreview
 from diagrambank_builder.sources.openreview.account import HOW_TO_LOG_IN, Account
 from diagrambank_builder.sources.openreview.adapter import (
     ApiAdapter,
@@ -48,10 +49,22 @@ class CallContext:
     sink: Sink | None = None
 
 
+def _openreview_py() -> ModuleType:
+    """A plain install leaves it out from Python 3.13, where one of its dependencies needs a compiler."""
+    try:
+        return import_module("openreview")
+    except ModuleNotFoundError as error:
+        raise UserError(
+            f"OpenReview needs the `openreview` extra ({error.name} is missing): "
+            'run pip install ".[openreview]" in DiagramBank\'s folder'
+        ) from None
+
+
 class Api:
     def __init__(self, account: Account, store: Store, note: Note, progress: Progress) -> None:
         self.account, self.note, self.progress = account, note, progress
         self.quotas = Quotas(store, default_wait=account.timeout / 2)
+        self._library = _openreview_py()
         self._token = account.token
         self._login_lock = Lock()
 
@@ -107,7 +120,7 @@ class Api:
         try:
             # One token serves both generations.
             return self._retried(partial(self._ask, 2, "login", ask, context, token=None), context)
-        except openreview.OpenReviewException:
+        except self._library.OpenReviewException:
             raise UserError(
                 "this OpenReview account needs a second factor: run this in a terminal, "
                 "or set OPENREVIEW_TOKEN"
@@ -124,7 +137,7 @@ class Api:
     ) -> T:
         url = self.url(generation, route)
         self._await_quota(url, context)
-        kind = openreview.Client if generation == 1 else openreview.api.OpenReviewClient
+        kind = self._library.Client if generation == 1 else self._library.api.OpenReviewClient
         # Given no token or a real one, a client makes a request at once, with no timeout.
         client = kind(self.account.urls[generation], token="none")
         adapter = ApiAdapter(
