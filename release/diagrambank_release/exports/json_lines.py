@@ -28,7 +28,7 @@ def with_json(batches: Iterable[pa.Table], columns: Iterable[str]) -> Iterator[t
 
         def encoded(rows: pa.Table) -> tuple[pa.Table, list[bytes]]:
             with db.cursor() as cursor:
-                lines = cursor.from_arrow(rows.select([*columns])).query("t", "SELECT to_json(t) FROM t")
+                lines = cursor.from_arrow(rows.select([*columns])).set_alias("t").project("to_json(t)")
                 return rows, [line.encode("ascii", _ESCAPE) for (line,) in lines.fetchall()]
 
         yield from threaded(encoded, batches, _THREADS, ahead=2 * _THREADS)
