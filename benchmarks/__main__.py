@@ -33,7 +33,7 @@ FOLDER = click.Path(file_okay=False, resolve_path=True, path_type=Path)
 @click.command(help=__doc__, epilog=f"Cases: {', '.join(CASES)}.")
 @click.argument("names", nargs=-1, metavar="[CASE]...", type=click.Choice(list(CASES)))
 @click.option("--size", "sizes", type=click.Choice(SIZES), multiple=True, default=SIZES, help="Only this.")
-@click.option("--keep", type=FOLDER, help="Keep the inputs here for the next run. The large ones take 4 GB.")
+@click.option("--keep", type=FOLDER, help="Keep the inputs here for the next run. The large ones take 9 GB.")
 @click.option(
     "--corpus",
     type=FOLDER,

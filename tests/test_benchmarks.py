@@ -43,7 +43,9 @@ def test_a_command_that_fails_gives_no_time(tmp_path):
 
 def test_the_made_up_release_is_sound_and_a_copy_of_it_stands_alone(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    source = release_of(tmp_path / "source", [paper("real", {}, {})]).folder
+    svg = b'<svg xmlns="http://www.w3.org/2000/svg"/>'
+    drawn = {"form": "vector", "svg": svg, "svg_size": len(svg)}
+    source = release_of(tmp_path / "source", [paper("real", drawn, drawn)]).folder
     made_up.write(str(source), "release-8", 8)
     original = Inputs("large", tmp_path, tmp_path, 8).release
     before = files_of(original)
