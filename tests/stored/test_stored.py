@@ -46,7 +46,8 @@ def test_the_paid_votes_are_still_found():
 
 def test_the_audits_labels_are_still_read():
     [labeller] = json.loads(run("audit", "report", "--json"))["labellers"]
-    assert (labeller["name"], labeller["labels"]) == ("always-diagram", 4)
+    _, *given = Path("labels.csv").read_text().splitlines()
+    assert (labeller["name"], labeller["labels"]) == ("always-diagram", len(given))
 
 
 def test_adding_a_paper_rewrites_no_shard_and_older_shards_read_null():
