@@ -95,7 +95,10 @@ def search(release: str, venue: str) -> dict[str, float]:
     embed = index.models.text.embedder(queries=True)
     steps = {
         "`fused`": searcher.search,
-        "`fused`, by venue and years": lambda text: searcher.search(text, venue=venue, year="2024-2025"),
+        # Other words, since the last requests' embeddings are remembered.
+        "`fused`, by venue and years": lambda text: searcher.search(
+            f"just {text}", venue=venue, year="2024-2025"
+        ),
         "`hierarchical`": lambda text: searcher.search(text, mode="hierarchical"),
         "`caption`": lambda text: searcher.search(text, mode="caption"),
         "embedding": lambda text: embed([text]),

@@ -1,7 +1,8 @@
 import json
+import math
 from collections import Counter
 from dataclasses import replace
-from itertools import pairwise
+from itertools import combinations, pairwise
 
 import pytest
 import shapely
@@ -232,3 +233,13 @@ def test_maths_is_set_between_dollar_signs_only(label, runs):
 def test_a_graph_past_a_limit_is_refused(mermaid, cause):
     with pytest.raises(BadGraph, match=cause):
         drawn(mermaid)
+
+
+@pytest.mark.parametrize("way", FLOWS)
+def test_arrows_are_spread_round_a_crowded_circle(way):
+    twins = "; ".join(f"a((u1)) --> {n}(({n})); {n} --> a" for n in ("u2", "u3", "u4"))
+    figure = drawn(twins, Style(flow=way, arrows=Arrows(slanted=True)))
+    edges = figure.recognition.graph.edges
+    ports = [edge.points[0 if edge.source == "a" else -1] for edge in edges]
+    assert all(len(edge.points) == 2 for edge in edges)
+    assert min(math.dist(*pair) for pair in combinations(ports, 2)) > 4

@@ -1,5 +1,6 @@
 """Give each arrow its route from outline to outline, and its label a clear place beside it."""
 
+import cmath
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -81,7 +82,44 @@ def _slanted(
         ends = [bodies[edge.source], bodies[edge.target]]
         if shapely.contains_xy(ends, points).all() and _is_clear(placement, bodies, edge, points):
             found[number] = points
-    return found if len(found) >= 0.8 * len(edges) else {}
+    if len(found) < 0.8 * len(edges):
+        return {}
+    for name in placement.measured.sizes:
+        if placement.measured.shapes[name] == "ellipse" and is_token(placement.measured.labels[name]):
+            fanned = _fanned(name, edges, found, bodies[name])
+            found |= {
+                n: points for n, points in fanned.items() if _is_clear(placement, bodies, edges[n], points)
+            }
+    return found
+
+
+def _fanned(
+    name: str, edges: Sequence[Edge], lines: dict[int, list[Point]], circle: Geometry
+) -> dict[int, list[Point]]:
+    """Spread a circle's arrows round it, where one's head would seem to be its neighbour's."""
+    ways = {
+        n: 1 if edges[n].source == name else -1 for n in lines if name in (edges[n].source, edges[n].target)
+    }
+    if len(ways) < 3:
+        return {}
+    centre, radius = complex(circle.centroid.x, circle.centroid.y), circle.centroid.distance(circle.exterior)
+    outward = {n: lines[n][::way] for n, way in ways.items()}
+    mean = sum(complex(*far) - centre for _, far in outward.values()) or 1
+
+    def bearing(point: Point) -> float:
+        return cmath.phase((complex(*point) - centre) / mean)
+
+    order = sorted(outward, key=lambda n: bearing(outward[n][1]))
+    angles = [bearing(_from_outline(outward[n], circle)[0]) for n in order]
+    steps = np.arange(len(order)) * min(1.25 * PITCH / radius, math.tau / len(order))
+    slack = angles - steps  # pushed a step apart from either side, they meet half way
+    spread = steps + (np.maximum.accumulate(slack) + np.minimum.accumulate(slack[::-1])[::-1]) / 2
+    ports = centre + (radius - 0.5) * np.exp(1j * (spread + cmath.phase(mean)))
+    return {
+        n: [(port.real, port.imag), outward[n][1]][:: ways[n]]
+        for n, port, moved in zip(order, ports.tolist(), ~np.isclose(spread, angles), strict=True)
+        if moved
+    }
 
 
 def _aim(placement: Placement, name: str, other: str, aside: float) -> complex:
