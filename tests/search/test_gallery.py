@@ -146,7 +146,8 @@ def test_browsing_reaches_every_figure_and_back_finds_the_place(gallery, tab):
     tab.click("#detail button", "More like this")
     tab.sees("#status", "best first")
     tab.back()
-    tab.until(f"scrollY === {top} && document.activeElement === $$('.face')[70]")
+    # Firefox may round the place to the next pixel.
+    tab.until(f"Math.abs(scrollY - {top}) < 2 && document.activeElement === $$('.face')[70]")
     tab.js("scrollTo(0, 1e6)")
     tab.sees("#status", f"{ROWS} of {ROWS} diagrams")
     assert len(set(tab.js("$$('.card').map((card) => card.dataset.id)"))) == ROWS

@@ -53,7 +53,7 @@ const resemble = (likeness) => search({ q: "", like: "", picture: "", ...likenes
 async function similar(id) {
   if (!openId()) remember({ focus: id });
   await resemble({ like: id });
-  focusCard(cards()[0]);
+  if (asked().get("like") === id) focusCard(cards()[0]); // unless Back was quicker
 }
 
 // The server holds the picture, so that an address can name it. One that it refuses changes nothing.
