@@ -11,18 +11,18 @@ from diagrambank_builder.executors.workers import Failure
 from diagrambank_common.errors import UserError
 from diagrambank_common.progress import Progress, progress_bars
 from diagrambank_evaluation.references import (
-    ChosenRows,
     chosen_rows,
     reference_of,
     tested_rows,
     tested_splits,
+    withheld_since,
 )
 from diagrambank_evaluation.results import Evaluation
 from diagrambank_evaluation.review.report import require_replaceable, write_report
 from diagrambank_evaluation.review.views import views_of
 from diagrambank_evaluation.scoring.figure import MAX_SECONDS, FigureScores, Reference, score, zero
 from diagrambank_evaluation.scoring.predictions import Prediction, predictions_in
-from diagrambank_release.exports.rows import Selection
+from diagrambank_release.exports.rows import Rows, Selection
 
 _HOW_ROWS_LOAD = ("vector", "dpi", "columns", "streaming")  # arguments of `load` that choose no rows
 _LISTS = ("holdout", "paths", "licenses", "form", "diagram_type")
@@ -81,11 +81,11 @@ def _listed(names: Names) -> list[str]:
 
 
 def _scored(
-    rows: ChosenRows, files: Mapping[str, Prediction], executor: Executor, progress: Progress
+    rows: Rows, files: Mapping[str, Prediction], executor: Executor, progress: Progress
 ) -> Evaluation:
     figures: list[FigureScores] = []
     link_only: set[str] = set()
-    withheld = rows.withheld_since()
+    withheld = withheld_since(rows)
     is_private, total = False, sum(s["rows"] for split in tested_splits(rows) for s in rows.splits[split])
 
     def add(figure: FigureScores) -> None:

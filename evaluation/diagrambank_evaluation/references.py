@@ -11,32 +11,24 @@ from diagrambank_evaluation.scoring.figure import Reference
 from diagrambank_graphs.comparison.labels import text_of, words_of
 from diagrambank_graphs.comparison.trust import is_trusted, stored_graph
 from diagrambank_release.exports.rows import Rows, Selection
-from diagrambank_release.format.release import Release
 from diagrambank_release.hub.remote import later_decisions, opened
-from diagrambank_release.licensing.decisions import Decisions
-
-
-class ChosenRows(Rows):
-    def __init__(self, release: Release, selection: Selection, later: Decisions) -> None:
-        super().__init__(release, selection, later)
-        self.later = later
-
-    def withheld_since(self) -> set[str]:
-        """The ids of the rows that could be scored but for later decisions, which may remove a whole row."""
-        release, later = self.release, self.later
-        if later.takedowns_beyond(release.manifest) or later.withdrawals(release.papers, release.manifest):
-            return _with_images(Rows(release, self.selection)) - _with_images(self)
-        return set()
 
 
 @contextmanager
-def chosen_rows(source: str | Path, selection: Selection) -> Iterator[ChosenRows]:
+def chosen_rows(source: str | Path, selection: Selection) -> Iterator[Rows]:
     """`vector` is only a wish here, since an older release has no SVG."""
     if selection.config == "candidates":
         raise UserError("candidates has no images or graphs to score against: choose another --config")
     with opened(source) as release:
         has_svg = selection.vector and bool(release.manifest.of_kind("vector"))
-        yield ChosenRows(release, replace(selection, vector=has_svg), later_decisions(source))
+        yield Rows(release, replace(selection, vector=has_svg), later_decisions(source))
+
+
+def withheld_since(rows: Rows) -> set[str]:
+    """The ids of the rows that could be scored but for later decisions, which may remove a whole row."""
+    if not rows.is_judged_again:
+        return set()
+    return _with_images(Rows(rows.release, rows.selection)) - _with_images(rows)
 
 
 def _with_images(rows: Rows) -> set[str]:

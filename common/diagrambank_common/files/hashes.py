@@ -18,6 +18,7 @@ class Hashes:
     """Each file's status and SHA-256, by a hash of its path, which need not be text."""
 
     def of(self, path: Path) -> str:
+        # Not `diagrambank.sha256`, whose module would make every worker import `datasets`.
         name = hashlib.sha256(bytes(path.absolute())).hexdigest()[:32]
         now, status = time.time_ns(), path.stat()
         before, digest = self.known.get(name, ("", ""))

@@ -16,7 +16,7 @@ from diagrambank_common.errors import UserError
 from diagrambank_common.threads import threaded
 from diagrambank_release.citations import credit
 from diagrambank_release.format.parquet import SCHEMA, read_columns, with_missing
-from diagrambank_release.format.release import CELL_COLUMNS, Release, own_verdicts
+from diagrambank_release.format.release import CELL_COLUMNS, Release
 from diagrambank_release.licensing import gate
 from diagrambank_release.licensing.decisions import Decisions
 from diagrambank_release.write import plan
@@ -93,11 +93,15 @@ class Rows:
         if unmet := later and later.unmet_by(release):
             settings, self._withdrawn = unmet
             release.download_candidates()
-            figures = own_verdicts(release.candidates([*plan.FIGURE_FACTS, "overruled"]))
-            rows = plan.resolve(figures, release.papers | self._withdrawn, settings)
+            rows = plan.resolve(plan.facts_of(release), release.papers | self._withdrawn, settings)
             self._restrictions = dict(
                 zip(*rows.select(["figure_id", "restriction"]).to_pydict().values(), strict=True)
             )
+
+    @property
+    def is_judged_again(self) -> bool:
+        """Whether the later decisions withhold something that the release does not."""
+        return self._restrictions is not None
 
     def of(self, split: str, *, images: bool = True) -> Iterator[Row]:
         return flatten(rows.to_pylist() for rows in self.batches(split, images=images))

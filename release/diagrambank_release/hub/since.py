@@ -3,7 +3,7 @@
 from diagrambank import Row
 from diagrambank_release.format.manifest import ReleaseSettings
 from diagrambank_release.format.origin import Withheld
-from diagrambank_release.format.release import Release, own_verdicts
+from diagrambank_release.format.release import Release
 from diagrambank_release.hub.remote import MANIFEST, Remote, takedowns_beyond
 from diagrambank_release.licensing.decisions import WORK, Decisions, changed_fields
 from diagrambank_release.metadata.provenance import withdrawn_licenses
@@ -34,7 +34,7 @@ def figures_withheld_since(release: Release) -> int:
     decisions.learn(release, WORK)
     if not (unmet := decisions.unmet_by(release)):
         return 0
-    figures = own_verdicts(release.candidates([*plan.FIGURE_FACTS, "overruled"]))
+    figures = plan.facts_of(release)
 
     def redistributable(settings: ReleaseSettings, changed: dict[str, Row]) -> dict[str, bool]:
         rows = plan.resolve(figures, release.papers | changed, settings)

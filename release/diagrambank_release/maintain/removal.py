@@ -16,7 +16,7 @@ from diagrambank_common.files.atomic import sha256_of
 from diagrambank_release.duplicates.near_duplicates import all_pairs
 from diagrambank_release.duplicates.versions import PAPER_IDS, people_of
 from diagrambank_release.format.manifest import ReleaseSettings
-from diagrambank_release.format.release import Release, own_verdicts
+from diagrambank_release.format.release import Release
 from diagrambank_release.licensing import takedowns
 from diagrambank_release.licensing.decisions import WORK, remember
 from diagrambank_release.metadata.addresses import without_addresses
@@ -86,8 +86,7 @@ def take_down(
 
 def _shards(release: Release, settings: ReleaseSettings) -> list[Row]:
     """Those that it would have under these settings, with just what places them in configs."""
-    figures = own_verdicts(release.candidates([*plan.FIGURE_FACTS, "overruled"]))
-    rows = plan.resolve(figures, release.papers, settings)
+    rows = plan.resolve(plan.facts_of(release), release.papers, settings)
     return [{"kind": s.kind, "cell": s.cell and s.cell._asdict()} for s in (plan.cut(rows) if rows else ())]
 
 

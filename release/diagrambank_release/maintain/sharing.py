@@ -50,9 +50,8 @@ def share(folder: Path, out: Path, work: Path = WORK) -> Shared:
         contents = ReleaseInputs(settings, papers, private.papers.keys(), figures, donor=private)
         before = Published.by(old)
         release = write_release(out, existing, contents, Path(scratch))
-    after = Published.by(release)
-    images = sum(gain.images for gain in gains(Published.by(None), after))
-    return Shared(release, gains(before, after), images, _still_withheld(private, release))
+    images = sum(shard.images for shard in release.manifest.of_kind("images"))
+    return Shared(release, gains(before, Published.by(release)), images, _still_withheld(private, release))
 
 
 def _still_withheld(private: Release, public: Release) -> dict[str, str]:

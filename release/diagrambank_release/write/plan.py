@@ -24,6 +24,7 @@ from diagrambank_common.arrow import among, by_group, groups, places_in, with_co
 from diagrambank_release.duplicates import versions
 from diagrambank_release.duplicates.near_duplicates import FINGERPRINT_COLUMNS, NONE
 from diagrambank_release.format.manifest import ReleaseSettings, ShardKey, hash_bits
+from diagrambank_release.format.release import Release, own_verdicts
 from diagrambank_release.licensing import gate, takedowns
 
 MAX_SHARD_BYTES = 200 * 2**20
@@ -61,6 +62,11 @@ class PlannedShard:
     @property
     def key(self) -> ShardKey:
         return ShardKey(self.stem, self.cell, self.recipe, self.prefix)
+
+
+def facts_of(release: Release) -> pa.Table:
+    """Its figures as `resolve` takes them, to see what other settings would make of them."""
+    return own_verdicts(release.candidates([*FIGURE_FACTS, "overruled"]))
 
 
 def resolve(figures: pa.Table, papers: Mapping[str, Row], settings: ReleaseSettings) -> pa.Table:

@@ -34,9 +34,8 @@ def export(
     best = [] if request.is_empty else searcher.answer(request, filters, k=OFFERED)
     taken = {figure_id for hit in best for figure_id in (hit.figure_id, *hit.duplicates)}
     rest = searcher.browse(filters, (limit or len(index)) + len(best), request)
-    hits = _still_allowed([*best, *(hit for hit in rest if hit.figure_id not in taken)], index, private)[
-        :limit
-    ]
+    hits = [*best, *(hit for hit in rest if hit.figure_id not in taken)]
+    hits = _still_allowed(hits, index, private)[:limit]
     with new_folder(out, searcher.folder) as folder:
         _write(index, hits, folder, progress)
     return hits
