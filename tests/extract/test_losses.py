@@ -1,12 +1,11 @@
 """No figure is lost in silence."""
 
-import time
-
 import pymupdf
 
 from diagrambank_builder.extract.pdf.labels import Label
 from diagrambank_builder.extract.pdf.render import encode
 from diagrambank_builder.extract.text.context import Citation, assign_context
+from steps import steps
 
 
 def losses(result):
@@ -50,13 +49,12 @@ def test_a_picture_that_cannot_be_decoded(paper):
         assert (len(result.figures), losses(result)) == (1, [("not_drawn", 2, "2")])
 
 
-def test_context_takes_time_in_step_with_pages():
-    def seconds(pages):
+def test_context_takes_work_in_step_with_pages():
+    def work(pages):
         figures = [(page, Label(True, str(page % 5 + 1), ":")) for page in range(pages)]
         citations = [Citation(page, f"paragraph {page}", [label.number]) for page, label in figures]
-        start = time.process_time()
-        contexts = assign_context(figures, citations, [])
+        count, contexts = steps(assign_context, figures, citations, [])
         assert sum(map(len, contexts)) == pages
-        return time.process_time() - start
+        return count
 
-    assert seconds(4000) < 40 * seconds(400) + 0.05
+    assert work(4000) < 12 * work(400)
