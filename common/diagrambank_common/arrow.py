@@ -10,6 +10,8 @@ import pyarrow.compute as pc
 
 from diagrambank import Row
 
+EVERY_ROW = pc.scalar(True)
+
 
 def groups(rows: pa.Table, keys: Sequence[str]) -> Iterator[tuple[Row, np.ndarray]]:
     """For each distinct value of the `keys`, the first row that has it and the places of all that do."""
@@ -33,6 +35,13 @@ def tally(rows: pa.Table, *keys: str) -> Counter[Any]:
     counted = rows.group_by(keys, use_threads=False).aggregate([([], "count_all")]).to_pydict()
     values = zip(*map(counted.get, keys), strict=True) if keys[1:] else counted[keys[0]]
     return Counter(dict(zip(values, counted["count_all"], strict=True)))
+
+
+def where(rows: pa.Table, holds: pc.Expression | pa.Array | pa.ChunkedArray) -> pa.Table:
+    """`rows.filter`, which would copy every image even if all the rows pass."""
+    if isinstance(holds, pc.Expression):
+        return rows if holds.equals(EVERY_ROW) else rows.filter(holds)
+    return rows if pc.all(holds, skip_nulls=False).as_py() else rows.filter(holds)
 
 
 def with_columns(rows: pa.Table, **columns: Any) -> pa.Table:

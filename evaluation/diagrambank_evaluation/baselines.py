@@ -9,14 +9,18 @@ from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
-from more_itertools import map_reduce, split_at, unique_everseen
+from more_itertools import flatten, map_reduce, split_at, unique_everseen
 from PIL import Image
 from PIL.PngImagePlugin import PngInfo
 from scipy.sparse import csr_array
 
+from diagrambank import Row
+from diagrambank_builder.executors.local import cores
+from diagrambank_common.arrow import among
 from diagrambank_common.errors import UserError
 from diagrambank_common.files.outputs import new_folder
 from diagrambank_common.progress import Progress, silent
+from diagrambank_common.threads import threaded
 from diagrambank_evaluation.references import chosen_rows, tested_rows, tested_splits
 from diagrambank_graphs.comparison.labels import words_of
 from diagrambank_graphs.comparison.trust import trusted_graph
@@ -24,7 +28,7 @@ from diagrambank_graphs.formats.json import to_json
 from diagrambank_graphs.formats.mermaid import to_mermaid
 from diagrambank_graphs.graph import Edge, Graph, Node
 from diagrambank_release.exports.prompts import caption_of
-from diagrambank_release.exports.rows import Rows, Selection
+from diagrambank_release.exports.rows import Rows, Selection, as_rows
 from diagrambank_release.licensing.takedowns import file_safe
 
 MOST_PHRASES = 10
@@ -87,12 +91,17 @@ def _nearest(
         ids = sorted(known)
         best = dict(zip(captions, _most_alike([*captions.values()], [known[i] for i in ids]), strict=True))
         takers = map_reduce(best, lambda figure_id: ids[best[figure_id]])
-        for row in rows.of("train"):
-            if row["figure_id"] in takers and (graph := trusted_graph(row)):
-                (about := PngInfo()).add_itxt("Copyright", row["credit"])
-                Image.open(io.BytesIO(row["image"])).save(png := io.BytesIO(), "PNG", pnginfo=about)
-                files = {".json": to_json(graph, row["credit"]).encode(), ".png": png.getvalue()}
-                yield from ((figure_id, files) for figure_id in takers[row["figure_id"]])
+        taken = (batch.filter(among(batch["figure_id"], takers)) for batch in rows.batches("train"))
+        for name, files in threaded(_copy, flatten(map(as_rows, taken)), cores(), ahead=4 * cores()):
+            yield from ((figure_id, files) for figure_id in takers[name])
+
+
+def _copy(row: Row) -> tuple[str, dict[str, bytes]]:
+    graph = trusted_graph(row)
+    assert graph
+    (about := PngInfo()).add_itxt("Copyright", row["credit"])
+    Image.open(io.BytesIO(row["image"])).save(png := io.BytesIO(), "PNG", pnginfo=about, compress_level=1)
+    return row["figure_id"], {".json": to_json(graph, row["credit"]).encode(), ".png": png.getvalue()}
 
 
 def _most_alike(asked: Sequence[str], known: Sequence[str]) -> Iterator[int]:

@@ -1,8 +1,9 @@
 """Which rows' graphs are sure enough to train on and to score against."""
 
-import json
 from collections.abc import Mapping
 from typing import Any
+
+from pydantic_core import to_json  # several times as fast as `json` on so many floats
 
 from diagrambank_graphs.comparison.labels import words_of
 from diagrambank_graphs.comparison.structure import MAX_NODES
@@ -18,16 +19,19 @@ ACCURACY = "On model-labelled diagrams, the arrows of such graphs had an F1 of a
 def stored_graph(row: Mapping[str, Any]) -> Graph | None:
     """Checked like any other file, since a release may be anyone's."""
     try:
-        return read_graph(json.dumps(row["graph"]), "json") if row["graph"] else None
+        return read_graph(to_json(row["graph"]).decode(), "json") if row["graph"] else None
     except BadGraph:
         return None
 
 
 def is_trusted(graph: Graph, row: Mapping[str, Any]) -> bool:
     """Its connectors were attached, and half of them join labelled nodes, by which they can be told."""
-    if row["form"] == "raster" or (row["graph_coverage"] or 0) < LEAST_COVERAGE:
-        return False
-    return len(graph.nodes) <= MAX_NODES and len(_named(graph)) >= max(LEAST_EDGES, len(graph.edges) / 2)
+    least = max(LEAST_EDGES, len(graph.edges) / 2)
+    return _is_attached(row) and len(graph.nodes) <= MAX_NODES and len(_named(graph)) >= least
+
+
+def _is_attached(row: Mapping[str, Any]) -> bool:
+    return row["form"] != "raster" and (row["graph_coverage"] or 0) >= LEAST_COVERAGE
 
 
 def is_directed(graph: Graph) -> bool:
@@ -41,4 +45,5 @@ def _named(graph: Graph) -> list[Edge]:
 
 
 def trusted_graph(row: Mapping[str, Any]) -> Graph | None:
-    return graph if (graph := stored_graph(row)) and is_trusted(graph, row) else None
+    graph = stored_graph(row) if _is_attached(row) else None
+    return graph if graph and is_trusted(graph, row) else None

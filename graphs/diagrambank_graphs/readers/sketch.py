@@ -4,6 +4,7 @@ import html
 import re
 from collections.abc import Callable
 from dataclasses import replace
+from functools import lru_cache
 from typing import Any, Literal
 
 from PIL import ImageColor
@@ -19,6 +20,7 @@ MAX_NESTING = 50
 MAX_LABEL = 10_000
 
 GraphFormat = Literal["mermaid", "dot", "json", "drawio"]
+_PLAIN: dict[str, Any] = {"shape": "rectangle", "bbox": (0, 0, 0, 0)}
 FLOWS = {"LR": "LR", "RL": "RL", "TB": "TB", "TD": "TB", "BT": "BT"}
 
 
@@ -42,8 +44,8 @@ class Sketch:
         if name not in self.nodes:
             if len(self.nodes) >= MAX_NODES:
                 raise self.fault(f"it has over {MAX_NODES:,} nodes: split the diagram")
-            self.nodes[name] = Node(name, name, "rectangle", (0, 0, 0, 0))
-        if fields:
+            self.nodes[name] = Node(name, **{"label": name, **_PLAIN, **fields})
+        elif fields:
             self.nodes[name] = replace(self.nodes[name], **fields)
         self.check_length(self.nodes[name].label)
 
@@ -104,6 +106,7 @@ def unescape(text: str) -> str:
     return html.unescape(re.sub(r"&#\d{8,};?", "", text))  # Python refuses a very long number
 
 
+@lru_cache(2**10)
 def hex_colour(value: str | None) -> str | None:
     """A CSS colour as `#rrggbb`."""
     try:

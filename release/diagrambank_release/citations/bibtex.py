@@ -35,10 +35,14 @@ _MACROS.add_context_category(
 )
 BROKEN_LATEX = (ValueError, LookupError, TypeError, AttributeError, RecursionError)  # what `unescape` raises
 AN_ARTICLE = "@article{,}"  # stated as a paper's entry, it asks for a generated one with the venue as journal
+_SPLITS = re.compile(r"(?i),|\band\b")
+_SUFFIXED = re.compile(r"^(.+) (\S+) ([JS]r\.?|III?|IV)$")
 _JOURNALS = re.compile(r"TMLR|JMLR|TPAMI|TACL|.*\b(journal|transactions)\b.*", re.IGNORECASE)
 
 
 def escape(text: str) -> str:
+    if _AS_IT_IS.fullmatch(text):
+        return text
     return "".join(map(_escape_one, unicodedata.normalize("NFC", text)))
 
 
@@ -52,7 +56,7 @@ def unescape_link(link: str) -> str:
     return re.sub(r"\\([_%&#])", r"\1", link)
 
 
-def generate(paper: Row, in_journal: bool = False) -> str:
+def generate(paper: Row, in_journal: bool = False, key: str | None = None) -> str:
     authors, venue = paper["authors"] or [], paper["venue"]
     note, venue = (f"Submitted to {escape(venue)}", None) if venue and is_submission(paper) else (None, venue)
     kind = "misc" if not venue else "article" if in_journal or _JOURNALS.fullmatch(venue) else "inproceedings"
@@ -65,13 +69,13 @@ def generate(paper: Row, in_journal: bool = False) -> str:
         "doi": paper["doi"] and escape_link(paper["doi"]),
         "url": paper["source_url"] and escape_link(paper["source_url"]),
     }
-    return format_entry(kind, _key(paper), fields)
+    return format_entry(kind, key or _key(paper), fields)
 
 
-def is_generated_article(paper: Row) -> bool:
+def is_generated(paper: Row, in_journal: bool = False) -> bool:
     """The key tells most other entries apart, at far less cost than generating one."""
     entry = paper["bibtex"] or ""
-    return f"{_key_ending(paper)},\n" in entry and entry == generate(paper, in_journal=True)
+    return f"{_key_ending(paper)},\n" in entry and entry == generate(paper, in_journal)
 
 
 def format_entry(kind: str, key: str, fields: Mapping[str, object]) -> str:
@@ -92,10 +96,10 @@ def _key_ending(paper: Row) -> str:
 
 def escape_name(author: str) -> str:
     # A comma or an "and" inside a name would split it.
-    if re.search(r"(?i),|\band\b", author):
+    if _SPLITS.search(author):
         return f"{{{escape(author)}}}"
     # BibTeX would take a suffix for the surname.
-    return escape(re.sub(r"^(.+) (\S+) ([JS]r\.?|III?|IV)$", r"\2, \3, \1", author))
+    return escape(_SUFFIXED.sub(r"\2, \3, \1", author))
 
 
 def escape_link(link: str) -> str:

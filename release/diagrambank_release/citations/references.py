@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from functools import lru_cache
 from operator import itemgetter
 
@@ -76,15 +77,12 @@ def _key(paper: Row) -> str:
 
 def _entry(paper: Row, key: str) -> str:
     """The supplied entry, if it can be read, with every value made safe. Otherwise one from the columns."""
-    try:
-        if paper["bibtex"] != bibtex.generate(paper):
+    with suppress(PybtexError, *bibtex.BROKEN_LATEX):
+        if not bibtex.is_generated(paper):
             return _rewritten(paper["bibtex"] or "", key)
-    except (PybtexError, *bibtex.BROKEN_LATEX):
-        pass
     authors = [name for name in map(_one_line, paper["authors"] or ()) if re.search(r"\w", name)]
     texts = {name: _one_line(paper[name] or "") for name in ("title", "venue", "doi", "source_url")}
-    generated = bibtex.generate(paper | texts | {"authors": authors})
-    return f"{generated.partition('{')[0]}{{{key},{generated.partition(',')[2]}"
+    return bibtex.generate(paper | texts | {"authors": authors}, key=key)
 
 
 def _rewritten(supplied: str, key: str) -> str:
@@ -129,6 +127,8 @@ def _plain(latex: str) -> str:
 
 def _typesettable(text: str) -> str:
     """Without control characters, or accents that stand apart from their letters: LaTeX stops at both."""
+    if text.isascii() and text.isprintable() and "  " not in text:
+        return text
     text = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFC", text))
     return re.sub(r"[\s\x00-\x1f\x7f-\x9f]+", " ", text)
 

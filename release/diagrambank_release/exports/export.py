@@ -13,13 +13,13 @@ from huggingface_hub import DatasetCardData
 from more_itertools import peekable
 
 from diagrambank import Row, sha256
-from diagrambank_common.arrow import with_table
+from diagrambank_common.arrow import where, with_table
 from diagrambank_common.errors import UserError
 from diagrambank_common.files.outputs import new_folder
 from diagrambank_common.progress import Progress, silent
 from diagrambank_release.citations.references import bibliography
 from diagrambank_release.exports.formats import Format, columns_of
-from diagrambank_release.exports.rows import Rows, Selection
+from diagrambank_release.exports.rows import Rows, Selection, as_rows
 from diagrambank_release.hub.remote import later_decisions, opened
 
 _README = """\
@@ -71,7 +71,7 @@ def export(
                 done.link_only += pc.sum(rows["link_only"]).as_py()
                 if example:
                     rows = _examples(rows, example, done.left_out)
-                if rows := rows.filter(rows["image"].is_valid()) if format.needs_images else rows:
+                if rows := where(rows, rows["image"].is_valid()) if format.needs_images else rows:
                     done.rows[split] = done.rows.get(split, 0) + len(rows)
                     done.images += len(rows) - rows["image"].null_count
                     paper_ids.update(rows["paper_id"].to_pylist())
@@ -92,7 +92,7 @@ def export(
 
 def _examples(rows: pa.Table, example: Callable[[Row], Row | str], left_out: dict[str, int]) -> pa.Table:
     added: dict[int, Row] = {}
-    for at, made in enumerate(map(example, rows.to_pylist())):
+    for at, made in enumerate(map(example, as_rows(rows))):
         if isinstance(made, str):
             left_out[made] = left_out.get(made, 0) + 1
         else:

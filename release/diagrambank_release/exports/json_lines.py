@@ -29,7 +29,8 @@ def with_json(batches: Iterable[pa.Table], columns: Iterable[str]) -> Iterator[t
         def encoded(rows: pa.Table) -> tuple[pa.Table, list[bytes]]:
             with db.cursor() as cursor:
                 lines = cursor.from_arrow(rows.select([*columns])).set_alias("t").project("to_json(t)")
-                return rows, [line.encode("ascii", _ESCAPE) for (line,) in lines.fetchall()]
+                texts = lines.to_arrow_table()[0].to_pylist()  # in half the time of `fetchall`
+                return rows, [text.encode("ascii", _ESCAPE) for text in texts]
 
         yield from threaded(encoded, batches, _THREADS, ahead=2 * _THREADS)
 

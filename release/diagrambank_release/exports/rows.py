@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import reduce
+from operator import and_
 from pathlib import Path
 
 import pyarrow as pa
@@ -11,7 +13,7 @@ from more_itertools import flatten
 
 import diagrambank
 from diagrambank import Row, cell_of
-from diagrambank_common.arrow import with_columns, with_table
+from diagrambank_common.arrow import EVERY_ROW, where, with_columns, with_table
 from diagrambank_common.errors import UserError
 from diagrambank_common.threads import threaded
 from diagrambank_release.citations import credit
@@ -53,6 +55,11 @@ class Selection:
     graph_coverage: float | None = None
 
 
+def as_rows(batch: pa.Table) -> list[Row]:
+    """Without `words`, whose boxes are slow to make, and which no example or score reads."""
+    return batch.drop_columns("words").to_pylist()
+
+
 class Rows:
     """What the `later` decisions withhold is withheld from this release's rows as well."""
 
@@ -66,20 +73,24 @@ class Rows:
         try:
             self._config, splits = diagrambank.choose(manifest, view, selection.holdout, selection.temporal)
             self._svgs = diagrambank.vector_shards(manifest, self._config) if self.has_svg else {}
-            self._filter = diagrambank.row_filter(
-                manifest,
-                selection.min_confidence,
-                selection.paths or None,
-                selection.licenses or None,
-                selection.require_image,
-            ) & diagrambank.content_filter(
-                selection.form or None,
-                selection.diagram_type or None,
-                selection.smallest_text,
-                selection.graph_coverage,
+            terms = (
+                diagrambank.row_filter(
+                    manifest,
+                    selection.min_confidence,
+                    selection.paths or None,
+                    selection.licenses or None,
+                    selection.require_image,
+                ),
+                diagrambank.content_filter(
+                    selection.form or None,
+                    selection.diagram_type or None,
+                    selection.smallest_text,
+                    selection.graph_coverage,
+                ),
             )
         except ValueError as error:
             raise UserError(str(error)) from None
+        self._filter = reduce(and_, [term for term in terms if not term.equals(EVERY_ROW)] or [EVERY_ROW])
         if selection.require_image and selection.config == "candidates":
             raise UserError("candidates has no images: choose another --config, or leave out --require-image")
         if unknown := [name for name in selection.splits if name not in splits]:
@@ -104,7 +115,7 @@ class Rows:
         return self._restrictions is not None
 
     def of(self, split: str, *, images: bool = True) -> Iterator[Row]:
-        return flatten(rows.to_pylist() for rows in self.batches(split, images=images))
+        return flatten(map(as_rows, self.batches(split, images=images)))
 
     def batches(self, split: str, *, images: bool = True) -> Iterator[pa.Table]:
         """Each row has its `credit`. Its `image` is the stored bytes, or null."""
@@ -127,7 +138,7 @@ class Rows:
             places = [None if name in row["withheld"] else at for at, row in enumerate(judged)]
             rows = with_columns(rows, **{name: rows[name].take(pa.array(places, pa.int32()))})
         rows = with_columns(rows, credit=[*map(credit.credit_line, judged)])
-        return rows.filter(pc.invert(rows["link_only"])) if self.selection.require_image else rows
+        return where(rows, pc.invert(rows["link_only"])) if self.selection.require_image else rows
 
     def _judged(self, row: Row) -> Row:
         """With the later decisions applied, and the names of the columns that are `withheld`."""
@@ -154,7 +165,7 @@ class Rows:
             for rows in map(pa.table, file.iter_batches(_BATCH)):
                 if svgs is not None:
                     rows = rows.append_column("svg", svgs[start : (start := start + len(rows))])
-                yield rows.filter(self._filter)
+                yield where(rows, self._filter)
 
     def _from_candidates(self, split: str) -> Iterator[pa.Table]:
         """The same rows without their images, so that a partial copy fetches none."""
@@ -164,4 +175,4 @@ class Rows:
             cells = file.read(CELL_COLUMNS).to_pylist()
             belongs, start = pa.array(self._config.split_of(cell_of(row)) == split for row in cells), 0
             for rows in map(pa.table, file.iter_batches(_BATCH_OF_TEXT) if belongs.true_count else ()):
-                yield rows.filter(belongs[start : (start := start + len(rows))]).filter(self._filter)
+                yield where(where(rows, belongs[start : (start := start + len(rows))]), self._filter)

@@ -76,7 +76,8 @@ def listed_of(paper: Row) -> Row:
 
 def _as_stated(paper: Row, name: str) -> object:
     """An entry of which only the kind was stated goes on following the paper's columns."""
-    return bibtex.AN_ARTICLE if name == "bibtex" and bibtex.is_generated_article(paper) else paper[name]
+    is_article = name == "bibtex" and bibtex.is_generated(paper, in_journal=True)
+    return bibtex.AN_ARTICLE if is_article else paper[name]
 
 
 def guesses_of(paper: Row) -> Row:
