@@ -11,7 +11,7 @@ import requests
 from mcp import Client, StdioServerParameters
 
 import fake_model_apis
-from benchmarks import peers
+from benchmarks import made_up, peers
 from benchmarks.inputs import Inputs, copy, loading_models
 from benchmarks.made_up import REQUESTS
 from benchmarks.measure import DIAGRAMBANK, Timing, Watch, command, medians, serving, whole
@@ -21,9 +21,8 @@ from benchmarks.report import Line
 def index(given: Inputs) -> Iterator[Line]:
     ours = command("index", copy(given.built / "private", "fresh"))
     yield Line("`index`, the first time", given.of_papers, ours, *loading_models())
-    segments = (copy(given.indexed) / ".index").glob("*/*")
-    max(segments, key=lambda path: path.stat().st_size).unlink()  # as a new paper in the largest shard does
-    yield Line("`index`, after a change", given.of_rows, command("index"), *given.reading_rows)
+    whole(made_up.write, given.built / "private", copy(given.indexed), 2, 2 * given.rows)
+    yield Line("`index`, after one new paper", given.of_rows, command("index"), *given.reading_rows)
     yield Line("`index`, with nothing new", given.of_rows, command("index"), *given.reading_rows)
 
 

@@ -6,8 +6,8 @@ import click
 from diagrambank_cli.display import say
 from diagrambank_cli.options import PATH
 from diagrambank_cli.search_options import asked, folder_argument, opened, request_options
+from diagrambank_common.extras import require_extra
 from diagrambank_common.progress import progress_bars
-from diagrambank_search.extra import require_extra
 
 
 @click.command()
@@ -29,7 +29,7 @@ def paperbanana(
     Example:
       diagrambank export paperbanana ./diagrambank --paper draft.pdf --limit 200 --out references
     """
-    require_extra()
+    require_extra("search")
     from diagrambank_common.files.outputs import require_vacant
     from diagrambank_search.exports.bundle import private_note
     from diagrambank_search.exports.paperbanana import export

@@ -28,7 +28,7 @@ from diagrambank_graphs.formats.json import to_json
 from diagrambank_graphs.formats.mermaid import to_mermaid
 from diagrambank_graphs.graph import Edge, Graph, Node
 from diagrambank_release.exports.prompts import caption_of
-from diagrambank_release.exports.rows import Rows, Selection, as_rows
+from diagrambank_release.exports.rows import Rows, Selection, rows_without_words
 from diagrambank_release.licensing.takedowns import file_safe
 
 MOST_PHRASES = 10
@@ -92,7 +92,9 @@ def _nearest(
         best = dict(zip(captions, _most_alike([*captions.values()], [known[i] for i in ids]), strict=True))
         takers = map_reduce(best, lambda figure_id: ids[best[figure_id]])
         taken = (batch.filter(among(batch["figure_id"], takers)) for batch in rows.batches("train"))
-        for name, files in threaded(_copy, flatten(map(as_rows, taken)), cores(), ahead=4 * cores()):
+        for name, files in threaded(
+            _copy, flatten(map(rows_without_words, taken)), cores(), ahead=4 * cores()
+        ):
             yield from ((figure_id, files) for figure_id in takers[name])
 
 

@@ -205,6 +205,8 @@ def test_paperbanana_gets_no_figure_that_was_taken_down_in_another_release(bank,
     assert run("export", "paperbanana", "--out", "set").exit_code == 0
     assert [reference["id"] for reference in json.loads(Path("set/ref.json").read_text())] == ["heron_fig1"]
     assert not [*Path("set").rglob("*otter*")]
+    assert run("export", "paperbanana", "--limit", "1", "--out", "one").exit_code == 0
+    assert [reference["id"] for reference in json.loads(Path("one/ref.json").read_text())] == ["heron_fig1"]
 
 
 def test_no_copy_of_an_image_is_put_in_the_release_where_a_takedown_would_miss_it(bank, animals, run):

@@ -12,10 +12,10 @@ import psutil
 import pytest
 
 from diagrambank_builder.classify.model import precision
+from diagrambank_common import extras
 from diagrambank_common.errors import UserError
 from diagrambank_release.format.release import Release
 from diagrambank_release.maintain.removal import take_down
-from diagrambank_search import extra
 from diagrambank_search.index.update import update
 from diagrambank_search.models import text_model
 from diagrambank_search.models.device import on_device
@@ -220,7 +220,7 @@ def test_a_release_with_nothing_to_search_says_so(tmp_path):
 
 @pytest.mark.parametrize("command", ["index", "search", "serve", "mcp", "generate"])
 def test_each_command_names_the_missing_extra(run, monkeypatch, command):
-    monkeypatch.setattr(extra, "find_spec", lambda name: None)
+    monkeypatch.setattr(extras, "find_spec", lambda name: None)
     result = run(command)
     assert (
         result.exit_code == 1 and "`search` extra" in result.stderr and len(result.stderr.splitlines()) == 1

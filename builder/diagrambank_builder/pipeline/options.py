@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, Literal
 
 from diagrambank_builder.executors.local import cores
 from diagrambank_common.errors import UserError
+from diagrambank_common.extras import require_extra
 from diagrambank_release.licensing.decisions import WORK
 from diagrambank_release.metadata.provenance import UNKNOWN
 from diagrambank_release.metadata.spdx import spdx_id
@@ -48,8 +48,8 @@ class Options:
             raise UserError("--prune and --license act on PDFs: name them, or their folder")
         if self.address and self.executor != "ray":
             raise UserError("--address names a Ray cluster: add --executor ray")
-        if self.executor == "ray" and not find_spec("ray"):
-            raise UserError('--executor ray needs Ray: run pip install ".[ray]" in DiagramBank\'s folder')
+        if self.executor == "ray":
+            require_extra("ray", "--executor ray")
         try:
             license = self.license and (UNKNOWN if self.license.lower() == UNKNOWN else spdx_id(self.license))
         except ValueError as error:

@@ -76,6 +76,7 @@ def _engine() -> Any:
             "Global.log_level": "critical",
             "EngineConfig.onnxruntime.intra_op_num_threads": 1,
             "EngineConfig.onnxruntime.inter_op_num_threads": 1,
+            "EngineConfig.onnxruntime.enable_cpu_mem_arena": True,
             "Det.limit_side_len": 32,  # or a small image is enlarged, at three times the cost
             "Rec.rec_img_shape": [3, 48, 64],  # or a short line is padded to five times this width
             "Rec.rec_batch_num": 1,  # a batch is padded to its longest line

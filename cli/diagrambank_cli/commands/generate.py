@@ -6,7 +6,7 @@ import click
 from diagrambank_cli.display import show
 from diagrambank_cli.options import PATH
 from diagrambank_cli.search_options import asked, opened, request_options
-from diagrambank_search.extra import require_extra
+from diagrambank_common.extras import require_extra
 
 PROVIDER = click.Choice(["auto", "gemini", "openai", "none"], case_sensitive=False)
 
@@ -44,7 +44,7 @@ def generate(words: tuple[str, ...], release: Path, no_exemplars: bool, as_json:
     Example:
       diagrambank generate "overview of our retrieval pipeline" --paper draft.pdf
     """
-    require_extra()
+    require_extra("search")
     from diagrambank_search.drafting import generate as job
 
     if no_exemplars and given["exemplars"]:

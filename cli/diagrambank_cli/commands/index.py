@@ -5,8 +5,8 @@ import click
 
 from diagrambank_cli.display import say
 from diagrambank_cli.search_options import release_argument
+from diagrambank_common.extras import require_extra
 from diagrambank_common.progress import progress_bars
-from diagrambank_search.extra import require_extra
 
 
 @click.command()
@@ -26,7 +26,7 @@ def index(
     Example:
       diagrambank index ./diagrambank
     """
-    require_extra()
+    require_extra("search")
     from diagrambank_search.index.update import update
 
     with progress_bars() as progress:

@@ -3,7 +3,7 @@ from pathlib import Path
 import click
 
 from diagrambank_cli.search_options import release_argument
-from diagrambank_search.extra import require_extra
+from diagrambank_common.extras import require_extra
 
 
 @click.command()
@@ -18,7 +18,7 @@ def mcp(folder: Path | None, release: Path, send_private: bool) -> None:
     Example, as the command in a client's settings:
       diagrambank mcp --release /data/diagrambank
     """
-    require_extra()
+    require_extra("search")
     from diagrambank_search.mcp.server import server
 
     server(folder or release, send_private).run()

@@ -7,7 +7,7 @@ from diagrambank_cli.display import say, show
 from diagrambank_cli.options import FILE
 from diagrambank_cli.search_options import asked, opened, request_options
 from diagrambank_common.errors import UserError
-from diagrambank_search.extra import require_extra
+from diagrambank_common.extras import require_extra
 
 
 @click.command()
@@ -28,7 +28,7 @@ def search(
     Example:
       diagrambank search "an agent loop with a planner, tools and a critic" --year 2024-
     """
-    require_extra()
+    require_extra("search")
     from diagrambank_search.query.batch import read_batch
     from diagrambank_search.query.request import NOTHING_FITS, NOTHING_FOUND
 

@@ -5,7 +5,7 @@ import click
 
 from diagrambank_cli.display import say
 from diagrambank_cli.search_options import opened, release_argument
-from diagrambank_search.extra import require_extra
+from diagrambank_common.extras import require_extra
 
 
 @click.command()
@@ -21,7 +21,7 @@ def serve(folder: Path | None, release: Path, port: int, launch: bool) -> None:
     Example:
       diagrambank serve --open
     """
-    require_extra()
+    require_extra("search")
     from diagrambank_common.web.loopback import address_of, listen
     from diagrambank_search.gallery.server import web_server
 

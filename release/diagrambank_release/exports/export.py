@@ -19,7 +19,7 @@ from diagrambank_common.files.outputs import new_folder
 from diagrambank_common.progress import Progress, silent
 from diagrambank_release.citations.references import bibliography
 from diagrambank_release.exports.formats import Format, columns_of
-from diagrambank_release.exports.rows import Rows, Selection, as_rows
+from diagrambank_release.exports.rows import Rows, Selection, rows_without_words
 from diagrambank_release.hub.remote import later_decisions, opened
 
 _README = """\
@@ -92,7 +92,7 @@ def export(
 
 def _examples(rows: pa.Table, example: Callable[[Row], Row | str], left_out: dict[str, int]) -> pa.Table:
     added: dict[int, Row] = {}
-    for at, made in enumerate(map(example, as_rows(rows))):
+    for at, made in enumerate(map(example, rows_without_words(rows))):
         if isinstance(made, str):
             left_out[made] = left_out.get(made, 0) + 1
         else:

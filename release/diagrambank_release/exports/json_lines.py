@@ -2,7 +2,7 @@
 
 import codecs
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 
 import pyarrow as pa
@@ -22,7 +22,9 @@ def _escaped(error: UnicodeError) -> tuple[str, int]:
 codecs.register_error(_ESCAPE, _escaped)
 
 
-def with_json(batches: Iterable[pa.Table], columns: Iterable[str]) -> Iterator[tuple[pa.Table, list[bytes]]]:
+def with_json(
+    batches: Iterable[pa.Table], columns: Collection[str]
+) -> Iterator[tuple[pa.Table, list[bytes]]]:
     """Each batch with a line for each row. They are ASCII, because some readers break lines at U+2028."""
     with connect(threads="1") as db:
 
@@ -35,7 +37,7 @@ def with_json(batches: Iterable[pa.Table], columns: Iterable[str]) -> Iterator[t
         yield from threaded(encoded, batches, _THREADS, ahead=2 * _THREADS)
 
 
-def write_json_lines(path: Path, batches: Iterable[pa.Table], columns: Iterable[str]) -> None:
+def write_json_lines(path: Path, batches: Iterable[pa.Table], columns: Collection[str]) -> None:
     with path.open("wb") as out:
         for _, lines in with_json(batches, columns):
             out.write(b"\n".join([*lines, b""]))

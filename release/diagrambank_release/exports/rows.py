@@ -55,8 +55,8 @@ class Selection:
     graph_coverage: float | None = None
 
 
-def as_rows(batch: pa.Table) -> list[Row]:
-    """Without `words`, whose boxes are slow to make, and which no example or score reads."""
+def rows_without_words(batch: pa.Table) -> list[Row]:
+    """The boxes of `words` are slow to make, and no example or score reads them."""
     return batch.drop_columns("words").to_pylist()
 
 
@@ -115,7 +115,8 @@ class Rows:
         return self._restrictions is not None
 
     def of(self, split: str, *, images: bool = True) -> Iterator[Row]:
-        return flatten(map(as_rows, self.batches(split, images=images)))
+        """The rows of `batches`, without their `words`."""
+        return flatten(map(rows_without_words, self.batches(split, images=images)))
 
     def batches(self, split: str, *, images: bool = True) -> Iterator[pa.Table]:
         """Each row has its `credit`. Its `image` is the stored bytes, or null."""

@@ -70,14 +70,12 @@ def filled(file: pq.ParquetFile, columns: Sequence[str]) -> dict[str, np.ndarray
     found = {name: np.zeros(file.metadata.num_rows, bool) for name in columns}
     groups = [*map(file.metadata.row_group, range(file.num_row_groups))]
     for name in found.keys() & leaves.keys() if groups else ():
-        # Any part of a nested column tells, and often the count of nulls does.
+        # Any part of a nested column tells. The footer is believed that all is filled, but never that
+        # something is empty, since readers would give the cells whatever it says.
         leaf = min(leaves[name], key=lambda at: groups[0].column(at).total_uncompressed_size)
         path, chunks = file.schema.column(leaf).path, [group.column(leaf) for group in groups]
-        if path == name and all(
-            c.statistics and c.statistics.null_count in (0, c.num_values) for c in chunks
-        ):
-            is_full = [not chunk.statistics.null_count for chunk in chunks]
-            found[name] = np.repeat(is_full, [group.num_rows for group in groups])
+        if path == name and all(c.statistics and c.statistics.null_count == 0 for c in chunks):
+            found[name][:] = True
         else:
             found[name] = file.read([path], use_threads=False)[name].is_valid().to_numpy()
     return found

@@ -17,11 +17,11 @@ def forget(release: Release) -> None:
     What is still released keeps its embeddings, so the next search remakes its segments without a model call.
     """
     for home in filter(Path.is_dir, homes(release.folder)):
-        for path in stale(release, home):
-            remove(path)
         Cache(home).keep_only(
             {key for number, _ in searchable(release) for key in _keys(release, number, home)}
         )
+        for path in stale(release, home):  # last, since they are the sign that this is still to be done
+            remove(path)
 
 
 def stale(release: Release, home: Path) -> list[Path]:

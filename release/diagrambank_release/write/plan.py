@@ -27,6 +27,7 @@ from diagrambank_release.format.manifest import ReleaseSettings, ShardKey, hash_
 from diagrambank_release.format.release import Release, own_verdicts
 from diagrambank_release.licensing import gate, takedowns
 
+# These three are part of the format: `verify` cuts a stored release's rows again, and expects its shards.
 MAX_SHARD_BYTES = 200 * 2**20
 # Generous guesses at one row's text. Those of format 1 have no signature, and no section or graph.
 _BYTES_OF_TEXT, _BYTES_OF_TEXT_IN_FORMAT_1 = 32_000, 8_000

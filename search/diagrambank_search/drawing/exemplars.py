@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from diagrambank import Row
 from diagrambank_builder.convert.figures import find_figure
 from diagrambank_common.errors import UserError
+from diagrambank_common.extras import require_extra
 from diagrambank_graphs.drawing import Word
 from diagrambank_graphs.graph import Graph
 from diagrambank_graphs.readers import read_graph
@@ -16,7 +17,6 @@ from diagrambank_graphs.recognition import recognize
 from diagrambank_graphs.style.exemplar import style_of
 from diagrambank_graphs.style.model import Style
 from diagrambank_graphs.svg.read import BadSvg, from_svg
-from diagrambank_search.extra import require_extra
 
 if TYPE_CHECKING:
     from diagrambank_search.query.hits import Hit
@@ -51,7 +51,7 @@ def _style(svg: str, words: tuple[Word, ...]) -> Style:
 
 
 def best_for(request: str, release: str | Path) -> "Hit":
-    require_extra()
+    require_extra("search")
     from diagrambank_search.searcher import search
 
     return best_of(search(request, release=release, k=CANDIDATES))

@@ -3,6 +3,8 @@
 import json
 from pathlib import Path
 
+from more_itertools import flatten
+
 from diagrambank_builder.executors.local import cores
 from diagrambank_common.files.outputs import new_folder
 from diagrambank_common.progress import Progress, silent
@@ -14,7 +16,7 @@ from diagrambank_search.index.filters import Filters
 from diagrambank_search.index.reader import Index
 from diagrambank_search.pictures import encoded, open_picture
 from diagrambank_search.query.hits import Hit
-from diagrambank_search.query.request import Request
+from diagrambank_search.query.request import MAX_HITS, Request
 from diagrambank_search.searcher import Searcher
 
 OFFERED, PRESELECTED = 200, 12  # its retriever sees only the first 200, and its manual mode has its own file
@@ -31,25 +33,29 @@ def export(
 ) -> list[Hit]:
     """Every diagram that has an image: the best 200 for the request, then the rest from the newest."""
     index, filters = searcher.index, with_images(searcher, request, filters, private, "--private")
-    best = [] if request.is_empty else searcher.answer(request, filters, k=OFFERED)
-    taken = {figure_id for hit in best for figure_id in (hit.figure_id, *hit.duplicates)}
-    rest = searcher.browse(filters, (limit or len(index)) + len(best), request)
-    hits = [*best, *(hit for hit in rest if hit.figure_id not in taken)]
-    hits = _still_allowed(hits, index, private)[:limit]
+    withheld = _withheld_since(index, private)
+    ranked = (
+        []
+        if request.is_empty
+        else searcher.answer(request, filters, k=min(OFFERED + len(withheld), MAX_HITS))
+    )
+    best = [hit for hit in ranked if hit.figure_id not in withheld][:OFFERED]
+    passed = withheld | {figure_id for hit in best for figure_id in (hit.figure_id, *hit.duplicates)}
+    rest = searcher.browse(filters, (limit or len(index)) + len(passed), request)
+    hits = [*best, *(hit for hit in rest if hit.figure_id not in passed)][:limit]
     with new_folder(out, searcher.folder) as folder:
         _write(index, hits, folder, progress)
     return hits
 
 
-def _still_allowed(hits: list[Hit], index: Index, private: bool) -> list[Hit]:
-    """Without those that the maintainer has withheld in another release, or on the Hub since this one."""
-    if not (later := later_decisions(index.release.folder)).unmet_by(index.release):
-        return hits
-    batches = Rows(index.release, Selection(private=private, require_image=True), later).batches(
-        "train", images=False
-    )
-    allowed = {figure_id for rows in batches for figure_id in rows["figure_id"].to_pylist()}
-    return [hit for hit in hits if hit.figure_id in allowed]
+def _withheld_since(index: Index, private: bool) -> set[str]:
+    """Every id that has no image now, if more was withheld in another release or on the Hub."""
+    selection = Selection(private=private, require_image=True)
+    rows = Rows(index.release, selection, later_decisions(index.release.folder))
+    if not rows.is_judged_again:
+        return set()
+    allowed = flatten(batch["figure_id"].to_pylist() for batch in rows.batches("train", images=False))
+    return {*index.table["figure_id"].to_pylist()} - {*allowed}
 
 
 def _write(index: Index, hits: list[Hit], out: Path, progress: Progress) -> None:
@@ -66,7 +72,7 @@ def _write(index: Index, hits: list[Hit], out: Path, progress: Progress) -> None
         {
             "id": hit.figure_id,
             "visual_intent": hit.figure_caption or "",
-            # A row has no method section. Its abstract and the paragraphs that cite it come nearest.
+            # It expects a method section. Of what an index holds, these come nearest.
             "content": "\n\n".join(
                 filter(None, [hit.title, row["abstract"], *(row["figure_context"] or ())])
             ),

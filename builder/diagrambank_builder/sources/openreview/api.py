@@ -8,7 +8,6 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from importlib import import_module
 from threading import Event, Lock
-from types import ModuleType
 from typing import Any, TypeVar
 
 import requests
@@ -23,6 +22,7 @@ from diagrambank_builder.sources.openreview.adapter import (
 from diagrambank_builder.sources.openreview.quota import Quotas
 from diagrambank_builder.store import Store
 from diagrambank_common.errors import UserError
+from diagrambank_common.extras import require_extra
 from diagrambank_common.progress import Note, Progress, duration
 from diagrambank_common.web.adapter import (
     Cancelled,
@@ -49,22 +49,12 @@ class CallContext:
     sink: Sink | None = None
 
 
-def _openreview_py() -> ModuleType:
-    """A plain install leaves it out from Python 3.13, where one of its dependencies needs a compiler."""
-    try:
-        return import_module("openreview")
-    except ModuleNotFoundError as error:
-        raise UserError(
-            f"OpenReview needs the `openreview` extra ({error.name} is missing): "
-            'run pip install ".[openreview]" in DiagramBank\'s folder'
-        ) from None
-
-
 class Api:
     def __init__(self, account: Account, store: Store, note: Note, progress: Progress) -> None:
         self.account, self.note, self.progress = account, note, progress
         self.quotas = Quotas(store, default_wait=account.timeout / 2)
-        self._library = _openreview_py()
+        require_extra("openreview", "OpenReview")
+        self._library = import_module("openreview")
         self._token = account.token
         self._login_lock = Lock()
 
