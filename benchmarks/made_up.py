@@ -151,7 +151,7 @@ def write(source: str, out: str, rows: int, first: int = 0, year: int | None = N
 
     recipes = {"bench": next(iter(Release.open(Path(source)).manifest.recipes.values()))}
     contents = ReleaseInputs(
-        settings=old.manifest.revised()
+        settings=old.manifest.revised(recipes=old.manifest.recipes | recipes)
         if old
         else ReleaseSettings(kind="public", recipe="bench", recipes=recipes),
         papers=(old.papers if old else {}) | new,
