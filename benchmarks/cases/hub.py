@@ -1,5 +1,6 @@
 """Publishing and fetching, against the tests' Hub on loopback."""
 
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -16,6 +17,7 @@ OURS, THEIRS = "lab/diagrambank", "lab/peer"
 def publish(given: Inputs) -> Iterator[Line]:
     paper = a_paper(copy(given.release))
     with serving(Path.cwd()) as hub:
+        hub.most_files = sys.maxsize  # the peer sends all in one commit
         upload = "`upload_folder`, all files", whole(peers.upload, THEIRS, given.release)
         download = "`snapshot_download`, all files", whole(peers.download, THEIRS)
         squash = "`super_squash_history`", whole(peers.squash, THEIRS)

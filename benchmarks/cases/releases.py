@@ -39,6 +39,7 @@ def write(given: Inputs) -> Iterator[Line]:
 
 
 def verify(given: Inputs) -> Iterator[Line]:
+    whole(peers.hash_files, given.release)  # or whichever runs first would fetch the files from the disk
     yield Line("`verify`", given.of_rows, command("verify", given.release), *given.hashing)
 
 

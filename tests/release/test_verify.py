@@ -7,7 +7,7 @@ import pytest
 
 from diagrambank import sha256
 from diagrambank_common.errors import UserError
-from diagrambank_release.format.parquet import SCHEMA, filled, parquet_bytes
+from diagrambank_release.format.parquet import filled, parquet_bytes
 from diagrambank_release.reports.verify import verify
 from made_up_rows import PLOT, paper, picture, release_of
 
@@ -52,6 +52,7 @@ def setting(**columns):
             "holds its image, which the licence gate",
         ),
         ("data/candidates/other", setting(figure_text="words"), "holds its figure_text"),
+        ("data/other", setting(section_text="1 Method"), "holds its section_text"),
         ("data/other", setting(redistributable=True, license="MIT"), "wrong license, redistributable"),
         ("data/mockml", setting(image=None), "lacks its image"),
         ("data/mockml", setting(year=1999), "wrong year, as on open_fig1"),
@@ -66,11 +67,11 @@ def test_forged_rows_are_caught_even_with_the_right_hash(release, prefix, change
 
 
 def test_a_footer_that_calls_a_column_empty_is_not_believed():
-    honest = bytes(parquet_bytes([{"section_text": "withheld"}], pa.schema([SCHEMA.field("section_text")])))
+    honest = bytes(parquet_bytes([{"svg": "withheld"}], pa.schema([("svg", pa.string())])))
     before, _, after = honest.rpartition(b"\x36\x00")  # Thrift for a null count of 0
     file = pq.ParquetFile(io.BytesIO(before + b"\x36\x02" + after))
     assert file.metadata.row_group(0).column(0).statistics.null_count == 1
-    assert filled(file, ["section_text"])["section_text"].tolist() == [True]
+    assert filled(file, ["svg"])["svg"].tolist() == [True]
 
 
 def test_damaged_missing_and_stray_files_are_named(release):

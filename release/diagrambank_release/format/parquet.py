@@ -20,7 +20,7 @@ SCHEMA = Features({column.name: column.type for column in COLUMNS}).arrow_schema
 ROWS_PER_GROUP = 100
 MAX_GROUP_BYTES = 32 * 2**20
 _ROWS_PER_GROUP_OF_TEXT = 2_000
-_COUNTED = ("paper_id", "section_text", "svg")  # text with statistics: to find a paper, and for `filled`
+_COUNTED = ("paper_id", "svg")  # text with statistics: to find a paper, and for `filled`
 
 
 @cache

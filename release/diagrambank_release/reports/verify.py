@@ -24,7 +24,6 @@ from diagrambank_release.format.manifest import File, Shard
 from diagrambank_release.format.parquet import SCHEMA, filled, schema_of, with_missing
 from diagrambank_release.format.release import Release, own_verdicts
 from diagrambank_release.format.upgrade import FORMAT_1_COLUMNS
-from diagrambank_release.metadata.policy import GATED
 from diagrambank_release.write import assets, plan
 from diagrambank_release.write.assemble import count
 from diagrambank_release.write.transaction import strays
@@ -119,15 +118,18 @@ def _rows(release: Release, absent: Collection[File]) -> Iterator[str]:
     yield from assets.faults(release, rows)
 
 
+def _opened(release: Release, shard: Shard) -> pq.ParquetFile:
+    return pq.ParquetFile(release.folder / shard.path if release.holds(shard) else release.path(shard))
+
+
 def _read(release: Release, shard: Shard) -> pa.Table:
-    """A shard's rows, with each column that the gate may empty reduced to whether it is filled."""
-    file = pq.ParquetFile(release.folder / shard.path if release.holds(shard) else release.path(shard))
-    table = with_missing(file.read(_COMPARED, use_threads=False), _COMPARED)
-    return with_columns(table, **filled(file, GATED))
+    return with_missing(_opened(release, shard).read(_COMPARED, use_threads=False), _COMPARED)
 
 
 def _shard(release: Release, shard: Shard, table: pa.Table, due: pa.Table) -> Iterator[str]:
-    has = {name: table[name].to_numpy() for name in GATED}
+    # Long text is slow to read, and can leak only from a shard that withholds something.
+    withheld = release.manifest.licenses.withheld() if pc.any(due["withheld"]).as_py() else ()
+    has = filled(_opened(release, shard), [*withheld, *HEAVY.values(), "graph"])
     if (len(table), has["image"].sum()) != (shard.rows, shard.images):
         yield "its rows or images are not as many as the manifest says"
     if shard.graphs not in (None, has["graph"].sum()):
@@ -140,7 +142,6 @@ def _shard(release: Release, shard: Shard, table: pa.Table, due: pa.Table) -> It
         )
         return
     right = due.take(pc.index_in(table["figure_id"], due["figure_id"]))
-    withheld = release.manifest.licenses.withheld()
     leaks = right["withheld"].to_numpy() & np.any([has[name] for name in withheld], axis=0)
     for at in np.flatnonzero(leaks):
         yield f"{ids[at]} holds its {next(n for n in withheld if has[n][at])}, which the licence gate forbids"
