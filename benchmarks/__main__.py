@@ -38,7 +38,7 @@ FOLDER = click.Path(file_okay=False, resolve_path=True, path_type=Path)
     "--corpus",
     type=FOLDER,
     default=ROOT.parent / "shared" / "bench",
-    help="The folder with papers/ and yardstick.py.  [default: ../shared/bench]",
+    help="The folder with papers/, wide/ and yardstick.py.  [default: ../shared/bench]",
 )
 @click.option("--rows", type=click.IntRange(100), default=57_100, help="In the large made-up inputs.")
 def main(names: tuple[str, ...], sizes: tuple[str, ...], keep: Path | None, corpus: Path, rows: int) -> None:

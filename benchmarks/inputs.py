@@ -22,6 +22,8 @@ class Inputs:
     folder: Path
     corpus: Path
     rows: int
+    part: str = "papers"
+    """The corpus's folder of PDFs."""
 
     @property
     def is_large(self) -> bool:
@@ -31,7 +33,7 @@ class Inputs:
 
     @property
     def papers(self) -> Path:
-        return self.corpus / "papers" if self.is_large else SAMPLE
+        return self.corpus / self.part if self.is_large else SAMPLE
 
     @property
     def of_papers(self) -> str:

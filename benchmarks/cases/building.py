@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 import fake_sources
@@ -47,12 +48,22 @@ def _beside_yardstick(
 
 
 def extract(given: Inputs) -> Iterator[Line]:
+    yield from (lines := _on_one_core(given, "one core"))
+    ours = command("extract", given.papers, "--out", "all")
+    yield Line("`extract`", given.of_papers, ours, "the same on one core", lines[-1].ours)
+    if given.is_large:
+        yield from _on_one_core(replace(given, part="wide"), "one core, other templates")
+
+
+def _on_one_core(given: Inputs, how: str) -> list[Line]:
     words = ("extract", given.papers, "--out")
     with one_core():
-        boxes, images = command(*words, "boxes", "--no-images"), command(*words, "images")
-    for job, ours, work in ("`extract --no-images`", boxes, "read"), ("`extract`", images, "render"):
-        yield _beside_yardstick(f"{job}, one core", given, ours, work, "PDFFigures 2.0", PDFFIGURES[work])
-    yield Line("`extract`", given.of_papers, command(*words, "all"), "the same on one core", images)
+        boxes = command(*words, f"{given.part}-boxes", "--no-images")
+        images = command(*words, f"{given.part}-images")
+    return [
+        _beside_yardstick(f"{job}, {how}", given, ours, work, "PDFFigures 2.0", PDFFIGURES[work])
+        for job, ours, work in (("`extract --no-images`", boxes, "read"), ("`extract`", images, "render"))
+    ]
 
 
 def build(given: Inputs) -> Iterator[Line]:
