@@ -12,10 +12,10 @@ from more_itertools import always_iterable
 
 TRIALS = {
     "kills": 50,
-    "interrupts": 15,
-    "full_disk": 10,
+    "interrupts": 16,
+    "full_disk": 12,
     "workers": 3,
-    "damage": 45,
+    "damage": 54,
     "read_only": 13,
     "limits": 4,
     "mutants": 1,

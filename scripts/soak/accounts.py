@@ -3,6 +3,7 @@
 import json
 from pathlib import Path
 
+from diagrambank import Row
 from diagrambank_common.files.atomic import sha256_of
 from diagrambank_release.format.release import Release
 from diagrambank_release.reports.verify import verify
@@ -22,11 +23,11 @@ def fates(rig: Rig, command: str, pdfs: Path, limits: str = "") -> dict[str, str
     require(ended.code == 0 and "Traceback" not in ended.err, f"the run was stopped: {ended.err}")
     report = json.loads(ended.out)
     if command == "extract":
-        read = {json.loads(line)["file"] for line in (desk / "figures" / "papers.jsonl").open()}
+        read = {json.loads(line)["file"]: "read" for line in (desk / "figures" / "papers.jsonl").open()}
     else:
         require(not (faults := verify(desk / RELEASE)), f"the release does not verify: {faults}")
-        released = {paper["pdf_sha256"] for paper in Release.open(desk / RELEASE).papers.values()}
-        read = {file.name for file in files if sha256_of(file) in released}
+        released = {paper["pdf_sha256"]: paper for paper in Release.open(desk / RELEASE).papers.values()}
+        read = {file.name: _fate(paper) for file in files if (paper := released.get(sha256_of(file)))}
     skipped = {Path(skip["file"]).name: skip for skip in report["skipped"]}
     lost = {Path(problem["file"]).name: problem["reason"] for problem in reversed(report["problems"])}
     unclear = [file.name for file in files if (file.name in read) == (file.name in skipped)]
@@ -34,7 +35,12 @@ def fates(rig: Rig, command: str, pdfs: Path, limits: str = "") -> dict[str, str
     bugs = [skip for skip in skipped.values() if skip["reason"] == "crashed" and "Error:" in skip["detail"]]
     require(not bugs, f"these met a bug: {bugs}")
     return (
-        dict.fromkeys(read, "read")
+        read
         | {name: f"read, but for {reason}" for name, reason in lost.items()}
         | {name: skip["reason"] for name, skip in skipped.items()}
     )
+
+
+def _fate(paper: Row) -> str:
+    problems = paper["vector_problems"]
+    return f"read, but for a vector form ({problems[0]['reason']})" if problems else "read"

@@ -11,6 +11,7 @@ from .rig import RELEASE, STORE, Rig, files_in
 KINDS = {
     "crops": "cache/crops/*/*.zip",
     "scores": "cache/scores/*/*.zip",
+    "vectors": "cache/vectors/*/*.zip",
     "skips": "cache/skips/*/*.zip",
     "votes": "votes.sqlite",
     "guesses": "guessed-*.csv",

@@ -16,6 +16,7 @@ CASES = [
     (Build, "writing", RELEASE),
     (Build, "extracting", STORE),
     (Build, "judging", STORE),
+    (Build, "vectorizing", STORE),
     (Takedown, "writing", RELEASE),
     (Extract, "extracting", Extract.output),
 ]

@@ -11,7 +11,8 @@ from .rig import Rig
 
 SECONDS = 2
 CASES = [
-    *((Build, phase) for phase in ("starting", "extracting", "loading the model", "scoring", "judging")),
+    *((Build, phase) for phase in ("starting", "extracting", "loading the model", "scoring")),
+    *((Build, phase) for phase in ("judging", "vectorizing")),
     *((job, phase) for job in (Build, Takedown) for phase in ("writing", "committing")),
     *((Push, phase) for phase in ("starting", "planning", "uploading", "committing")),
     *((Extract, phase) for phase in ("spawning", "extracting")),

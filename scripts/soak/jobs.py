@@ -109,7 +109,12 @@ class Build(Job):
     def desk(self, phase: str | None = None) -> Path:
         desk = super().desk()
         if phase not in (None, "starting", "extracting", "loading the model", "scoring"):
-            shutil.copytree(self.after / STORE / "cache", desk / STORE / "cache", dirs_exist_ok=True)
+            undone = shutil.ignore_patterns("vectors") if phase == "vectorizing" else None
+            shutil.copytree(
+                self.after / STORE / "cache", desk / STORE / "cache", ignore=undone, dirs_exist_ok=True
+            )
+        if phase == "vectorizing":
+            shutil.copy(self.after / STORE / "votes.sqlite", desk / STORE)
         return desk
 
     def rerun(self, desk: Path) -> None:
@@ -120,13 +125,14 @@ class Build(Job):
         def stored(stage: str) -> int:
             return len([*(desk / STORE / "cache" / stage).glob("*/*.zip")])
 
-        writing = self.writing_signs(desk)
+        writing, vectorized = self.writing_signs(desk), stored("vectors")
         return {
             "starting": lambda: True,
             "extracting": lambda: stored("crops") > 1 or any((desk / STORE).glob("cache/tmp/*.partial")),
             "loading the model": lambda: stored("crops") == len(self.rig.papers),
             "scoring": lambda: stored("scores") > 1,
             "judging": lambda: self.rig.judges.calls or writing["writing"](),
+            "vectorizing": lambda: stored("vectors") > vectorized or writing["writing"](),
             **writing,
         }
 

@@ -9,7 +9,7 @@ from .moments import strike
 from .rig import Rig
 
 CASES = [
-    *((Build, phase) for phase in ("extracting", "loading the model", "scoring", "judging", "judging")),
+    *((Build, phase) for phase in ("extracting", "loading the model", "scoring", "judging", "vectorizing")),
     *((job, phase) for job in (Build, Takedown) for phase in ("writing", "committing", "clearing up")),
     *((Push, phase) for phase in ("planning", "uploading", "committing", "tagging")),
 ]

@@ -27,6 +27,7 @@ TRIALS = [
     *((damage, case) for case in damage.CASES if case[0] in ("skips", "votes", "guesses")),
     (damage, ("crops", "bit-flipped")),
     (damage, ("scores", "zeroed")),
+    (damage, ("vectors", "bit-flipped")),
     (read_only, (Build, STORE)),
     (read_only, (Takedown, RELEASE)),
     (read_only, (("push", REPO, "--dry-run"), RELEASE)),
