@@ -29,6 +29,7 @@ _SETTINGS = {
     # Left to choose, it holds the figures and all their text in a join's hash table, and not the ids.
     "disabled_optimizers": "join_order,build_side_probe_side",
 }
+_COMPRESSED = pa.ipc.IpcWriteOptions(compression="lz4")  # a paper's figures repeat its text
 _LATER = [name for name in FIGURE_FEATURES if name not in (*FORMAT_1_FIGURE, *GATED)]
 _SCHEMA = FIGURE_FEATURES.arrow_schema.append(FEATURES.arrow_schema.field("overruled"))
 
@@ -72,15 +73,20 @@ class Figures:
         numbered = (rows.append_column("part", pa.repeat(n, len(rows))) for n, rows in enumerate(groups))
         self._want(pa.concat_tables(numbered))
         batches = self.db.sql("FROM figures JOIN wanted USING (figure_id)").to_arrow_reader(10_000)
-        paths = {lot: str(self.new.with_name(f"lot-{lot}.arrows")) for lot in lot_of}
+        paths = {lot: self.new.with_name(f"lot-{lot}.arrows") for lot in lot_of}
         with ExitStack() as stack:
-            files = {lot: stack.enter_context(pa.ipc.new_stream(paths[lot], batches.schema)) for lot in paths}
+            files = {
+                lot: stack.enter_context(pa.ipc.new_stream(str(path), batches.schema, options=_COMPRESSED))
+                for lot, path in paths.items()
+            }
             for batch in batches:
                 for lot in np.unique(lots := lot_of[batch["part"].to_numpy()]):
                     files[lot].write(batch.filter(lots == lot))
         for path in paths.values():
-            with pa.OSFile(path) as file:
-                yield pa.ipc.open_stream(file).read_all()
+            with pa.OSFile(str(path)) as file:
+                rows = pa.ipc.open_stream(file).read_all()
+            path.unlink()
+            yield rows
 
     def _want(self, rows: pa.Table) -> None:
         self.db.register("wanted", rows.drop_columns("source"))
