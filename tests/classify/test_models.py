@@ -137,3 +137,12 @@ def test_a_broken_folder_is_explained(tmp_path):
     os.truncate(tmp_path / checkpoints.WEIGHTS[0], 1000)
     with pytest.raises(UserError, match="Cannot load the model"):
         Classifier(Settings(model=str(tmp_path)), 1)
+
+
+def test_a_lack_of_memory_is_not_blamed_on_the_files(tiny, monkeypatch):
+    def refuse(*args, **kwargs):
+        raise RuntimeError("unable to mmap 812658408 bytes from file: Cannot allocate memory (12)")
+
+    monkeypatch.setattr(open_clip, "create_model", refuse)
+    with pytest.raises(UserError, match=r"give it more memory\.$"):
+        Classifier(Settings(model=tiny), 1)

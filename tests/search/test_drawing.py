@@ -133,6 +133,7 @@ def test_what_cannot_be_made_fit_is_written_and_said(run):
     ("arguments", "cause"),
     [
         (["missing.mmd"], "missing.mmd"),
+        ([" "], "it is empty"),
         (["flowchart LR\n a[Open --> b"], "line 2"),
         (["sequenceDiagram\n a->>b: hi"], "expected `flowchart`"),
         (['{"nodes": 3}'], "nodes"),

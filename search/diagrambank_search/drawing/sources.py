@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from diagrambank_common.errors import UserError
 from diagrambank_common.files.tables import read_text
 from diagrambank_graphs.graph import Graph
-from diagrambank_graphs.readers import read_flow, read_graph
+from diagrambank_graphs.readers import BadGraph, read_flow, read_graph
 from diagrambank_graphs.readers.answers import code_and_format
 
 MAX_BYTES = 2**20
@@ -49,6 +49,8 @@ def read_source(given: str | Path | Mapping[str, Any] | Graph | Source) -> Sourc
 
 def parsed(text: str) -> Source:
     """Give a stranger's text to this, which never opens a file. A chat's whole answer will do."""
+    if not text.strip():
+        raise BadGraph("it is empty")
     text, format = code_and_format(text)
     graph = read_graph(text, format)
     # An ellipse that nobody asked for is the style's to shape.

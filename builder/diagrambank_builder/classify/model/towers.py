@@ -44,7 +44,9 @@ def _loading(folder: Path, name: str) -> Iterator[None]:
             yield
     except Exception as error:  # a broken file can fail in any of four libraries
         cause = str(error).strip().partition("\n")[0]
-        raise UserError(f"Cannot load the model {name} ({cause}): replace the files in {folder}.") from error
+        no_memory = isinstance(error, MemoryError) or "allocate memory" in cause
+        advice = "give it more memory" if no_memory else f"replace the files in {folder}"
+        raise UserError(f"Cannot load the model {name} ({cause}): {advice}.") from error
 
 
 class _Uninitialised(TorchFunctionMode):
