@@ -33,7 +33,7 @@ TRIALS = {
 )
 @click.option("--papers", default=8, type=click.IntRange(2), help="Papers in a harmed build.")
 @click.option("--workers", default=1)
-@click.option("--real-encoder", is_flag=True, help="Score with the default model, and not a tiny one.")
+@click.option("--real-encoder", is_flag=True, help="Score with the default model, which must be downloaded.")
 def soak(
     scenarios: list[str], seed: int, trials: int | None, mutate: Path | None, real_encoder: bool, **sizes: int
 ) -> None:

@@ -11,7 +11,7 @@ from diagrambank_release.reports.verify import verify
 from .commands import PATIENCE, require, started
 from .rig import RELEASE, Rig
 
-MEMORY_CAP = ("prlimit", f"--data={3 * 2**30}")  # for each process
+MEMORY_CAP = ("prlimit", f"--data={4 * 2**30}")  # for each process; the real model's mapped file counts
 
 
 def fates(rig: Rig, command: str, pdfs: Path, limits: str = "") -> dict[str, str]:
