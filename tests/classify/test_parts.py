@@ -126,8 +126,10 @@ def test_precision_follows_the_hardware_and_the_limits_set_on_it(monkeypatch):
     newest = "avx2 avx512_vnni avx512_bf16"
     assert chosen(newest) == ("up to 126", torch.bfloat16)
     assert chosen("avx2 avx512_vnni") == ("up to 126", torch.float32)
+    assert precision.recorded_name("int8") == "int8"
     assert chosen(newest, quantisable=False) == ("floats", torch.bfloat16)
     assert chosen("avx2") == chosen("avx2 avx_vnni") == ("up to 63", torch.float32)
+    assert [*map(precision.recorded_name, ("int8", "fp32"))] == ["int8-7bit", "fp32"]
     assert chosen("neon") == ("floats", torch.float32)
     assert precision.best_precision("auto", "cuda", quantisable=True) == "fp16"
     for name, limit in {"ATEN_CPU_CAPABILITY": "avx2", "ONEDNN_MAX_CPU_ISA": "AVX2"}.items():

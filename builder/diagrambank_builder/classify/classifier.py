@@ -13,6 +13,7 @@ from diagrambank_builder.classify.model import pixels
 from diagrambank_builder.classify.model.encoder import Encoder
 from diagrambank_builder.classify.model.head import Head, Look
 from diagrambank_builder.classify.model.passes import EncoderPass
+from diagrambank_builder.classify.model.precision import recorded_name
 from diagrambank_builder.classify.model.zero_shot import label_vectors, zero_shot
 from diagrambank_builder.classify.scores import Opinions, Scores, settled
 from diagrambank_builder.classify.settings import Settings, head_file, pin
@@ -45,7 +46,7 @@ class Classifier:
         self.settings, self.workers = pin(settings), workers
         self.head = _load_head(self.settings)
         self.encoder = Encoder(self.settings)
-        self.precision, self.device = self.encoder.precision, self.encoder.device
+        self.precision, self.device = recorded_name(self.encoder.precision), self.encoder.device
         if self.head and (self.head.encoder_sha256, self.head.resize) != (
             self.encoder.sha256,
             settings.resize,

@@ -35,6 +35,16 @@ def float_type(precision: str) -> torch.dtype:
     return FLOATS[_best_cpu_float() if precision == "int8" else precision]
 
 
+def recorded_name(precision: str) -> str:
+    """Releases tell the two kinds of int8 apart, since their scores differ."""
+    return "int8-7bit" if precision == "int8" and _has_seven_bits() else precision
+
+
+def _has_seven_bits() -> bool:
+    """Without VNNI, x86 adds pairs of products in 16 bits, so the weights get only seven."""
+    return _may_use("avx2") and not _may_use("avx512_vnni")
+
+
 def _best_cpu_float() -> str:
     return "bf16" if _may_use("avx512_bf16") or _may_use("bf16") else "fp32"
 
@@ -66,9 +76,7 @@ class PackedLinear(nn.Module):
 
     def __init__(self, layer: Any, dtype: torch.dtype) -> None:
         super().__init__()
-        # Without VNNI, pairs of products are added in 16 bits, so the weights get only seven.
-        largest = 126 if _may_use("avx512_vnni") else 63
-        weight, scale = _to_integers(layer.weight.detach().float(), largest)
+        weight, scale = _to_integers(layer.weight.detach().float(), 63 if _has_seven_bits() else 126)
         self.int8_original_dtype = dtype
         self.packed = torch.ops.onednn.qlinear_prepack(weight, None)
         self.scale, self.zeros = scale.flatten(), torch.zeros(len(scale), dtype=torch.long)
