@@ -371,6 +371,8 @@ class Snapshot(NamedTuple):
             folder = Path(hf_hub_download(source, "README.md", repo_type="dataset", revision=revision)).parent
             hf_hub_download(source, "manifest.json", repo_type="dataset", revision=folder.name)
             root = f"hf://datasets/{source}@{folder.name}"
+        elif looks_like_a_release(folder):
+            raise FileNotFoundError(f"{folder / 'README.md'} is missing: restore it from a copy")
         else:
             inside = looks_like_a_release(Path())
             mend = "you are inside one, so go up a folder" if inside else "make one with `diagrambank build`"

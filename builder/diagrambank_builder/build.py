@@ -18,7 +18,6 @@ from diagrambank_builder.pipeline.papers.reading import Reading
 from diagrambank_builder.pipeline.selection import select, warn_if_unlicensed
 from diagrambank_builder.pipeline.summary import Summary
 from diagrambank_common.progress import Note, Progress, progress_bars, quiet, silent, warn
-from diagrambank_release.reports.gains import Published
 from diagrambank_release.write.inputs import ReleaseInputs
 
 
@@ -47,9 +46,7 @@ def build(options: Options, progress: Progress = silent, note: Note = quiet) -> 
         renewed = {*deciding, *vectorized, *(intake.reread & papers.keys())}
         rows = with_vector_columns(figures.decided(renewed, deciding), vectorized, figures)
         inputs = ReleaseInputs(settings, papers, renewed, rows, figures.archives(papers))
-        published = Published.by(job.target.old)
-        release = job.target.write(job.options.out, inputs, job.store, job.decisions)
-        summary.add_release(release, job.target, published)
+        summary.add_release(job.target.write(job.options.out, inputs, job.store, job.decisions))
         summary.guesses = write_guesses(job, intake.pdfs, intake.papers)
         return summary
 

@@ -26,7 +26,6 @@ from diagrambank_release.format.release import Release
 from diagrambank_release.licensing import takedowns
 from diagrambank_release.licensing.decisions import WORK, Decisions
 from diagrambank_release.metadata.provenance import described, guesses_of, listed_of, new_paper
-from diagrambank_release.reports.gains import Published
 from diagrambank_release.write.inputs import ReleaseInputs
 
 IMPORTED = "imported"
@@ -97,8 +96,7 @@ def import_published(options: Options, progress: Progress = silent, note: Note =
             figures=_figures(renewed, store),
             archives=archives_of(papers, store),
         )
-        shown = Published.by(target.old)
-        summary.add_release(target.write(options.out, contents, store, decisions), target, shown)
+        summary.add_release(target.write(options.out, contents, store, decisions))
         added = len(papers.keys() - target.papers.keys())
         summary.papers = +Counter({"added": added, "already released": len(published) - added})
         summary.papers += Counter({"listed twice and merged": sum(len(paper.aliases) for paper in published)})

@@ -182,6 +182,16 @@ def test_the_summary_names_what_is_pruned_and_what_is_another_version(desk):
     assert run("build", UNLICENSED, "--prune", "--dry-run").stdout.count("  pruned ") == 6
 
 
+def test_the_advice_for_a_damaged_shard_mends_it_and_the_build_says_so(desk):
+    release = build(Options(["pdfs"])).release
+    shard = release.folder / release.manifest.of_kind("images")[0].path
+    shard.write_bytes(shard.read_bytes()[::-1])
+    assert verify("diagrambank")[0].endswith("delete it, and run the build again")
+    shard.unlink()
+    assert verify("diagrambank")[0].endswith("is missing: run the build again")
+    assert "shards written: 1." in run("build", "pdfs").stdout and verify("diagrambank") == []
+
+
 def test_a_takedown_outlasts_a_rebuild(desk):
     build(Options(["pdfs"]))
     assert run("takedown", papers_in()[0]["paper_id"], "--rows", "--reason", "asked").exit_code == 0

@@ -70,6 +70,13 @@ def test_examples_pass_the_gate_and_every_scored_row_has_a_prompt(rows, out):
     assert said.exit_code == 1 and not Path("sft").exists()
 
 
+def test_an_empty_export_gives_each_cause_with_its_mend(out):
+    release_of(Path("diagrambank"), [paper("open"), paper("closed", license=None)], kind="private")
+    said = run("export", "sft", "--task", "image-to-graph", "--out", "sft")
+    for part in ("no trusted graph: 1", "link-only: 1", "add --private", "another --task"):
+        assert said.exit_code == 1 and part in said.output
+
+
 @pytest.mark.parametrize("streaming", [False, True])
 def test_filters_on_the_content_are_applied_and_declared(streaming, rows, sample):
     least = sorted(row["smallest_text"] for row in rows)[2]

@@ -8,6 +8,7 @@ import pytest
 from diagrambank import sha256
 from diagrambank_common.errors import UserError
 from diagrambank_release.format.parquet import filled, parquet_bytes
+from diagrambank_release.format.release import Release
 from diagrambank_release.reports.verify import verify
 from made_up_rows import PLOT, paper, picture, release_of
 
@@ -89,6 +90,13 @@ def test_damaged_missing_and_stray_files_are_named(release):
 def test_wrong_counts_are_caught(release):
     reseal(release, lambda manifest: manifest["counts"]["fates"].update(kept=57_100))
     assert verify(release.folder) == ["manifest.json: its counts are not those of the rows"]
+
+
+def test_a_missing_card_is_named_by_readers_and_writers(release):
+    (release.folder / "README.md").unlink()
+    for read in (verify, Release.at):
+        with pytest.raises(UserError, match=r"README\.md is missing: restore it"):
+            read(release.folder)
 
 
 def test_a_card_with_other_splits_is_caught(release):

@@ -16,13 +16,13 @@ from diagrambank_builder.pipeline.job import Job
 from diagrambank_builder.pipeline.papers.identity import outranked, stated_id
 from diagrambank_builder.pipeline.papers.intake import Intake
 from diagrambank_builder.pipeline.papers.reading import Reading
-from diagrambank_builder.pipeline.target import Target
+from diagrambank_builder.pipeline.target import Written
 from diagrambank_builder.sources.base import Gathered, SourcePdf
 from diagrambank_common.errors import UserError
 from diagrambank_release.duplicates.versions import title_of
 from diagrambank_release.format.release import Release
 from diagrambank_release.metadata.provenance import is_withdrawn
-from diagrambank_release.reports.gains import Gain, Published, gain_lines, gains
+from diagrambank_release.reports.gains import Gain, gain_lines
 from diagrambank_release.reports.overview import release_lines, sizes_of, tally
 
 
@@ -124,13 +124,8 @@ class Summary:
     def skips(self) -> list[str]:
         return ["{file}: {reason} ({detail})".format(**skip) for skip in self.skipped]
 
-    def add_release(self, release: Release, target: Target, published: Published) -> None:
-        """`published` is what the release showed before this write."""
-        before = target.existing
-        self.release, self.changed = release, not before or before.sha256 != release.sha256
-        kept = {shard.path for shard in before.manifest.shards} if before else set()
-        self.shards_written = len({shard.path for shard in release.manifest.shards} - kept)
-        self.gains = gains(published, Published.by(release, but_for=target.old))
+    def add_release(self, written: Written) -> None:
+        self.release, self.changed, self.shards_written, self.gains = written
 
     def as_json(self) -> dict[str, Any]:
         data = vars(self) | {
@@ -184,7 +179,8 @@ class Summary:
         yield from change_lines(self.changes)
         yield from gain_lines(self.gains)
         if release := self.release:
-            changed = f"shards written: {self.shards_written:,}" if self.changed else "unchanged"
+            wrote = self.changed or self.shards_written
+            changed = f"shards written: {self.shards_written:,}" if wrote else "unchanged"
             yield f"Release: {self.out} ({release.manifest.kind}, {release.sha256[:12]}), {changed}."
             yield from release_lines(release)
 

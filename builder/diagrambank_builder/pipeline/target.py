@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from diagrambank import Row
 from diagrambank_builder.recipe import Recipe
@@ -11,8 +11,17 @@ from diagrambank_builder.store import Store
 from diagrambank_release.format.manifest import Kind, Manifest, ReleaseSettings
 from diagrambank_release.format.release import Release
 from diagrambank_release.licensing.decisions import Decisions
+from diagrambank_release.reports.gains import Gain, Published, gains
 from diagrambank_release.write.assemble import write_release
 from diagrambank_release.write.inputs import ReleaseInputs
+
+
+class Written(NamedTuple):
+    release: Release
+    changed: bool
+    shards: int
+    """With those that were missing and came out the same."""
+    gains: list[Gain]
 
 
 @dataclass(frozen=True)
@@ -35,13 +44,20 @@ class Target:
     def papers(self) -> Mapping[str, Row]:
         return self.old.papers if self.old else {}
 
-    def write(self, out: Path, inputs: ReleaseInputs, store: Store, decisions: Decisions) -> Release:
+    def write(self, out: Path, inputs: ReleaseInputs, store: Store, decisions: Decisions) -> Written:
         """The work store learns the release's decisions, so that they follow the maintainer."""
-        release = write_release(out, self.existing, inputs, store.scratch)
+        before, published = self.existing, Published.by(self.old)
+        held = {shard.path for shard in before.manifest.shards if before.can_get(shard)} if before else set()
+        release = write_release(out, before, inputs, store.scratch)
         if not self.sample:
             decisions.learn(release, store.folder, just_built=True)
             decisions.save(store.folder)
-        return release
+        return Written(
+            release,
+            changed=not before or before.sha256 != release.sha256,
+            shards=len({shard.path for shard in release.manifest.shards} - held),
+            gains=gains(published, Published.by(release, but_for=self.old)),
+        )
 
     def kind(self, private: bool) -> Kind:
         if self.sample:

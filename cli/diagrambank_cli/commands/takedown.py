@@ -46,5 +46,7 @@ def takedown(
             f"Configs that {'would go' if dry_run else 'are gone'}, for want of rows or of both a train and "
             f"a test side: {', '.join(removed.lost_configs)}"
         )
+    if not rows:
+        say("Captions and credit stay, as link-only rows. --rows removes those too.")
     if not dry_run:
         say("If it is on the Hub: `diagrambank push`, then `diagrambank purge` to clear the history there.")

@@ -105,11 +105,14 @@ def _why_nothing(chosen: Rows, seen: int, left_out: dict[str, int]) -> str:
     config = chosen.selection.config
     if not seen and not chosen.selection.require_image:
         return f"no row of {config} passes these filters"
-    if chosen.release.manifest.kind == "private" and not chosen.is_private and config != "candidates":
-        return f"no chosen row of {config} has an image that may be shared: add --private for your own use"
+    is_gated = chosen.release.manifest.kind == "private" and not chosen.is_private and config != "candidates"
     if left_out:
         reasons = "; ".join(f"{reason}: {rows:,}" for reason, rows in left_out.items())
-        return f"no chosen row makes an example ({reasons}): `hydrate` it, or try another --task"
+        for_images = "add --private for your own use" if is_gated else "`hydrate` what was not taken down"
+        mends = dict.fromkeys(for_images if why == "link-only" else "try another --task" for why in left_out)
+        return f"no chosen row makes an example ({reasons}): {', or '.join(mends)}"
+    if is_gated:
+        return f"no chosen row of {config} has an image that may be shared: add --private for your own use"
     return f"no chosen row of {config} has an image: `export jsonl` or `export duckdb` takes rows without"
 
 

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from more_itertools import map_reduce
 from pydantic import ValidationError
 
-from diagrambank import FIGURE_FEATURES, HEAVY, STAGED, Row, Snapshot, cell_of
+from diagrambank import FIGURE_FEATURES, HEAVY, STAGED, Row, Snapshot, cell_of, looks_like_a_release
 from diagrambank_common.arrow import among, with_columns
 from diagrambank_common.errors import UserError, explain
 from diagrambank_common.files.hashes import Hashes
@@ -59,7 +59,8 @@ class Release:
         if not folder.exists():
             return None
         names = {path.name for path in folder.iterdir()} if folder.is_dir() else {folder.name}
-        if "README.md" in names and names & {"manifest.json", "references.bib", STAGED}:
+        has_card = "README.md" in names and names & {"manifest.json", "references.bib", STAGED}
+        if has_card or looks_like_a_release(folder):
             return cls.open(folder)
         unfinished = {"data", "assets"} if STAGED in names else set()
         if any(not name.startswith(".") for name in names - unfinished) or not folder.is_dir():
@@ -83,7 +84,8 @@ class Release:
                 return path
         fault = "does not match its hash in the manifest" if path.exists() else "is missing"
         can_rewrite = isinstance(file, Shard) and file.kind != "candidates"
-        mend = "build again without it" if can_rewrite else "restore it from a copy"
+        again = f"{'delete it, and ' if path.exists() else ''}run the build again"
+        mend = again if can_rewrite else "restore it from a copy"
         if self.origin and self.origin.has(file):
             mend = f"run `diagrambank pull {self.origin.repo}`"
         raise UserError(f"{path} {fault}: {mend}")
