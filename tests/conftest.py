@@ -18,6 +18,11 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 
+def pytest_collection_modifyitems(items):
+    """Files of a few long tests go first, so that no worker is left to finish one alone."""
+    items.sort(key=lambda item: item.path.parent.name not in ("cluster", "trust"))
+
+
 def pytest_addoption(parser):
     parser.addoption("--sequences", type=int, default=6, help="random sequences of commands to play")
 
