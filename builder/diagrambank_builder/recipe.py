@@ -1,6 +1,5 @@
 """A recipe: every setting that changes a build's result."""
 
-from dataclasses import dataclass
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
@@ -12,23 +11,13 @@ from diagrambank_builder.classify import local_weights
 from diagrambank_builder.classify import settings as classify_table
 from diagrambank_builder.extract import model as extract_table
 from diagrambank_builder.store import key_of
-from diagrambank_builder.vector.model import Limits
+from diagrambank_builder.vector.model import VectorSettings
 from diagrambank_common.errors import UserError, explain
 from diagrambank_common.files.tables import read_toml
 from diagrambank_release.format.manifest import About, Manifest, Strict, Years
 from diagrambank_release.metadata.policy import LicensePolicy
 
 BUNDLED = ("default", "paper")
-
-
-@dataclass(frozen=True)
-class VectorSettings(Limits):
-    enabled: bool = True
-
-    def __post_init__(self) -> None:
-        for name, value in vars(self).items():
-            if name != "enabled" and not value > 0:
-                raise ValueError(f"{name} must be a number above 0")
 
 
 class Recipe(Strict):

@@ -2,6 +2,7 @@
 
 import csv
 import json
+import pickle
 import shutil
 import subprocess
 import sys
@@ -14,7 +15,9 @@ from click.testing import CliRunner
 
 import diagrambank
 from diagrambank_builder.build import Options, build
+from diagrambank_builder.recipe import Recipe
 from diagrambank_builder.sources.folder.source import SAMPLE
+from diagrambank_builder.vector.stage import Task, vectorize_figure
 from diagrambank_cli.main import main
 from diagrambank_common.errors import UserError
 from diagrambank_common.files.atomic import locked
@@ -375,6 +378,16 @@ def test_verify_reports_through_its_exit_code(desk):
     Path("diagrambank/references.bib").write_text("")
     result = run("verify", "diagrambank", "--json")
     assert result.exit_code == 1 and "references.bib" in json.loads(result.stdout)["faults"][0]
+
+
+def test_a_worker_does_a_recipes_task_without_the_slow_imports():
+    recipe = Recipe()
+    task = Task(SAMPLE / "gated-memory.pdf", 1, (50, 50, 550, 400), 150, recipe.vector)
+    code = "import pickle, sys; stage, task, _ = pickle.load(sys.stdin.buffer)"
+    code += "; assert stage(task).svg; print(*sys.modules)"
+    sent = pickle.dumps((vectorize_figure, task, recipe.extract))
+    modules = subprocess.check_output([sys.executable, "-c", code], input=sent).decode()
+    assert {"datasets", "pandas", "torch"}.isdisjoint(modules.split())
 
 
 def test_help_imports_none_of_the_work():

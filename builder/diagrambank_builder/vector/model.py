@@ -36,6 +36,18 @@ class Limits:
     """A picture past either cap is scaled down to it."""
 
 
+@dataclass(frozen=True)
+class VectorSettings(Limits):
+    """A recipe's `[vector]` table. Workers unpickle it, so its module must be quick to import."""
+
+    enabled: bool = True
+
+    def __post_init__(self) -> None:
+        for name, value in vars(self).items():
+            if name != "enabled" and not value > 0:
+                raise ValueError(f"{name} must be a number above 0")
+
+
 class Budget:
     """What one figure has used of its limits."""
 
