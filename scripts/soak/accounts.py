@@ -11,14 +11,13 @@ from diagrambank_release.reports.verify import verify
 from .commands import PATIENCE, require, started
 from .rig import RELEASE, Rig
 
-MEMORY_CAP = ("prlimit", f"--data={4 * 2**30}")  # for each process; the real model's mapped file counts
-
 
 def fates(rig: Rig, command: str, pdfs: Path, limits: str = "") -> dict[str, str]:
     """Each file's reason for being skipped, else what was lost from it, else `read`."""
     desk, files = rig.desk(), sorted(pdfs.iterdir())
     flags = ["--out", "figures"] if command == "extract" else ["--private", "--recipe", rig.recipe(limits)]
-    with started(desk, [command, pdfs, *flags, "--workers", rig.workers, "--json"], MEMORY_CAP) as running:
+    capped = ("prlimit", f"--data={rig.memory_cap}")
+    with started(desk, [command, pdfs, *flags, "--workers", rig.workers, "--json"], capped) as running:
         ended = running.ended(2 * PATIENCE + 10 * len(files))
     require(ended.code == 0 and "Traceback" not in ended.err, f"the run was stopped: {ended.err}")
     report = json.loads(ended.out)

@@ -32,6 +32,8 @@ class Rig:
     originals: list[Path]
     """PDFs to mutate."""
     mutants: int
+    memory_cap: int
+    """In bytes, for each process that is given bad PDFs."""
     jobs: dict = field(default_factory=dict)
     slowest: dict[str, float] = field(default_factory=dict)
 
@@ -75,7 +77,8 @@ def rigged(
     try:
         with fake_hub.serving(root) as hub, fake_judges.serving() as judges:
             judges.script = _answer
-            rig = Rig(root, hub, judges, workers, timed, originals, mutants)
+            memory_cap = (3 if tiny else 4) * 2**30  # the real model's mapped file counts
+            rig = Rig(root, hub, judges, workers, timed, originals, mutants, memory_cap)
             _write_papers(rig.pdfs, papers)
             model = f"model = {json.dumps(tiny_encoder(root / 'model'))}\n" if tiny else ""
             (root / "encoder.toml").write_text(f"[classify]\n{model}")
