@@ -85,8 +85,11 @@ def _nearest(
     with chosen_rows(source, replace(tested.selection, splits=["train"])) as rows:
         known = {r["figure_id"]: caption_of(r) for r in rows.of("train", images=False) if trusted_graph(r)}
         if not known:
-            may_open = rows.release.manifest.kind == "private" and not rows.is_private
-            mend = "add --private for your own use" if may_open else "`hydrate` it, or build with its PDFs"
+            mend = (
+                "add --private for your own use"
+                if rows.private_would_help
+                else "`hydrate` it, or build with its PDFs"
+            )
             raise UserError(f"no training row has a trusted graph that may be copied: {mend}")
         ids = sorted(known)
         best = dict(zip(captions, _most_alike([*captions.values()], [known[i] for i in ids]), strict=True))

@@ -105,7 +105,7 @@ def _why_nothing(chosen: Rows, seen: int, left_out: dict[str, int]) -> str:
     config = chosen.selection.config
     if not seen and not chosen.selection.require_image:
         return f"no row of {config} passes these filters"
-    is_gated = chosen.release.manifest.kind == "private" and not chosen.is_private and config != "candidates"
+    is_gated = chosen.private_would_help and config != "candidates"
     if left_out:
         reasons = "; ".join(f"{reason}: {rows:,}" for reason, rows in left_out.items())
         for_images = "add --private for your own use" if is_gated else "`hydrate` what was not taken down"

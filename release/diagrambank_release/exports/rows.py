@@ -66,6 +66,7 @@ class Rows:
     def __init__(self, release: Release, selection: Selection, later: Decisions | None = None) -> None:
         self.release, self.selection = release, selection
         self.is_private = selection.private and release.manifest.kind == "private"
+        self.private_would_help = not selection.private and release.manifest.kind == "private"
         self._settings = release.manifest.revised(kind="private" if self.is_private else "public")
         manifest = release.manifest.as_dict()
         self.has_svg = selection.vector or selection.config == "vector"
